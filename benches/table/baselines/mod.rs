@@ -1,0 +1,34 @@
+//! Single-purpose solvers that do the work that the rules describe, as fast as we can make them.
+//!
+//! Each tries the same candidate moves by the same conditions as the library's game, and makes
+//! every child. Layouts and constants are free to suit the one game. Short cuts that skip moves are
+//! not: no periods, no counting the last ply in bulk, no leaving a position at its first win.
+//! Moves are taken one at a time, not a range of them at once in a bit set or a vector register.
+
+mod connect_four;
+mod cpu;
+mod digits;
+mod kayles;
+mod multiply;
+mod othello;
+mod queens;
+mod subtraction;
+mod wythoff;
+
+use cpu::Cpu;
+
+/// The answer of the baseline with this name, if there is one.
+pub fn run(name: &str) -> Option<u64> {
+    let solve = match name {
+        "subtraction" => subtraction::count_losing,
+        "multiply" => multiply::count_losing,
+        "wythoff" => wythoff::sum_grundy,
+        "kayles" => kayles::sum_grundy,
+        "connect_four" => connect_four::perft,
+        "othello" => othello::perft,
+        "digits" => digits::count_nodes,
+        "queens" => queens::count_nodes,
+        _ => return None,
+    };
+    Some(solve(Cpu::detect()))
+}

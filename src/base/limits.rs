@@ -1,0 +1,38 @@
+//! The limits that a user can meet. `docs/command-line.md` lists them.
+
+/// Bytes in one source file.
+pub const SOURCE_BYTES: usize = 64 << 20;
+
+/// Brackets and blocks within each other.
+pub const NESTING: usize = 256;
+
+/// Levels of one expression's tree, where a bracket, an operator, a `.name`, a call or an index adds one.
+pub const EXPRESSION_DEPTH: usize = 2_048;
+
+/// Function calls within each other.
+pub const CALL_DEPTH: usize = 200_000;
+
+/// Loop rounds and calls that the rules may take at one position.
+pub const STEPS_AT_A_POSITION: u64 = 100_000_000;
+
+/// Bits in one integer. Larger ones take minutes to multiply or print.
+pub const INTEGER_BITS: u64 = 1 << 24;
+
+/// Cells on one board.
+pub const BOARD_CELLS: usize = 1 << 24;
+
+/// The size of a gain, a score or a position's value, so that sums of two fit in 64 bits.
+pub const SCORE: i64 = 1 << 60;
+
+/// Positions that the symmetries may make of one position before the search for more stops.
+pub const SYMMETRY_IMAGES: usize = 5_040;
+
+/// Nodes of a tree.
+pub const TREE_NODES: u64 = 100_000_000;
+
+/// Lines of a printed tree before it is folded.
+pub const TREE_LINES: usize = 60;
+
+pub fn score_exceeded() -> super::Diagnostic {
+    super::Diagnostic::limit("a score is past the limit of 2 ** 60")
+}

@@ -1,0 +1,11 @@
+//! What every phase shares: source texts, diagnostics, limits, and the watch on memory and time.
+
+pub mod diagnostic;
+pub mod limits;
+pub mod memory;
+pub mod source;
+pub mod watch;
+
+pub use diagnostic::{Diagnostic, Locate, Result, Severity, plural};
+pub(crate) use diagnostic::{bail, mistake};
+pub use source::{FileId, Sources, Span};

@@ -1,0 +1,69 @@
+//! The process-wide signal to stop, and the count of positions for the progress line.
+//!
+//! Every loop that can run long calls [`check`], which is one load from memory.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::{Diagnostic, Result, Severity, memory};
+
+#[derive(Clone, Copy)]
+pub enum Reason {
+    Memory = 1,
+    Timeout = 2,
+    Interrupt = 3,
+}
+
+impl Reason {
+    pub fn diagnostic(self) -> Diagnostic {
+        match self {
+            Reason::Memory => memory::exhausted(),
+            Reason::Timeout => Diagnostic::limit("the time limit was reached").hint("raise it with --timeout"),
+            Reason::Interrupt => Diagnostic::new(Severity::Interrupted, "interrupted"),
+        }
+    }
+}
+
+/// Zero, or a [`Reason`]. Compiled code reads it by its address.
+pub static STOP: AtomicU64 = AtomicU64::new(0);
+
+static POSITIONS: AtomicU64 = AtomicU64::new(0);
+
+pub fn stop(reason: Reason) {
+    STOP.fetch_max(reason as u64, Relaxed);
+}
+
+#[inline]
+pub fn check() -> Result<()> {
+    match STOP.load(Relaxed) {
+        0 => Ok(()),
+        _ => stopped(),
+    }
+}
+
+#[cold]
+fn stopped() -> Result<()> {
+    // Unwinding frees the memory, so that reason is reported once and the next file starts clean.
+    if STOP.compare_exchange(Reason::Memory as u64, 0, Relaxed, Relaxed).is_ok() {
+        return if memory::is_tight() { Err(Reason::Memory.diagnostic()) } else { Ok(()) };
+    }
+    let interrupted = STOP.load(Relaxed) == Reason::Interrupt as u64;
+    Err(if interrupted { Reason::Interrupt } else { Reason::Timeout }.diagnostic())
+}
+
+/// Only one thread solves, so this needs no atomic addition, which would cost as much as a small expansion.
+#[inline]
+pub fn add_positions(count: u64) {
+    POSITIONS.store(positions() + count, Relaxed);
+}
+
+#[inline]
+pub fn count_position() -> Result<()> {
+    add_positions(1);
+    check()
+}
+
+/// How many positions the solvers have expanded.
+#[inline]
+pub fn positions() -> u64 {
+    POSITIONS.load(Relaxed)
+}

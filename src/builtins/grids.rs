@@ -1,0 +1,53 @@
+//! The three ways to make a grid: by size, from rows, and from text.
+
+use super::{Arguments, Caller};
+use crate::base::{Result, bail, memory};
+use crate::value::{Board, Grid, Symbol, Value};
+
+pub fn grid(arguments: &Arguments, caller: &dyn Caller) -> Result<Value> {
+    match (&arguments[0], arguments.get(1), arguments.get(2), arguments.get(3)) {
+        (Value::Str(text), key, None, None) | (Value::Str(text), None, None, key) => {
+            let rows = text
+                .split(['/', '\n'])
+                .filter(|row| !row.trim().is_empty())
+                .map(|row| row.chars().filter(|it| !it.is_whitespace()).map(|it| meaning(it, key, caller)).collect());
+            from_rows(rows.collect::<Result<_>>()?)
+        }
+        (rows @ Value::List(_), None, None, None) => {
+            from_rows(rows.items()?.map(|row| row.to_vec()).collect::<Result<_>>()?)
+        }
+        (rows, Some(cols), fill, None) => {
+            let board = Board::new(rows.as_count()?, cols.as_count()?)?;
+            memory::ensure(board.size(), size_of::<Value>())?;
+            Ok(Grid::new(board, vec![fill.cloned().unwrap_or(Value::EMPTY); board.size()])?.into())
+        }
+        _ => bail!("these arguments do not make a grid";
+            hint: "write `grid(rows, cols)`, `grid([[1, 2], [3, 4]])` or `grid(\"X./.O\")`"),
+    }
+}
+
+fn meaning(character: char, key: Option<&Value>, caller: &dyn Caller) -> Result<Value> {
+    let text = character.to_string();
+    match key {
+        Some(Value::Map(key)) if let Some(value) = key.get(&text.as_str().into()) => Ok(value.clone()),
+        Some(key) if !matches!(key, Value::Map(_)) => Err(key.mismatch("a map from characters to values")),
+        _ if character == '.' => Ok(Value::EMPTY),
+        _ if let Some(digit) = character.to_digit(10) => Ok(Value::Int(digit.into())),
+        _ if caller.is_declared(Symbol::new(&text)) => Ok(Symbol::new(&text).into()),
+        _ => bail!("the character {character:?} stands for nothing in a grid";
+            hint: "declare it with `symbols`, or give it a meaning in `key = {{...}}`"),
+    }
+}
+
+fn from_rows(rows: Vec<Vec<Value>>) -> Result<Value> {
+    let board = Board::new(rows.len(), rows.first().map_or(0, Vec::len))?;
+    if let Some(at) = rows.iter().position(|row| row.len() != rows[0].len()) {
+        bail!(
+            "the rows of a grid must be of one length, but row 1 has {} and row {} has {}",
+            board.cols,
+            at + 1,
+            rows[at].len()
+        );
+    }
+    Ok(Grid::new(board, rows.concat())?.into())
+}

@@ -1,0 +1,210 @@
+//! What each piece of code does, through the functions that it calls too, and whether it may.
+
+use super::tree::{Features, FunctionId, Program};
+use super::{Builtin, Checker, Power};
+use crate::base::{Result, Span, bail, memory};
+use crate::value::GameId;
+
+#[derive(Clone, Copy)]
+pub enum Effect {
+    ReadsField,
+    ReadsTurn,
+    UsesPrevious,
+    WritesField,
+    Requires,
+    Again,
+    Gains,
+    Splits,
+}
+
+const ACTS: [Effect; 4] = [Effect::WritesField, Effect::Requires, Effect::Again, Effect::Gains];
+const READS: [Effect; 2] = [Effect::ReadsField, Effect::ReadsTurn];
+
+#[derive(Clone, Default)]
+pub struct Effects {
+    places: [Option<Span>; Effect::Splits as usize + 1],
+    /// The call that needs the most power.
+    strongest: Option<(Power, Builtin, Span)>,
+    pub calls: Vec<(FunctionId, Span)>,
+}
+
+/// What a piece of code is for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Role {
+    #[default]
+    Script,
+    Function,
+    GameFunction,
+    Lambda,
+    /// A function that is passed around, and not called where it is named.
+    FunctionValue,
+    Default,
+    Constant,
+    Field(usize),
+    Move,
+    Symmetry,
+    Terminal,
+    /// The player in `P wins`.
+    Winner,
+    /// Any other expression of the rules.
+    Rule,
+}
+
+pub struct Usage {
+    pub role: Role,
+    pub effects: Effects,
+    pub game: Option<GameId>,
+}
+
+impl Effects {
+    pub fn note(&mut self, effect: Effect, span: Span) {
+        self.places[effect as usize].get_or_insert(span);
+    }
+
+    pub fn note_builtin(&mut self, builtin: Builtin, span: Span) {
+        self.need(builtin.power().map(|power| (power, builtin, span)));
+    }
+
+    fn need(&mut self, call: Option<(Power, Builtin, Span)>) -> bool {
+        let is_stronger = call.map(|call| call.0) > self.strongest.map(|call| call.0);
+        if is_stronger {
+            self.strongest = call;
+        }
+        is_stronger
+    }
+
+    fn any(&self, effects: &[Effect]) -> Option<Span> {
+        effects.iter().find_map(|&effect| self.places[effect as usize])
+    }
+
+    /// Takes on what a callee does. A change of state is placed at the call, since that is what may be wrong.
+    fn absorb(&mut self, callee: &Effects, call: Span) -> bool {
+        let mut has_grown = self.need(callee.strongest);
+        for (effect, (own, called)) in self.places.iter_mut().zip(callee.places).enumerate() {
+            if own.is_none() && called.is_some() {
+                *own = if effect == Effect::WritesField as usize { Some(call) } else { called };
+                has_grown = true;
+            }
+        }
+        has_grown
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn note_function_value(&mut self, id: FunctionId, span: Span) {
+        let effects = Effects { calls: vec![(id, span)], ..Effects::default() };
+        self.usages.push(Usage { role: Role::FunctionValue, effects, game: None });
+    }
+}
+
+/// Fills in what the program's functions and games do, and refuses what they may not.
+pub fn review(program: &mut Program, mut functions: Vec<Effects>, usages: Vec<Usage>) -> Result<()> {
+    spread_to_callers(&mut functions);
+    let mut marks = vec![Mark::New; functions.len()];
+    (0..functions.len()).for_each(|id| mark_recursion(id, &functions, &mut marks, program));
+    for (function, effects) in program.functions.iter_mut().zip(&functions) {
+        function.reads_state = effects.any(&READS).is_some();
+        function.acts = effects.any(&ACTS).is_some();
+    }
+    let mut previous = vec![None; program.games.len()];
+    for Usage { role, mut effects, game } in usages {
+        for (callee, span) in std::mem::take(&mut effects.calls) {
+            effects.absorb(&functions[callee], span);
+        }
+        admit(role, &effects)?;
+        let Some(id) = game else { continue };
+        let game = &mut program.games[id];
+        previous[id] = previous[id].or(effects.any(&[Effect::UsesPrevious]));
+        let features = &mut game.features;
+        features.again = features.again.or(effects.any(&[Effect::Again]));
+        features.scores = features.scores.or(effects.any(&[Effect::Gains]));
+        features.split = features.split.or(effects.any(&[Effect::Splits]));
+        match role {
+            Role::Terminal => {
+                features.turn_in_terminal = features.turn_in_terminal.or(effects.any(&[Effect::ReadsTurn]))
+            }
+            Role::Field(index) => game.fields[index].reads_state = effects.any(&READS).is_some(),
+            _ => {}
+        }
+    }
+    program.games.iter_mut().zip(previous).try_for_each(|(game, previous)| super::games::review(game, previous))
+}
+
+fn spread_to_callers(functions: &mut [Effects]) {
+    let mut callers = vec![Vec::new(); functions.len()];
+    for (caller, effects) in functions.iter().enumerate() {
+        effects.calls.iter().for_each(|&(callee, span)| callers[callee].push((caller, span)));
+    }
+    let mut changed: Vec<_> = (0..functions.len()).collect();
+    while let Some(callee) = changed.pop() {
+        let effects = Effects { calls: Vec::new(), ..functions[callee] };
+        changed.extend(callers[callee].iter().filter(|it| functions[it.0].absorb(&effects, it.1)).map(|it| it.0));
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Mark {
+    New,
+    Open,
+    Done,
+}
+
+/// Marks at least one function on every cycle of calls.
+fn mark_recursion(id: FunctionId, functions: &[Effects], marks: &mut [Mark], program: &mut Program) {
+    match marks[id] {
+        Mark::Open => program.functions[id].is_recursive = true,
+        Mark::Done => {}
+        Mark::New => {
+            marks[id] = Mark::Open;
+            for &(callee, _) in &functions[id].calls {
+                memory::with_stack(|| mark_recursion(callee, functions, marks, program));
+            }
+            marks[id] = Mark::Done;
+        }
+    }
+}
+
+fn admit(role: Role, effects: &Effects) -> Result<()> {
+    let power = match role {
+        Role::FunctionValue => Power::Print,
+        Role::Default => Power::Draw,
+        Role::Constant | Role::Field(_) => Power::Query,
+        _ => Power::Pure,
+    };
+    if let Some((needed, builtin, span)) = effects.strongest.filter(|call| call.0 > power) {
+        return Err(needed.refusal(builtin).at(span));
+    }
+    let forbidden = match role {
+        Role::Move => &[][..],
+        Role::Symmetry => &ACTS[1..],
+        _ => &ACTS,
+    };
+    match (role, effects.any(forbidden), effects.any(&READS)) {
+        (Role::FunctionValue, Some(span), _) => {
+            bail!(span, "a function that changes the state must be called straight from a block";
+                hint: "it cannot be passed as a value, or be called within `fn(...)`")
+        }
+        (Role::Symmetry, Some(span), _) => bail!(span, "a symmetry is not a move: it can only change fields"),
+        (_, Some(span), _) => bail!(span, "only a move's or a symmetry's block can change the state"),
+        (Role::Constant, _, Some(span)) => {
+            bail!(span, "a constant cannot read the state"; hint: "make it a function: `fn name() = ...`")
+        }
+        _ => Ok(()),
+    }
+}
+
+impl Features {
+    /// Refuses a game that cannot be a part of a sum.
+    pub fn admit_to_sum(&self, name: &str) -> Result<()> {
+        let obstacles = [
+            (self.again, "uses `again`"),
+            (self.scores, "keeps a score"),
+            (self.turn_in_terminal, "asks whose turn it is in a terminal condition"),
+        ];
+        match obstacles.into_iter().find_map(|(span, what)| Some((span?, what))) {
+            _ if self.is_puzzle => bail!("`{name}` is a puzzle, so it cannot be part of a sum"),
+            Some((_, what)) => bail!("`{name}` {what}, so it cannot be part of a sum"),
+            None => Ok(()),
+        }
+    }
+}

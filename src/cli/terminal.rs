@@ -1,0 +1,118 @@
+//! Standard output, standard error, and the line of progress that shares them.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use clap::ColorChoice;
+use indicatif::{HumanBytes, HumanCount, ProgressBar};
+
+use super::arguments::Flags;
+use crate::base::{Diagnostic, Result, Severity, Sources, memory, mistake, watch};
+use crate::render;
+
+/// Progress is shown once nothing has been written for this long.
+const QUIET: Duration = Duration::from_secs(1);
+
+struct Style {
+    is_json: bool,
+    has_color: bool,
+}
+
+struct Progress {
+    quiet_since: Option<Instant>,
+    line: Option<ProgressBar>,
+}
+
+/// Static, since the watchdog and the allocator may have to report too.
+static STYLE: OnceLock<Style> = OnceLock::new();
+static PROGRESS: Mutex<Progress> = Mutex::new(Progress { quiet_since: None, line: None });
+
+pub fn set_style(flags: &Flags) {
+    let is_wanted = || io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+    let has_color = flags.color == ColorChoice::Always || flags.color == ColorChoice::Auto && is_wanted();
+    STYLE.get_or_init(|| Style { is_json: flags.json, has_color });
+}
+
+pub fn is_json() -> bool {
+    STYLE.get().is_some_and(|style| style.is_json)
+}
+
+pub fn can_show_progress() -> bool {
+    io::stderr().is_terminal() && !is_json()
+}
+
+/// No progress is drawn for as long as the guard is held.
+fn clear_progress() -> MutexGuard<'static, Progress> {
+    let mut progress = PROGRESS.lock().unwrap_or_else(PoisonError::into_inner);
+    progress.line.take().inspect(ProgressBar::finish_and_clear);
+    progress.quiet_since = None;
+    progress
+}
+
+pub fn show_progress() {
+    let Ok(mut progress) = PROGRESS.try_lock() else { return };
+    let quiet = progress.quiet_since.get_or_insert_with(Instant::now).elapsed();
+    if quiet >= QUIET {
+        let positions =
+            Some(watch::positions()).filter(|&count| count > 0).map(|it| format!("{} positions, ", HumanCount(it)));
+        let message = format!(
+            "{} s, {}{}; Ctrl-C stops",
+            quiet.as_secs(),
+            positions.unwrap_or_default(),
+            HumanBytes(memory::held())
+        );
+        let line = progress.line.get_or_insert_with(ProgressBar::new_spinner);
+        line.set_message(message);
+        line.tick();
+    }
+}
+
+pub fn write_line(line: &str) -> Result<()> {
+    let _quiet = clear_progress();
+    match writeln!(io::stdout().lock(), "{line}") {
+        // Whoever was reading, such as `head`, has all that it wants.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
+        written => written.map_err(|error| mistake!("cannot write the output: {}", error.kind())),
+    }
+}
+
+pub fn report(diagnostic: &Diagnostic, sources: &Sources) {
+    let _quiet = clear_progress();
+    write_diagnostic(diagnostic, sources);
+}
+
+fn write_diagnostic(diagnostic: &Diagnostic, sources: &Sources) {
+    let has_color = STYLE.get().is_some_and(|style| style.has_color);
+    let text = if is_json() {
+        render::diagnostic_json(diagnostic, sources)
+    } else {
+        render::diagnostic_text(diagnostic, sources, has_color)
+    };
+    // With standard error closed, the exit code still tells.
+    writeln!(io::stderr(), "{text}").unwrap_or_default();
+}
+
+pub fn exit_code(severity: Severity) -> i32 {
+    match severity {
+        Severity::Note => 0,
+        Severity::FailedAssertion => 1,
+        Severity::Mistake => 2,
+        Severity::Limit => 3,
+        Severity::Interrupted => 130,
+    }
+}
+
+pub fn exit(severity: Severity) -> ! {
+    let _quiet = clear_progress();
+    std::process::exit(exit_code(severity))
+}
+
+/// Ends the process from wherever it is stuck, so it waits for no lock of ours.
+pub fn abandon(diagnostic: &Diagnostic) -> ! {
+    if let Ok(mut progress) = PROGRESS.try_lock() {
+        progress.line.take().inspect(ProgressBar::finish_and_clear);
+    }
+    write_diagnostic(diagnostic, &Sources::default());
+    std::process::exit(exit_code(diagnostic.severity))
+}

@@ -1,0 +1,84 @@
+//! A variant whose fields are all integers, as the points of a dense array.
+
+use super::address;
+use super::ir::DONE;
+use super::lower::kernel::{self, OUTSIDE, STAMPS};
+use super::runtime::{Register, Routine, Runtime};
+use crate::base::{Result, Severity};
+use crate::interp::{Host, Machine};
+use crate::rules::lattice::{Filled, Lattice, Measure, Point, Region};
+use crate::value::{Part, State, Value};
+
+pub struct Points<'a> {
+    host: &'a dyn Host,
+    part: Part,
+    runtime: Runtime,
+    stamps: Vec<u64>,
+    kernel: Option<(Routine, Region, Measure)>,
+}
+
+impl<'a> Points<'a> {
+    pub fn new(host: &'a dyn Host, part: &Part) -> Points<'a> {
+        Points { host, part: part.clone(), runtime: Runtime::new(), stamps: vec![0; STAMPS / 4], kernel: None }
+    }
+
+    pub fn point_of(state: &State) -> Option<Point> {
+        state.fields.iter().map(|field| if let Value::Int(number) = field { Some(*number) } else { None }).collect()
+    }
+}
+
+impl Lattice for Points<'_> {
+    fn turns(&self) -> usize {
+        1 + usize::from(self.part.variant.game().players.is_some())
+    }
+
+    fn some_children(&mut self, point: &[i64]) -> Vec<Point> {
+        const MOVES_OF_EACH_RULE: usize = 16;
+        let children_for = |turn| {
+            let part = self.part.with(State { fields: point.iter().copied().map(Value::Int).collect(), turn });
+            let mut machine = Machine::at(self.host, part).with_steps(100_000);
+            if machine.ending() == Ok(None) { machine.some_moves(MOVES_OF_EACH_RULE) } else { Vec::new() }
+        };
+        let states = (0..self.turns()).flat_map(children_for).flat_map(|played| played.to.into_states());
+        states.filter_map(|state| Points::point_of(&state)).collect()
+    }
+
+    fn prepare(&mut self, region: &Region, measure: Measure) -> Result<bool> {
+        match kernel::kernel(self.host, &self.part, region, measure) {
+            Ok(routine) => self.kernel = Some((routine, region.clone(), measure)),
+            Err(error) if error.severity == Severity::Mistake => self.kernel = None,
+            Err(error) => return Err(error),
+        }
+        Ok(self.kernel.is_some())
+    }
+
+    fn fill(&mut self, table: &mut [u8], point: &mut [i64], count: usize) -> Filled {
+        let (routine, region, measure) = self.kernel.as_ref().expect("a region is prepared before it is filled");
+        let along = region.axes[region.axes.len() - 1];
+        let mut last = point.to_vec();
+        last[along.field] += if along.fills_down { 1 - count as i64 } else { count as i64 - 1 };
+        let is_within = region.index(point, 0).is_some() && region.index(&last, 0).is_some();
+        assert!(is_within && table.len() == region.entries() * measure.bytes() && count <= usize::from(u16::MAX / 2));
+        let mut points = [&point[..], point].concat();
+        let status = loop {
+            if self.runtime[Register::SecondResult] + count as u64 >= u16::MAX.into() {
+                self.stamps.fill(0);
+                self.runtime[Register::SecondResult] = 0;
+            }
+            self.runtime[Register::Result] = address(self.stamps.as_mut_ptr());
+            let arguments = [address(table.as_mut_ptr()), address(points.as_mut_ptr()), last[along.field] as u64];
+            // SAFETY: the line lies within the region, the table has the region's size, and there is room for two points.
+            let status = unsafe { self.runtime.call(routine, self.host, arguments) };
+            if !self.runtime.grow_arena() {
+                break status;
+            }
+        };
+        let child = points.split_off(point.len());
+        point.copy_from_slice(&points);
+        match status {
+            DONE => Filled::All,
+            OUTSIDE => Filled::Outside(child),
+            _ => Filled::Failed,
+        }
+    }
+}

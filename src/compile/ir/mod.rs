@@ -1,0 +1,285 @@
+//! The small form that code generation sees: blocks of operations on 64-bit words, in single assignment.
+//!
+//! It stands between the rules and Cranelift for three reasons. It knows each word's range. Several blocks can be
+//! open at once, so that a join can add conversions to the branches that lead to it. And it can be rolled back,
+//! so that a loop can be lowered again once the types in it are known.
+//!
+//! Every function takes [`ARGUMENTS`] words and gives a status. Nothing in it traps: a failed check returns [`FAILED`].
+
+mod arithmetic;
+pub mod codegen;
+mod interval;
+mod tidy;
+
+pub use interval::Interval;
+
+pub const ARGUMENTS: usize = 4;
+pub const DONE: i64 = 0;
+pub const FAILED: i64 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Word {
+    Const(i64),
+    Argument(u8),
+    /// The address of the function's own [`Unit::scratch_words`].
+    Scratch,
+    Value(u32),
+}
+
+pub const FALSE: Word = Word::Const(0);
+pub const TRUE: Word = Word::Const(1);
+
+impl From<i64> for Word {
+    fn from(value: i64) -> Word {
+        Word::Const(value)
+    }
+}
+
+impl Word {
+    pub fn known(self) -> Option<i64> {
+        match self {
+            Word::Const(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+pub type BlockId = usize;
+
+/// Arithmetic wraps, shifts count modulo 64, and comparisons give 0 or 1. Division rounds toward zero, and whoever
+/// emits one has made sure that it cannot trap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightSigned,
+    Min,
+    Max,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    /// Unsigned.
+    Below,
+    NotBelow,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Count {
+    Ones,
+    TrailingZeros,
+    LeadingZeros,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee {
+    Address(usize),
+    /// An index into [`Unit::entries`].
+    Function(usize),
+}
+
+/// Where a word or a part of one lies. Loads extend with zeros.
+#[derive(Clone, Copy, Debug)]
+pub struct Memory {
+    pub address: Word,
+    pub offset: i32,
+    pub bytes: u8,
+}
+
+impl Memory {
+    pub fn word(address: Word, index: usize) -> Memory {
+        Memory { address, offset: 8 * index as i32, bytes: 8 }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Definition {
+    Parameter,
+    /// The same word, with a narrower range.
+    Alias(Word),
+    Binary(Op, Word, Word),
+    Overflows(Op, Word, Word),
+    Count(Count, Word),
+    Select(Word, Word, Word),
+    Load(Memory),
+    Call(Callee, [Word; ARGUMENTS]),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Instruction {
+    Define(u32),
+    Store(Memory, Word),
+    FailIf(Word),
+}
+
+#[derive(Clone, Debug, Default)]
+enum End {
+    #[default]
+    Fail,
+    Jump(BlockId, Vec<Word>),
+    /// On a word that is not zero, to the first block.
+    Branch(Word, BlockId, BlockId),
+    Return(Word),
+}
+
+#[derive(Default)]
+struct Block {
+    parameters: Vec<u32>,
+    instructions: Vec<Instruction>,
+    end: End,
+    is_cold: bool,
+}
+
+/// The block in hand has ended, so no code can follow here.
+pub struct Diverged;
+
+/// Some functions, and the block that is being written.
+#[derive(Default)]
+pub struct Unit {
+    values: Vec<(Definition, Interval)>,
+    blocks: Vec<Block>,
+    pub entries: Vec<BlockId>,
+    pub scratch_words: usize,
+    pub current: BlockId,
+}
+
+#[derive(Clone, Copy)]
+pub struct Checkpoint {
+    values: usize,
+    pub blocks: usize,
+    entries: usize,
+}
+
+impl Unit {
+    pub fn size(&self) -> usize {
+        self.values.len() + self.blocks.len()
+    }
+
+    /// Whoever rolls back to it has written only to newer blocks.
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { values: self.values.len(), blocks: self.blocks.len(), entries: self.entries.len() }
+    }
+
+    pub fn roll_back(&mut self, to: Checkpoint) {
+        self.values.truncate(to.values);
+        self.blocks.truncate(to.blocks);
+        self.entries.truncate(to.entries);
+    }
+
+    /// Until it is given another end, a block fails.
+    pub fn new_block(&mut self) -> BlockId {
+        self.blocks.push(Block::default());
+        self.blocks.len() - 1
+    }
+
+    /// Starts writing a function, and gives its index.
+    pub fn new_function(&mut self) -> usize {
+        self.current = self.new_block();
+        self.entries.push(self.current);
+        self.entries.len() - 1
+    }
+
+    pub fn parameter(&mut self, block: BlockId, range: Interval) -> Word {
+        self.blocks[block].parameters.push(self.values.len() as u32);
+        self.values.push((Definition::Parameter, range));
+        Word::Value(self.values.len() as u32 - 1)
+    }
+
+    pub fn range(&self, word: Word) -> Interval {
+        match word {
+            Word::Const(value) => Interval::point(value),
+            Word::Value(id) => self.values[id as usize].1,
+            Word::Argument(_) | Word::Scratch => Interval::FULL,
+        }
+    }
+
+    fn definition(&self, word: Word) -> Definition {
+        match word {
+            Word::Value(id) => self.values[id as usize].0,
+            _ => Definition::Parameter,
+        }
+    }
+
+    fn define(&mut self, definition: Definition, range: Interval) -> Word {
+        range.as_point().map_or_else(
+            || {
+                let id = self.values.len() as u32;
+                self.values.push((definition, range));
+                self.blocks[self.current].instructions.push(Instruction::Define(id));
+                Word::Value(id)
+            },
+            Word::Const,
+        )
+    }
+
+    /// `word`, which the caller knows to be within `range` from here on.
+    pub fn assume(&mut self, word: Word, range: Interval) -> Word {
+        match self.range(word).overlap(range) {
+            Some(narrower) if narrower != self.range(word) => self.define(Definition::Alias(word), narrower),
+            Some(_) => word,
+            // No run gets here, so any word in the range will do.
+            None => Word::Const(range.low),
+        }
+    }
+
+    /// `word`, after a check that it is within `range`.
+    pub fn require(&mut self, word: Word, range: Interval) -> Result<Word, Diverged> {
+        let is_within = self.is_within(word, range);
+        self.fail_unless(is_within)?;
+        Ok(self.assume(word, range))
+    }
+
+    pub fn load(&mut self, memory: Memory, range: Interval) -> Word {
+        self.define(Definition::Load(memory), range)
+    }
+
+    pub fn store(&mut self, memory: Memory, word: Word) {
+        self.blocks[self.current].instructions.push(Instruction::Store(memory, word));
+    }
+
+    pub fn call(&mut self, callee: Callee, arguments: [Word; ARGUMENTS]) -> Word {
+        self.define(Definition::Call(callee, arguments), Interval::FULL)
+    }
+
+    pub fn fail_if(&mut self, condition: Word) -> Result<(), Diverged> {
+        match condition.known() {
+            Some(0) => {}
+            Some(_) => return Err(Diverged),
+            None => self.blocks[self.current].instructions.push(Instruction::FailIf(condition)),
+        }
+        Ok(())
+    }
+
+    pub fn fail_unless(&mut self, condition: Word) -> Result<(), Diverged> {
+        let opposite = self.not(condition);
+        self.fail_if(opposite)
+    }
+
+    pub fn jump(&mut self, to: BlockId, arguments: Vec<Word>) {
+        self.blocks[self.current].end = End::Jump(to, arguments);
+    }
+
+    /// Gives the new blocks for a true condition and for a false one.
+    pub fn branch(&mut self, condition: Word) -> (BlockId, BlockId) {
+        let (yes, no) = (self.new_block(), self.new_block());
+        self.blocks[self.current].end = End::Branch(condition, yes, no);
+        (yes, no)
+    }
+
+    pub fn mark_cold(&mut self) {
+        self.blocks[self.current].is_cold = true;
+    }
+
+    pub fn finish(&mut self, status: Word) -> Diverged {
+        self.blocks[self.current].end = End::Return(status);
+        Diverged
+    }
+}

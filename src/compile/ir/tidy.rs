@@ -1,0 +1,165 @@
+//! The clean-ups that Cranelift leaves undone: it keeps unused block parameters, tests a condition again after
+//! a join that already decided it, and never turns a branch into a selection.
+
+use super::{BlockId, Definition, End, Instruction, Op, Unit, Word};
+
+/// A branch becomes a selection if its arms have at most so many operations.
+const CHEAP_ARMS: usize = 8;
+
+impl Definition {
+    fn operands(&self) -> Vec<Word> {
+        match *self {
+            Definition::Parameter => Vec::new(),
+            Definition::Alias(a) | Definition::Count(_, a) => vec![a],
+            Definition::Binary(_, a, b) | Definition::Overflows(_, a, b) => vec![a, b],
+            Definition::Select(a, b, c) => vec![a, b, c],
+            Definition::Load(memory) => vec![memory.address],
+            Definition::Call(_, arguments) => arguments.to_vec(),
+        }
+    }
+}
+
+impl End {
+    fn successors(&self) -> Vec<BlockId> {
+        match *self {
+            End::Jump(to, _) => vec![to],
+            End::Branch(_, yes, no) => vec![yes, no],
+            End::Fail | End::Return(_) => Vec::new(),
+        }
+    }
+}
+
+impl Unit {
+    /// The blocks that can be reached from `entry`, each after those that dominate it.
+    pub(super) fn order(&self, entry: BlockId) -> Vec<BlockId> {
+        let (mut order, mut is_seen, mut stack) = (Vec::new(), vec![false; self.blocks.len()], vec![entry]);
+        while let Some(block) = stack.pop() {
+            if !std::mem::replace(&mut is_seen[block], true) {
+                order.push(block);
+                stack.extend(self.blocks[block].end.successors().into_iter().rev());
+            }
+        }
+        order
+    }
+
+    pub(super) fn tidy(&mut self, entry: BlockId) {
+        let uses = self.drop_unused(&self.order(entry));
+        for block in self.order(entry) {
+            self.thread_jump(block, &uses);
+        }
+        let order = self.order(entry);
+        let mut predecessors = vec![0; self.blocks.len()];
+        order.iter().flat_map(|&block| self.blocks[block].end.successors()).for_each(|to| predecessors[to] += 1);
+        for &block in order.iter().rev() {
+            self.select_in_place_of_branch(block, &predecessors);
+        }
+    }
+
+    /// Gives how often each remaining value is used.
+    fn drop_unused(&mut self, order: &[BlockId]) -> Vec<usize> {
+        let (mut needed, mut incoming) = (Vec::new(), vec![Vec::new(); self.values.len()]);
+        for block in order.iter().map(|&block| &self.blocks[block]) {
+            for instruction in &block.instructions {
+                match *instruction {
+                    Instruction::Store(memory, word) => needed.extend([memory.address, word]),
+                    Instruction::FailIf(word) => needed.push(word),
+                    Instruction::Define(id) if matches!(self.values[id as usize].0, Definition::Call(..)) => {
+                        needed.push(Word::Value(id));
+                    }
+                    Instruction::Define(_) => {}
+                }
+            }
+            match &block.end {
+                End::Branch(word, ..) | End::Return(word) => needed.push(*word),
+                End::Jump(to, words) => {
+                    self.blocks[*to]
+                        .parameters
+                        .iter()
+                        .zip(words)
+                        .for_each(|(&id, &word)| incoming[id as usize].push(word));
+                }
+                End::Fail => {}
+            }
+        }
+        let mut uses = vec![0; self.values.len()];
+        while let Some(word) = needed.pop() {
+            let Word::Value(id) = word else { continue };
+            uses[id as usize] += 1;
+            if uses[id as usize] == 1 {
+                needed.extend(self.values[id as usize].0.operands());
+                needed.append(&mut incoming[id as usize]);
+            }
+        }
+        for &block in order {
+            if let End::Jump(to, mut words) = self.blocks[block].end.clone() {
+                let mut parameters = self.blocks[to].parameters.iter();
+                words.retain(|_| parameters.next().is_some_and(|&id| uses[id as usize] > 0));
+                self.blocks[block].end = End::Jump(to, words);
+            }
+        }
+        for &block in order {
+            let block = &mut self.blocks[block];
+            block.parameters.retain(|&id| uses[id as usize] > 0);
+            block.instructions.retain(|it| !matches!(it, Instruction::Define(id) if uses[*id as usize] == 0));
+        }
+        uses
+    }
+
+    /// Skips the empty blocks after this one whose outcome its jump already decides.
+    fn thread_jump(&mut self, block: BlockId, uses: &[usize]) {
+        // The bound is for an endless loop that does nothing.
+        for _ in 0..32 {
+            let End::Jump(to, arguments) = &self.blocks[block].end else { return };
+            let next = &self.blocks[*to];
+            let passed = |word: &Word| match next.parameters.iter().position(|&id| *word == Word::Value(id)) {
+                Some(at) => arguments[at],
+                None => *word,
+            };
+            let read = match &next.end {
+                End::Jump(_, words) => &words[..],
+                End::Branch(word, ..) => std::slice::from_ref(word),
+                End::Fail | End::Return(_) => return,
+            };
+            let is_read_only_here =
+                |&id: &u32| uses[id as usize] == read.iter().filter(|it| **it == Word::Value(id)).count();
+            if !next.instructions.is_empty() || !next.parameters.iter().all(is_read_only_here) {
+                return;
+            }
+            self.blocks[block].end = match next.end {
+                // Only constants are passed on, so that the counts of uses stay true.
+                End::Jump(onward, _) if read.iter().all(|it| passed(it).known().is_some()) => {
+                    End::Jump(onward, read.iter().map(passed).collect())
+                }
+                End::Branch(word, yes, no) if let Some(truth) = passed(&word).known() => {
+                    End::Jump(if truth != 0 { yes } else { no }, Vec::new())
+                }
+                _ => return,
+            };
+        }
+    }
+
+    fn select_in_place_of_branch(&mut self, block: BlockId, predecessors: &[usize]) {
+        let End::Branch(condition, yes, no) = self.blocks[block].end else { return };
+        let (End::Jump(to, if_yes), End::Jump(other, if_no)) =
+            (self.blocks[yes].end.clone(), self.blocks[no].end.clone())
+        else {
+            return;
+        };
+        let arms = [self.blocks[yes].instructions.clone(), self.blocks[no].instructions.clone()].concat();
+        let is_harmless = |instruction: &Instruction| match instruction {
+            Instruction::Define(id) => !matches!(
+                self.values[*id as usize].0,
+                Definition::Load(_) | Definition::Call(..) | Definition::Binary(Op::Divide | Op::Remainder, ..)
+            ),
+            _ => false,
+        };
+        let is_private = |arm: BlockId| predecessors[arm] == 1 && !self.blocks[arm].is_cold;
+        if to == other && is_private(yes) && is_private(no) && arms.len() <= CHEAP_ARMS && arms.iter().all(is_harmless)
+        {
+            self.current = block;
+            self.blocks[block].instructions.extend(arms);
+            let selected = if_yes.into_iter().zip(if_no).map(|(yes, no)| self.select(condition, yes, no)).collect();
+            self.jump(to, selected);
+        }
+    }
+}

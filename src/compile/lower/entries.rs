@@ -1,0 +1,142 @@
+//! The routines that work on keys. Each takes the address of a key as its second argument.
+
+use std::rc::Rc;
+
+use super::keys::Parent;
+use super::rules::Sink;
+use super::val::{Val, Words};
+use super::{Flow, Lowerer, Scope, compile};
+use crate::base::Result;
+use crate::compile::ir::{DONE, Interval, Memory, Word};
+use crate::compile::layout::Layout;
+use crate::compile::runtime::{Register, Routine};
+use crate::interp::Host;
+use crate::rules::{AGAIN, GOES_ON, LAST_PART, NO_PART, PART};
+use crate::value::Part;
+
+const KEY: Word = Word::Argument(1);
+const OUTPUT: Word = Word::Argument(2);
+const OUTPUT_END: Word = Word::Argument(3);
+
+/// The status of an expansion whose edges did not fit.
+pub const NO_ROOM: i64 = 3;
+
+/// Lowers `body` for each turn, with the key's fields as the state.
+fn for_key(
+    host: &dyn Host,
+    part: &Part,
+    layout: &Layout,
+    body: &dyn Fn(&mut Lowerer, Rc<Parent>) -> Flow<()>,
+) -> Result<Routine> {
+    compile(host, part, &|lowerer| {
+        lowerer.at_position(
+            |_| Ok(()),
+            |lowerer| {
+                let key: Words =
+                    (0..layout.words).map(|at| lowerer.ir.load(Memory::word(KEY, at), Interval::FULL)).collect();
+                let is_second = lowerer.ir.and(key[0], layout.turn_bits as i64);
+                let parent = Rc::new(lowerer.unpack_key(layout, key)?);
+                let for_turn = |lowerer: &mut Lowerer, turn| {
+                    lowerer.with_scope(Scope { turn, ..lowerer.scope }, |it| {
+                        it.on_copy(parent.fields.clone(), |it| body(it, parent.clone()))
+                    })?;
+                    Err(lowerer.ir.finish(DONE.into()).into())
+                };
+                lowerer.when(is_second, |lowerer| for_turn(lowerer, 1))?;
+                for_turn(lowerer, 0)
+            },
+        )
+    })
+}
+
+/// Writes edges from the third argument up to the fourth. Its results are the end of those written and, if there are
+/// none, the position's value.
+pub fn expand(host: &dyn Host, part: &Part, layout: &Rc<Layout>) -> Result<Routine> {
+    for_key(host, part, layout, &|lowerer, parent| {
+        let cursor = lowerer.push(lowerer.int(OUTPUT));
+        lowerer.sink = Some(Rc::new(Edges { layout: layout.clone(), parent, cursor }));
+        lowerer.moves()?;
+        let end = lowerer.get(cursor).words[0];
+        lowerer.set_register(Register::Result, end);
+        let is_stuck = lowerer.ir.equal(end, OUTPUT);
+        lowerer.only_if(is_stuck, |it| {
+            it.result(&it.game.stuck).map(|value| it.set_register(Register::SecondResult, value))
+        })
+    })
+}
+
+pub fn estimate(host: &dyn Host, part: &Part, layout: &Layout) -> Result<Routine> {
+    for_key(host, part, layout, &|lowerer, _| {
+        let estimate = lowerer.game.estimate.as_ref().map_or(Ok(Val::of(0i64)), |code| lowerer.run(code))?;
+        lowerer.int_word(&estimate).map(|word| lowerer.set_register(Register::Result, word))
+    })
+}
+
+/// Writes a key at the third argument.
+pub fn image(host: &dyn Host, part: &Part, layout: &Layout, symmetry: usize) -> Result<Routine> {
+    for_key(host, part, layout, &|lowerer, parent| {
+        lowerer.run(&lowerer.game.symmetries[symmetry])?;
+        lowerer.pack_key(layout, &parent).map(|key| lowerer.store(OUTPUT, &key))
+    })
+}
+
+/// Writes each child as a `rules::Edge`.
+struct Edges {
+    layout: Rc<Layout>,
+    parent: Rc<Parent>,
+    /// The slot that holds the address of the next edge.
+    cursor: usize,
+}
+
+impl Edges {
+    fn write(&self, lowerer: &mut Lowerer, key: Words, gain: Word, ending: Word, flags: u64) -> Flow<()> {
+        let address = lowerer.get(self.cursor).words[0];
+        let is_full = lowerer.ir.equal(address, OUTPUT_END);
+        lowerer.when(is_full, |lowerer| {
+            lowerer.ir.mark_cold();
+            Err(lowerer.ir.finish(NO_ROOM.into()).into())
+        })?;
+        let words = [&key[..], &[gain, ending, (flags as i64).into()]].concat();
+        lowerer.store(address, &words);
+        let next = lowerer.ir.add(address, 8 * words.len() as i64);
+        lowerer.set(self.cursor, lowerer.int(next));
+        Ok(())
+    }
+
+    fn write_child(&self, lowerer: &mut Lowerer, flags: u64) -> Flow<()> {
+        let (key, gain) = (lowerer.pack_key(&self.layout, &self.parent)?, lowerer.get(lowerer.gain_slot()));
+        let ending = lowerer.joined(|lowerer, end| {
+            lowerer.ending(&mut |lowerer, value| lowerer.jump(end, lowerer.int(value))).map(|()| Val::of(GOES_ON))
+        })?;
+        let (gain, ending) = (lowerer.int_word(&gain)?, lowerer.int_word(&ending)?);
+        self.write(lowerer, key, gain, ending, flags)
+    }
+}
+
+impl Sink for Edges {
+    fn child(&self, lowerer: &mut Lowerer, is_again: bool) -> Flow<()> {
+        self.write_child(lowerer, if is_again { AGAIN } else { 0 })
+    }
+
+    fn begin_split(&self, _: &mut Lowerer) -> Val {
+        Val::of(false)
+    }
+
+    fn part(&self, lowerer: &mut Lowerer, _: Val) -> Flow {
+        self.write_child(lowerer, PART).map(|()| Val::of(true))
+    }
+
+    fn end_split(&self, lowerer: &mut Lowerer, has_parts: Val) -> Flow<()> {
+        let has_parts = lowerer.bool_word(&has_parts)?;
+        let mark_last = |lowerer: &mut Lowerer| {
+            let address = lowerer.get(self.cursor).words[0];
+            lowerer.ir.store(Memory { address, offset: -8, bytes: 8 }, ((PART | LAST_PART) as i64).into());
+            Ok(Val::NONE)
+        };
+        let nothing = super::bits::zeros(self.layout.words);
+        let write_none = |it: &mut Lowerer| {
+            self.write(it, nothing, 0.into(), (-1).into(), PART | LAST_PART | NO_PART).map(|()| Val::NONE)
+        };
+        lowerer.choose(has_parts, mark_last, write_none).map(drop)
+    }
+}

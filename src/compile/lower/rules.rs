@@ -1,0 +1,141 @@
+//! Lowers a game's moves and endings. What becomes of each child is up to a [`Sink`].
+
+use super::statements::SCORES;
+use super::val::Val;
+use super::{Flow, Lowerer, Scope, Stop};
+use crate::check::tree::{Code, Ending, Expr, Move, Pattern};
+use crate::compile::ir::{Interval, Word};
+use crate::compile::types::{Domain, Type};
+use crate::interp::players;
+use crate::value::Value;
+
+/// Takes the children of a position. When it is called, the state and the turn are the child's.
+pub trait Sink {
+    fn child(&self, lowerer: &mut Lowerer, is_again: bool) -> Flow<()>;
+    /// Gives what the first part needs to know of those before it.
+    fn begin_split(&self, lowerer: &mut Lowerer) -> Val;
+    fn part(&self, lowerer: &mut Lowerer, so_far: Val) -> Flow;
+    fn end_split(&self, lowerer: &mut Lowerer, all: Val) -> Flow<()>;
+}
+
+impl Lowerer<'_> {
+    /// Gives the slot of the first field.
+    pub fn push_state(&mut self, fields: Vec<Val>) -> usize {
+        let state = self.env.slots.len();
+        self.env.slots.extend(fields.into_iter().chain([Val::of(0i64), Val::of(false)]).map(Some));
+        state
+    }
+
+    pub fn fields(&mut self) -> Vec<Val> {
+        (self.scope.state..self.gain_slot()).map(|slot| self.get(slot)).collect()
+    }
+
+    /// Lowers with a copy of the state, whose changes reach no join outside.
+    pub fn on_copy<T>(&mut self, fields: Vec<Val>, lower: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
+        let state = self.push_state(fields);
+        let result = self.with_scope(Scope { state, ..self.scope }, lower)?;
+        self.env.slots.truncate(state);
+        Ok(result)
+    }
+
+    pub fn run(&mut self, code: &Code) -> Flow {
+        self.in_frame(code.slots, |this| this.until_return(&code.body))
+    }
+
+    fn until_return(&mut self, body: &Expr) -> Flow {
+        self.joined(|this, end| this.with_scope(Scope { on_return: Some(end), ..this.scope }, |this| this.eval(body)))
+    }
+
+    /// Lowers `ended`, which must jump away, for each way that a terminal rule can end the game. Goes on where none does.
+    pub fn ending(&mut self, ended: &mut dyn FnMut(&mut Self, Word) -> Flow<()>) -> Flow<()> {
+        for terminal in &self.game.terminals {
+            let holds = self.run(&terminal.condition).and_then(|holds| self.bool_word(&holds))?;
+            self.when(holds, |this| this.result(&terminal.ending).and_then(|value| ended(this, value)))?;
+        }
+        Ok(())
+    }
+
+    pub fn result(&mut self, ending: &Ending) -> Flow<Word> {
+        let value = match ending {
+            Ending::Fixed(value) => (*value).into(),
+            Ending::Score(code) => self.run(code).and_then(|points| self.words_as(&points, &Type::Int(SCORES)))?[0],
+            Ending::For(code, value) => {
+                let (player, players) = (self.run(code)?, players(&self.game.header).map(Value::from));
+                let both = Domain::sorted(players.clone(), 2).ok_or(Stop::Diverged)?;
+                let index = self.words_as(&player, &Type::Choice(both.clone()))?[0];
+                let is_mover = self.ir.equal(index, both.find(&players[self.scope.turn]).unwrap_or(0) as i64);
+                self.ir.select(is_mover, (*value).into(), (-value).into())
+            }
+        };
+        Ok(if self.game.features.split.is_some() { self.ir.require(value, Interval::point(-1))? } else { value })
+    }
+
+    /// Gives every child to the sink, and says whether there was one.
+    pub fn moves(&mut self) -> Flow<Word> {
+        let has_moved = self.push(Val::of(false));
+        for is_fallback in [false, true] {
+            let rules = self.game.moves.iter().filter(|rule| rule.is_fallback == is_fallback);
+            let so_far = self.get(has_moved);
+            let are_offered = self.bool_word(&so_far).map(|so_far| self.ir.not(so_far))?;
+            self.only_if(if rules.clone().next().is_some() { are_offered } else { 0.into() }, |this| {
+                this.with_scope(Scope { has_moved, ..this.scope }, |this| {
+                    rules
+                        .into_iter()
+                        .try_for_each(|rule| this.in_frame(rule.slots, |this| this.list(rule, &rule.arguments)))
+                })
+            })?;
+        }
+        let has_moved = self.pop(has_moved);
+        self.bool_word(&has_moved)
+    }
+
+    fn list(&mut self, rule: &Move, arguments: &[(Pattern, Expr)]) -> Flow<()> {
+        self.reclaiming(|this| {
+            let Some(((pattern, collection), rest)) = arguments.split_first() else { return this.try_move(rule) };
+            let source = this.source(collection)?;
+            this.span = collection.span;
+            this.each(&source, &mut |this, item| this.bind(pattern, item).and_then(|()| this.list(rule, rest)))
+        })
+    }
+
+    fn try_move(&mut self, rule: &Move) -> Flow<()> {
+        self.skippable(|this, next| {
+            if let Some(condition) = &rule.condition {
+                let holds = this.test(condition)?;
+                this.unless(holds, |this| this.jump(next, Val::NONE))?;
+            }
+            let fields = this.fields();
+            this.with_scope(Scope { next_move: Some(next), ..this.scope }, |this| {
+                this.on_copy(fields, |this| this.until_return(&rule.body).and_then(|_| this.finish_move()))
+            })
+        })
+    }
+
+    fn finish_move(&mut self) -> Flow<()> {
+        let (sink, again) = (self.sink.clone().ok_or(Stop::Diverged)?, self.get(self.gain_slot() + 1));
+        let again = if self.game.features.is_puzzle { 1.into() } else { self.bool_word(&again)? };
+        self.set(self.scope.has_moved, Val::of(true));
+        self.when(again, |this| sink.child(this, true).and_then(|()| this.go_to(this.scope.next_move, Val::NONE)))?;
+        let turn = if self.game.header.players.is_some() { 1 - self.scope.turn } else { 0 };
+        self.with_scope(Scope { turn, ..self.scope }, |this| sink.child(this, false))
+    }
+
+    pub fn split(&mut self, indices: &[usize], parts: &Expr) -> Flow<()> {
+        let (sink, source) = (self.sink.clone().ok_or(Stop::Diverged)?, self.source(parts)?);
+        let start = sink.begin_split(self);
+        let so_far = self.push(start);
+        self.each(&source, &mut |this, item| {
+            let (vals, fields) =
+                (if indices.len() == 1 { vec![item] } else { this.unpack(&item, indices.len())? }, this.fields());
+            this.on_copy(fields, |this| {
+                indices.iter().zip(vals).try_for_each(|(&index, val)| this.write(&this.field_place(index), val))?;
+                let before = this.get(so_far);
+                sink.part(this, before).map(|after| this.set(so_far, after))
+            })
+        })?;
+        let all = self.pop(so_far);
+        sink.end_split(self, all)?;
+        self.set(self.scope.has_moved, Val::of(true));
+        self.go_to(self.scope.next_move, Val::NONE)
+    }
+}

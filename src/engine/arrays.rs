@@ -1,0 +1,86 @@
+//! When a dense array is used, and the arrays that have been filled.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::questions::{Grundy, Worth};
+use super::{Backend, Engine};
+use crate::base::{Result, memory};
+use crate::compile::Points;
+use crate::rules::lattice::{Measure, Point};
+use crate::rules::{Halt, Step};
+use crate::solve::Method;
+use crate::solve::dense::{self, Array};
+use crate::value::{Part, Position};
+
+/// Expansions that a search gets before an array is tried.
+const FIRST_BUDGET: u64 = 1 << 14;
+/// A searched position costs about as much time and memory as this many entries.
+const ENTRIES_PER_POSITION: u64 = 256;
+
+/// By variant.
+pub type Arrays = HashMap<(usize, Measure), Rc<Array>>;
+
+impl Engine<'_> {
+    /// The fields as a point, if an array could hold the position's value.
+    pub(super) fn point_of(&self, part: &Part) -> Option<Point> {
+        let features = self.world.game(&part.variant).features;
+        let is_suited = self.backend != Backend::Interpreter && !features.is_puzzle && features.scores.is_none();
+        Points::point_of(&part.state).filter(|_| is_suited)
+    }
+
+    pub(super) fn array(&self, part: &Part, measure: Measure) -> Option<Rc<Array>> {
+        self.arrays.borrow().get(&(part.variant.id, measure)).cloned()
+    }
+
+    /// Fills an array around two corners, unless one holds both. Says whether a larger budget might fill more.
+    pub(super) fn fill_array(
+        &self,
+        part: &Part,
+        measure: Measure,
+        corners: [&[i64]; 2],
+        budget: usize,
+    ) -> Result<bool> {
+        let holds_both = |array: &Array| corners.iter().all(|corner| array.get(corner, part.state.turn).is_some());
+        if self.array(part, measure).is_some_and(|array| holds_both(&array)) {
+            return Ok(false);
+        }
+        let bound =
+            |pick: fn(i64, i64) -> i64| corners[0].iter().zip(corners[1]).map(|(a, b)| pick(*a, *b)).collect::<Point>();
+        if budget.saturating_mul(measure.bytes()) > memory::available() {
+            self.arrays.take();
+        }
+        let Some(array) =
+            dense::fill(&mut Points::new(self, part), measure, &bound(i64::min), &bound(i64::max), budget)?
+        else {
+            return Ok(false);
+        };
+        let is_cramped = array.is_cramped;
+        if !is_cramped || corners.iter().any(|corner| array.get(corner, part.state.turn).is_some()) {
+            self.arrays.borrow_mut().insert((part.variant.id, measure), Rc::new(array));
+        }
+        Ok(is_cramped && budget < memory::available())
+    }
+
+    /// A search and an array take turns, each with eight times its last budget. Which is better depends on how much
+    /// of the box play reaches, and this way the worse one costs only a share of the time.
+    pub(super) fn measure(&self, part: &Part, measure: Measure) -> Step<(i64, Method), Position> {
+        let point = self.point_of(part);
+        let mut budget = if point.is_some() { FIRST_BUDGET } else { u64::MAX };
+        loop {
+            if let Some(value) = point.as_ref().and_then(|point| self.array(part, measure)?.get(point, part.state.turn))
+            {
+                return Ok((value, Method::Array));
+            }
+            let searched = match measure {
+                Measure::Grundy => self.ask_part(part, false, &Grundy {}, budget),
+                Measure::Outcome { is_misere } => self.ask_part(part, is_misere, &Worth {}, budget),
+            };
+            let (Err(Halt::Spent), Some(point)) = (searched.as_ref().map_err(|halt| &**halt), &point) else {
+                return searched;
+            };
+            let may_grow = self.fill_array(part, measure, [point, point], (budget * ENTRIES_PER_POSITION) as usize)?;
+            budget = if may_grow { 8 * budget } else { u64::MAX };
+        }
+    }
+}

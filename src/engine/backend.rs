@@ -1,0 +1,170 @@
+//! One variant as [`Rules`], on either back end. Where compiled code gives up, the interpreter repeats the position.
+
+use foldhash::fast::FixedState;
+use indexmap::IndexSet;
+
+use crate::base::{Diagnostic, Result, Severity, memory, watch};
+use crate::compile::Compiled;
+use crate::interp::{Host, Machine, Successor};
+use crate::rules::{AGAIN, Edge, GOES_ON, Halt, Key, LAST_PART, NO_PART, Nature, PART, Rules, Step};
+use crate::value::{Exact, Part, State};
+
+pub enum Keys {
+    Packed(Box<Compiled>),
+    /// The interpreter numbers the states that it meets.
+    Numbered(IndexSet<Exact<State>, FixedState>),
+}
+
+/// Why the keys must be replaced.
+pub enum Misfit {
+    State(State),
+    Refused(Diagnostic),
+}
+
+pub struct VariantRules<'a> {
+    host: &'a dyn Host,
+    /// Any position of the variant.
+    part: &'a Part,
+    keys: &'a mut Keys,
+    nature: Nature,
+    /// The count of positions at which to stop.
+    spent_at: u64,
+    pub misfit: Option<Misfit>,
+    /// How often compiled code has left a position to the interpreter.
+    pub repeats: u64,
+}
+
+impl<'a> VariantRules<'a> {
+    pub fn new(host: &'a dyn Host, part: &'a Part, keys: &'a mut Keys, budget: u64) -> VariantRules<'a> {
+        let game = host.world().game(&part.variant);
+        let nature = Nature {
+            is_puzzle: game.features.is_puzzle,
+            is_scoring: game.features.scores.is_some(),
+            has_estimate: game.estimate.is_some(),
+            symmetries: game.symmetries.len(),
+        };
+        VariantRules {
+            host,
+            part,
+            keys,
+            nature,
+            spent_at: watch::positions().saturating_add(budget),
+            misfit: None,
+            repeats: 0,
+        }
+    }
+
+    pub fn key<K: Key>(&mut self, state: State) -> Step<K, K> {
+        let mut key = K::ZERO;
+        match self.keys {
+            Keys::Packed(compiled) if compiled.layout().pack(&state, key.as_mut()).is_some() => {}
+            Keys::Packed(_) => return Err(self.outgrown(Misfit::State(state))),
+            Keys::Numbered(states) => {
+                if states.len() == states.capacity() {
+                    memory::ensure(states.len(), 3 * size_of::<State>())?;
+                }
+                key.as_mut()[0] = states.insert_full(Exact(state)).0 as u64;
+            }
+        }
+        Ok(key)
+    }
+
+    pub fn part<K: Key>(&self, key: K) -> Part {
+        self.part.with(match &*self.keys {
+            Keys::Packed(compiled) => compiled.layout().unpack(key.as_ref(), self.host, self.part),
+            Keys::Numbered(states) => states[key.as_ref()[0] as usize].0.clone(),
+        })
+    }
+
+    #[cold]
+    fn outgrown<K>(&mut self, misfit: Misfit) -> Box<Halt<K>> {
+        self.misfit = Some(misfit);
+        Halt::Outgrown.into()
+    }
+
+    /// The compiled code's answer, if it gives one.
+    #[inline(always)]
+    fn natively<T, K>(
+        &mut self,
+        ask: impl FnOnce(&mut Compiled, &dyn Host) -> Result<Option<T>>,
+    ) -> Step<Option<T>, K> {
+        let Keys::Packed(compiled) = self.keys else { return Ok(None) };
+        match ask(compiled, self.host) {
+            Ok(answer) => Ok(answer),
+            Err(error) if error.severity == Severity::Mistake => Err(self.outgrown(Misfit::Refused(error))),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    #[inline(never)]
+    fn interpreted<T, K: Key>(&mut self, key: K, run: impl FnOnce(&mut Machine) -> Result<T>) -> Step<T, K> {
+        let kinds = || self.part.variant.kinds.iter().filter(|kind| kind.get().is_some()).count();
+        let known_before = kinds();
+        let result = run(&mut Machine::at(self.host, self.part(key)));
+        if let (true, Keys::Packed(compiled)) = (kinds() > known_before, &mut *self.keys) {
+            compiled.forget_code();
+        }
+        Ok(result?)
+    }
+
+    #[inline(never)]
+    fn expand_plainly<K: Key>(&mut self, key: K, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {
+        self.repeats += 1;
+        let moves = self.interpreted(key, |machine| machine.legal_moves(usize::MAX))?;
+        if moves.is_empty() {
+            return self.interpreted(key, |machine| machine.stuck()).map(Some);
+        }
+        for played in moves {
+            let (states, flags, last_flags) = match played.to {
+                Successor::Whole(state) => (vec![state], 0, if played.again { AGAIN } else { 0 }),
+                Successor::Parts(states) => (states, PART, PART | LAST_PART),
+            };
+            if states.is_empty() {
+                memory::push(edges, Edge { to: K::ZERO, gain: 0, ending: -1, flags: last_flags | NO_PART })?;
+            }
+            let count = states.len();
+            for (state, number) in states.into_iter().zip(1..) {
+                let mut machine = Machine::at(self.host, self.part.with(state));
+                let ending = machine.ending()?.unwrap_or(GOES_ON);
+                let flags = if number == count { last_flags } else { flags };
+                memory::push(edges, Edge { to: self.key(machine.into_state())?, gain: played.gain, ending, flags })?;
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl<K: Key> Rules<K> for VariantRules<'_> {
+    fn nature(&self) -> Nature {
+        self.nature
+    }
+
+    /// Edges carry their children's endings, so this is asked too seldom to be worth compiling.
+    fn ending(&mut self, key: K) -> Step<Option<i64>, K> {
+        self.interpreted(key, |machine| machine.ending())
+    }
+
+    #[inline(always)]
+    fn expand(&mut self, key: K, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {
+        watch::count_position()?;
+        if watch::positions() > self.spent_at {
+            return Err(Halt::Spent.into());
+        }
+        match self.natively(|compiled, host| compiled.expand(host, key, edges))? {
+            Some(stuck) => Ok(stuck),
+            None => self.expand_plainly(key, edges),
+        }
+    }
+
+    fn estimate(&mut self, key: K) -> Step<i64, K> {
+        self.natively(|compiled, host| compiled.estimate(host, key))?
+            .map_or_else(|| self.interpreted(key, |it| it.estimate()), Ok)
+    }
+
+    fn image(&mut self, key: K, symmetry: usize) -> Step<K, K> {
+        match self.natively(|compiled, host| compiled.image(host, key, symmetry))? {
+            Some(image) => Ok(image),
+            None => self.interpreted(key, |machine| machine.image(symmetry)).and_then(|state| self.key(state)),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Answers queries. It owns each variant's keys, code and tables, and is the interpreter's [`Host`].
+//!
+//! A constant may ask a query while another is running, so nothing stays borrowed during one: an owner is taken out
+//! of its map, used, and put back.
+
+mod arrays;
+mod backend;
+mod moves;
+mod owner;
+mod queries;
+mod questions;
+mod report;
+mod sums;
+mod sweep;
+mod trees;
+mod values;
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+
+use crate::base::{Diagnostic, Result, Severity};
+use crate::check::tree::Program;
+use crate::check::{Bound, Builtin};
+use crate::interp::{Host, Machine, World};
+use crate::value::{GameId, Value};
+
+/// What runs a game's rules.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Backend {
+    /// Machine code, or else the interpreter with a note.
+    #[default]
+    Auto,
+    /// Machine code, or else an error.
+    Native,
+    Interpreter,
+}
+
+/// Where all that a script says goes.
+pub trait Console {
+    /// A value of the top level.
+    fn show(&self, value: &Value) -> Result<()>;
+    fn print(&self, line: &str) -> Result<()>;
+    fn note(&self, note: &Diagnostic);
+    /// As [`Host::asserted`].
+    fn asserted(&self, verdict: Result<()>) -> Result<()>;
+}
+
+pub struct Engine<'a> {
+    world: World,
+    console: &'a dyn Console,
+    backend: Backend,
+    seed: Option<u64>,
+    chance: RefCell<Option<fastrand::Rng>>,
+    /// By variant.
+    owners: RefCell<HashMap<usize, owner::Owner>>,
+    arrays: RefCell<arrays::Arrays>,
+    sums: RefCell<sums::Sums>,
+    /// The games that have had their note about running in the interpreter.
+    excused: RefCell<HashSet<GameId>>,
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(program: Program, console: &'a dyn Console, backend: Backend, seed: Option<u64>) -> Engine<'a> {
+        Engine {
+            world: World::new(program),
+            console,
+            backend,
+            seed,
+            chance: RefCell::default(),
+            owners: RefCell::default(),
+            arrays: RefCell::default(),
+            sums: RefCell::default(),
+            excused: RefCell::default(),
+        }
+    }
+
+    pub fn run(&self) -> Result<()> {
+        Machine::run_script(self, &mut |value| self.console.show(value))
+    }
+
+    /// Drops every table that is not in use, and says whether there was any.
+    fn forget(&self) -> bool {
+        let had_any = !self.owners.take().is_empty() | !self.arrays.take().is_empty();
+        had_any | !self.sums.take().is_empty()
+    }
+}
+
+impl Host for Engine<'_> {
+    fn world(&self) -> &World {
+        &self.world
+    }
+
+    fn query(&self, builtin: Builtin, arguments: Bound<Value>) -> Result<Value> {
+        self.answer(builtin, &arguments)
+    }
+
+    fn print(&self, line: &str) -> Result<()> {
+        self.console.print(line)
+    }
+
+    fn draw(&self) -> u64 {
+        let announced_seed = || {
+            let seed = fastrand::u32(..).into();
+            self.console.note(&Diagnostic::new(Severity::Note, format!("drawing random numbers with --seed {seed}")));
+            seed
+        };
+        self.chance
+            .borrow_mut()
+            .get_or_insert_with(|| fastrand::Rng::with_seed(self.seed.unwrap_or_else(announced_seed)))
+            .u64(..)
+    }
+
+    fn asserted(&self, verdict: Result<()>) -> Result<()> {
+        self.console.asserted(verdict)
+    }
+}

@@ -1,0 +1,181 @@
+//! The one owner of a variant's layout, code and tables. Keys never leave it, so when a position outgrows them,
+//! all three are dropped and the question is asked again.
+
+use super::backend::{Keys, Misfit, VariantRules};
+use super::questions::{Question, Space};
+use super::{Backend, Engine};
+use crate::base::{Diagnostic, Result, Severity, memory, mistake};
+use crate::compile::{Compiled, Survey};
+use crate::interp::{Host, Machine};
+use crate::rules::{Halt, Key, Misere, Orbits, Step, Symmetric};
+use crate::solve::Knowledge;
+use crate::value::{Part, Position, State, Value};
+
+/// Each owner holds pages of code, which the memory limit does not see.
+const MOST_OWNERS: usize = 512;
+
+pub struct Owner {
+    survey: Survey,
+    keys: Keys,
+    tables: AnyTables,
+}
+
+struct Tables<K> {
+    /// For normal play and for misère play.
+    knowledge: [Knowledge<K>; 2],
+    orbits: Orbits<K>,
+}
+
+enum AnyTables {
+    One(Tables<[u64; 1]>),
+    Two(Tables<[u64; 2]>),
+    Four(Tables<[u64; 4]>),
+    Eight(Tables<[u64; 8]>),
+    Sixteen(Tables<[u64; 16]>),
+}
+
+impl<K: Key> Space<K> for Misere<Symmetric<'_, K, VariantRules<'_>>> {
+    fn position(&self, key: K) -> Position {
+        Position::single(self.rules.rules.part(key), self.is_on)
+    }
+}
+
+impl<K: Key> Tables<K> {
+    fn new() -> Self {
+        Tables { knowledge: Default::default(), orbits: Orbits::default() }
+    }
+
+    fn ask<Q: Question>(
+        &mut self,
+        rules: VariantRules,
+        root: &Part,
+        is_misere: bool,
+        question: &Q,
+    ) -> Result<Step<Q::Answer, Position>, Misfit> {
+        let mut space = Misere { rules: Symmetric { rules, orbits: &mut self.orbits }, is_on: is_misere };
+        let knowledge = &mut self.knowledge[usize::from(is_misere)];
+        let answer =
+            space.rules.rules.key(root.state.clone()).and_then(|root| question.ask(&mut space, knowledge, root));
+        match space.rules.rules.misfit.take() {
+            Some(misfit) => Err(misfit),
+            None => Ok(answer.map_err(|halt| halt.map(|key| space.position(key)).into())),
+        }
+    }
+}
+
+/// The index of a field that has outgrown 64 bits.
+fn vast_field(state: &State) -> Option<usize> {
+    state.fields.iter().position(|field| matches!(field, Value::Big(_)))
+}
+
+/// Some of the states that play reaches from `part`, by a few random plays.
+pub fn sample(host: &dyn Host, part: &Part) -> Vec<State> {
+    const POSITIONS: usize = 40;
+    const STEPS: u64 = 20_000;
+    let (mut states, mut current, mut steps) = (vec![part.state.clone()], part.state.clone(), STEPS);
+    let mut chance = fastrand::Rng::with_seed(0);
+    for _ in 0..POSITIONS {
+        let mut machine = Machine::at(host, part.with(current)).with_steps(steps);
+        let moves = if machine.ending() == Ok(None) { machine.some_moves(12) } else { Vec::new() };
+        let first = states.len();
+        states
+            .extend(moves.into_iter().flat_map(|played| played.to.into_states()).filter(|it| vast_field(it).is_none()));
+        current = chance.choice(&states[first..]).unwrap_or(&part.state).clone();
+        steps = machine.steps_left();
+    }
+    states
+}
+
+impl Engine<'_> {
+    /// The rules of `part` as they are: a move that splits gives a run of edges. It halts after `budget` expansions.
+    pub(super) fn ask_part<Q: Question>(
+        &self,
+        part: &Part,
+        is_misere: bool,
+        question: &Q,
+        budget: u64,
+    ) -> Step<Q::Answer, Position> {
+        let kept = self.owners.borrow_mut().remove(&part.variant.id);
+        let mut owner = kept.map_or_else(|| self.new_owner(part), Ok)?;
+        loop {
+            let rules = VariantRules::new(self, part, &mut owner.keys, budget);
+            let asked = match &mut owner.tables {
+                AnyTables::One(tables) => tables.ask(rules, part, is_misere, question),
+                AnyTables::Two(tables) => tables.ask(rules, part, is_misere, question),
+                AnyTables::Four(tables) => tables.ask(rules, part, is_misere, question),
+                AnyTables::Eight(tables) => tables.ask(rules, part, is_misere, question),
+                AnyTables::Sixteen(tables) => tables.ask(rules, part, is_misere, question),
+            };
+            match asked {
+                Err(misfit) => owner = self.regrown(owner, part, misfit)?,
+                // What is known of other variants makes way, before the limit is reported.
+                Ok(Err(halt)) if matches!(&*halt, Halt::Error(error) if *error == memory::exhausted()) => {
+                    if !self.forget() {
+                        return Err(halt);
+                    }
+                }
+                Ok(answer) => {
+                    self.owners.borrow_mut().insert(part.variant.id, owner);
+                    return answer;
+                }
+            }
+        }
+    }
+
+    fn new_owner(&self, part: &Part) -> Result<Owner> {
+        if self.owners.borrow().len() >= MOST_OWNERS {
+            self.owners.take();
+        }
+        let survey = Survey::new(part.state.fields.len());
+        if self.backend == Backend::Interpreter { Ok(interpreted(survey)) } else { self.laid_out(survey, part) }
+    }
+
+    fn regrown(&self, owner: Owner, root: &Part, misfit: Misfit) -> Result<Owner> {
+        let Owner { mut survey, keys, tables } = owner;
+        drop(tables);
+        match (misfit, keys) {
+            (Misfit::State(state), Keys::Packed(compiled)) => {
+                survey.blame(compiled.layout(), &state);
+                self.laid_out(survey, &root.with(state))
+            }
+            (Misfit::Refused(cause), _) => self.fall_back(survey, root, cause),
+            (Misfit::State(_), Keys::Numbered(_)) => unreachable!("every state can be numbered"),
+        }
+    }
+
+    /// An owner whose keys hold `part`, all that was seen before, and what play soon reaches from it.
+    fn laid_out(&self, mut survey: Survey, part: &Part) -> Result<Owner> {
+        let game = self.world.game(&part.variant);
+        if let Some(index) = vast_field(&part.state) {
+            let cause =
+                mistake!("the field `{}` outgrows 64 bits", game.header.fields[index]).at(game.fields[index].span);
+            return self.fall_back(survey, part, cause);
+        }
+        survey.observe(&sample(self, part));
+        let layout = survey.layout(&part.variant);
+        let tables = match layout.words {
+            1 => AnyTables::One(Tables::new()),
+            2 => AnyTables::Two(Tables::new()),
+            4 => AnyTables::Four(Tables::new()),
+            8 => AnyTables::Eight(Tables::new()),
+            16 => AnyTables::Sixteen(Tables::new()),
+            _ => return self.fall_back(survey, part, mistake!("the state has too many large fields").at(game.span)),
+        };
+        Ok(Owner { survey, keys: Keys::Packed(Box::new(Compiled::new(part, layout))), tables })
+    }
+
+    fn fall_back(&self, survey: Survey, part: &Part, cause: Diagnostic) -> Result<Owner> {
+        let game = part.variant.game();
+        if self.backend == Backend::Native {
+            return Err(cause.hint(format!("`{}` cannot run as machine code; leave out `--backend native`", game.name)));
+        } else if self.excused.borrow_mut().insert(game.id) {
+            let note = format!("`{}` runs in the interpreter, which is slower and gives the same answers", game.name);
+            self.console.note(&cause.with_severity(Severity::Note).note(note));
+        }
+        Ok(interpreted(survey))
+    }
+}
+
+fn interpreted(survey: Survey) -> Owner {
+    Owner { survey, keys: Keys::Numbered(Default::default()), tables: AnyTables::One(Tables::new()) }
+}

@@ -1,0 +1,68 @@
+//! Reads each query's arguments, and makes a value of its answer.
+
+use num_bigint::BigInt;
+
+use super::Engine;
+use super::moves::record_of;
+use super::questions::{Census, Layers, Perft, Reachable, Solutions};
+use super::sweep::{Quantity, Sweep};
+use crate::base::{Result, bail};
+use crate::builtins::given;
+use crate::check::{Bound, Builtin, Power};
+use crate::interp::Machine;
+use crate::value::{Position, Record, Value};
+
+impl Engine<'_> {
+    pub(super) fn answer(&self, builtin: Builtin, arguments: &Bound<Value>) -> Result<Value> {
+        use Builtin as B;
+        let position = arguments[0].as_position()?;
+        let flag = |index| arguments.get(index).map_or(Ok(false), Value::as_bool);
+        let limit = |index| given(arguments, index).map_or(Ok(usize::MAX), Value::as_count);
+        let sweep = || Sweep::new(self, position, &arguments.sweep, given(arguments, 1));
+        if matches!(builtin, B::Solutions | B::Shortest | B::Lines) && !self.features(position).is_puzzle {
+            bail!("`{}` is for puzzles", builtin.entry().name(); hint: "for a game, there are `best_line` and `reachable`");
+        }
+        Ok(match builtin {
+            B::Moves => Value::list(self.moves(position)?.into_iter().map(record_of)),
+            B::Options => self.options(position)?,
+            B::After => self.after(position, &arguments.rest)?.into(),
+            B::IsOver => Machine::new(self, Power::Pure).ending_of(position)?.is_some().into(),
+            B::Outcome => sweep()?.values(Quantity::Outcome)?,
+            B::Value => sweep()?.values(Quantity::Value)?,
+            B::Grundy => sweep()?.values(Quantity::Grundy)?,
+            B::Remoteness => sweep()?.values(Quantity::Remoteness)?,
+            B::Losing => sweep()?.losing()?,
+            B::Table => sweep()?.table()?,
+            B::Best => Value::list(self.best(position, flag(1)?, usize::MAX)?.into_iter().map(record_of)),
+            B::BestLine => self.best_line(position)?,
+            B::Solve => self.report(position)?,
+            B::Reachable => self.ask(position, &Reachable { is_symmetric: flag(1)? })?.into(),
+            B::Layers => Value::list(self.ask(position, &Layers { depth: limit(1)?, is_symmetric: flag(2)? })?),
+            B::Perft => self.ask(position, &Perft { depth: arguments[1].as_count()? })?.into(),
+            B::Census => self.census(position)?,
+            B::Solutions => {
+                let mut goals = self.ask(position, &Solutions {})?;
+                goals.sort();
+                goals.into()
+            }
+            B::Shortest => self.shortest(position)?.into(),
+            B::Lines => self.lines(position, limit(1)?)?,
+            B::Tree => self.tree(position, limit(1)?, flag(2)?)?,
+            _ => unreachable!("the interpreter answers the other built-ins itself"),
+        })
+    }
+
+    fn census(&self, position: &Position) -> Result<Value> {
+        let census = self.ask(position, &Census {})?;
+        let [losses, draws, wins] = census.leaves;
+        let counts = [
+            ("nodes", census.nodes),
+            ("leaves", &wins + &losses + &draws),
+            ("wins", wins),
+            ("losses", losses),
+            ("draws", draws),
+        ];
+        let fields = counts.into_iter().map(|(name, count)| (name, BigInt::from(count).into())).collect();
+        Ok(Record { kind: "census", fields, view: None }.into())
+    }
+}

@@ -1,0 +1,76 @@
+//! What can be asked of a game, whatever the size of its keys. No answer holds a key.
+
+use num_bigint::BigUint;
+
+use crate::base::{Diagnostic, memory, watch};
+use crate::rules::{Halt, Key, NO_PART, PART, Rules, Step};
+use crate::solve::{Knowledge, Method, breadth, counting, puzzle};
+use crate::value::{Position, Value};
+
+pub trait Space<K: Key>: Rules<K> {
+    fn position(&self, key: K) -> Position;
+}
+
+pub trait Question {
+    type Answer;
+
+    fn ask<K: Key>(&self, space: &mut dyn Space<K>, knowledge: &mut Knowledge<K>, root: K) -> Step<Self::Answer, K>;
+}
+
+macro_rules! questions {
+    ($($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* } -> $answer:ty = |$space:ident, $knowledge:pat_param, $root:ident| $body:expr;)*) => {$(
+        $(#[$doc])*
+        pub struct $name { $(pub $field: $type),* }
+
+        impl Question for $name {
+            type Answer = $answer;
+
+            fn ask<K: Key>(&self, $space: &mut dyn Space<K>, $knowledge: &mut Knowledge<K>, $root: K) -> Step<$answer, K> {
+                let $name { $($field),* } = *self;
+                $body
+            }
+        }
+    )*};
+}
+
+questions! {
+    Worth {} -> (i64, Method) = |space, knowledge, root| knowledge.value(space, root);
+    Grundy {} -> (i64, Method) = |space, knowledge, root| Ok((knowledge.grundy(space, root)?.into(), Method::Grundy));
+    Remoteness { most: usize } -> Option<u64> = |space, knowledge, root| knowledge.remoteness(space, root, most);
+    Perft { depth: usize } -> u64 = |space, _, root| counting::perft(space, root, depth);
+    Census {} -> counting::Census<BigUint> = |space, _, root| counting::census(space, root);
+    Layers { depth: usize, is_symmetric: bool } -> Vec<usize> = |space, _, root| {
+        breadth::layers(space, root, depth, is_symmetric)
+    };
+    Reachable { is_symmetric: bool } -> Vec<Value> = |space, _, root| {
+        let found = breadth::reachable(space, root, is_symmetric)?;
+        positions(space, found.into_iter().map(|found| found.key))
+    };
+    Solutions {} -> Vec<Value> = |space, _, root| puzzle::solutions(space, root).and_then(|goals| positions(space, goals));
+    Shortest {} -> Option<Vec<usize>> = |space, _, root| puzzle::shortest(space, root);
+    Lines { most: usize } -> Vec<Vec<usize>> = |space, _, root| puzzle::lines(space, root, most);
+    Representative {} -> Position = |space, _, root| space.representative(root).map(|key| space.position(key));
+    /// The moves that lead to the nearest error in the rules, with that error.
+    NearestError {} -> Option<(Vec<usize>, Diagnostic)> = |space, _, root| {
+        let Some((choices, halt)) = breadth::nearest_failure(space, root) else { return Ok(None) };
+        if let Halt::Error(error) = *halt { Ok(Some((choices, error))) } else { Err(halt) }
+    };
+    /// The ending, or else for each move whether it splits, and its parts.
+    Successors {} -> Result<Vec<(bool, Vec<Position>)>, i64> = |space, _, root| {
+        let (mut edges, mut moves, mut parts) = (Vec::new(), Vec::new(), Vec::new());
+        if let Some(value) = space.ending(root)?.map_or_else(|| space.expand(root, &mut edges), |value| Ok(Some(value)))? {
+            return Ok(Err(value));
+        }
+        for edge in edges {
+            parts.extend((edge.flags & NO_PART == 0).then(|| space.position(edge.to)));
+            if edge.ends_move() {
+                memory::push(&mut moves, (edge.flags & PART != 0, std::mem::take(&mut parts)))?;
+            }
+        }
+        Ok(Ok(moves))
+    };
+}
+
+fn positions<K: Key>(space: &dyn Space<K>, keys: impl IntoIterator<Item = K>) -> Step<Vec<Value>, K> {
+    keys.into_iter().map(|key| Ok(watch::check().map(|()| space.position(key).into())?)).collect()
+}

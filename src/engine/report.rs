@@ -1,0 +1,42 @@
+//! `solve`: the answer, and how it was found.
+
+use std::time::Instant;
+
+use super::Engine;
+use super::moves::record_of;
+use crate::base::{Result, watch};
+use crate::render;
+use crate::solve::Method;
+use crate::value::{Position, Record, Symbol, Value};
+
+impl Engine<'_> {
+    pub(super) fn report(&self, position: &Position) -> Result<Value> {
+        let (start, positions) = (Instant::now(), watch::positions());
+        let (value, method) = self.value(position)?;
+        let best = self.best(position, false, usize::MAX)?;
+        let grundy = self.grundy(position)?.ok();
+        let (name, reason) = method.name_and_reason();
+        let fields = vec![
+            ("outcome", Symbol::outcome(value).into()),
+            ("value", value.into()),
+            ("grundy", grundy.into()),
+            ("best", Value::list(best.into_iter().map(record_of))),
+            ("method", format!("{name}, since {reason}").into()),
+            ("claims", Value::list(self.claims(position).into_iter().filter(|_| method != Method::Ending))),
+            ("nodes", (watch::positions() - positions).into()),
+            ("seconds", Value::Float(start.elapsed().as_secs_f64())),
+        ];
+        let view = render::report(&position.clone().into(), &fields);
+        Ok(Record { kind: "report", fields, view: Some(Box::new(view)) }.into())
+    }
+
+    /// The symmetries that the searches may have used.
+    fn claims(&self, position: &Position) -> std::collections::BTreeSet<String> {
+        let games = position.parts.iter().map(|part| self.world.game(&part.variant));
+        games
+            .flat_map(|game| {
+                (1..=game.symmetries.len()).map(|number| format!("symmetry {number} of {}", game.header.name))
+            })
+            .collect()
+    }
+}

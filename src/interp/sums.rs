@@ -1,0 +1,154 @@
+//! Whole positions: sums and misère play, their moves and their endings.
+
+use super::{Machine, Played, Successor};
+use crate::base::{Result, bail, memory};
+use crate::builtins::operators;
+use crate::check::tree::Binary;
+use crate::value::{Part, Position, Value};
+
+/// A move in a whole position.
+#[derive(Clone)]
+pub struct Move {
+    pub name: String,
+    pub arguments: Vec<Value>,
+    pub gain: i64,
+    pub again: bool,
+    /// The index of the part that is moved in, if there are several.
+    pub part: Option<usize>,
+    pub to: Position,
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub fn operate(&mut self, left: &mut Value, operator: Binary, right: &Value) -> Result<()> {
+        if matches!(left, Value::Position(_)) || matches!(right, Value::Position(_)) {
+            return self.operate_on_positions(left, operator, right).map(|sum| *left = sum.into());
+        }
+        operators::apply(left, operator, right)
+    }
+
+    #[cold]
+    fn operate_on_positions(&mut self, left: &Value, operator: Binary, right: &Value) -> Result<Position> {
+        match (left, operator, right) {
+            (Value::Position(a), Binary::Add | Binary::Subtract, Value::Position(b)) => {
+                Ok(Position::sum([self.summands(a)?, self.summands(b)?].concat(), false))
+            }
+            (count, Binary::Multiply, Value::Position(position))
+            | (Value::Position(position), Binary::Multiply, count) => {
+                let (parts, count) = (self.summands(position)?, count.as_int()?.unsigned_abs() as usize);
+                let length = parts.len().saturating_mul(count);
+                memory::ensure(length, 4 * size_of::<Part>())?;
+                Ok(Position::sum(parts.iter().cycle().take(length).cloned(), false))
+            }
+            _ => Err(operators::unsuited(left, operator, right)),
+        }
+    }
+
+    pub fn negate(&mut self, value: &Value) -> Result<Value> {
+        match value {
+            Value::Position(position) => position.parts.iter().try_for_each(refuse_players).map(|()| value.clone()),
+            _ => operators::negate(value),
+        }
+    }
+
+    fn summands(&self, position: &Position) -> Result<Vec<Part>> {
+        if position.is_misere {
+            bail!("a misère position cannot be added to"; hint: "add first: `misere(p + q)`");
+        }
+        let Some(part) = position.as_single() else { return Ok(position.parts.to_vec()) };
+        self.world.game(&part.variant).features.admit_to_sum(&part.variant.game().name)?;
+        refuse_players(part)?;
+        self.alive([part.clone()])
+    }
+
+    /// The parts that have a move. Each of the others must be lost.
+    fn alive(&self, parts: impl IntoIterator<Item = Part>) -> Result<Vec<Part>> {
+        let mut alive = Vec::new();
+        for part in parts {
+            match self.ending_of_part(&part)? {
+                None => alive.push(part),
+                Some(-1) => {}
+                Some(_) => return Err(not_lost(&part)),
+            }
+        }
+        Ok(alive)
+    }
+
+    fn ending_of_part(&self, part: &Part) -> Result<Option<i64>> {
+        let mut machine = Machine::at(self.host, part.clone());
+        match machine.ending()? {
+            None if machine.legal_moves(1)?.is_empty() => machine.stuck().map(Some),
+            ending => Ok(ending),
+        }
+    }
+
+    /// The value for the player to move, if play has ended.
+    pub fn ending_of(&self, position: &Position) -> Result<Option<i64>> {
+        let ending = match position.as_single() {
+            Some(part) => self.ending_of_part(part)?,
+            None => position.parts.is_empty().then_some(-1),
+        };
+        Ok(ending.map(|value| if position.is_misere { -value } else { value }))
+    }
+
+    pub fn moves_of(&self, position: &Position) -> Result<Vec<Move>> {
+        let mut moves = Vec::new();
+        for (index, part) in position.parts.iter().enumerate() {
+            let mut machine = Machine::at(self.host, part.clone());
+            if machine.ending()?.is_some() {
+                continue;
+            }
+            for Played { rule, arguments, gain, again, to } in machine.legal_moves(usize::MAX)? {
+                let to = match to {
+                    Successor::Whole(state) if position.parts.len() == 1 => {
+                        Position::single(part.with(state), position.is_misere)
+                    }
+                    Successor::Whole(state) => self.replace_part(position, index, vec![state])?,
+                    Successor::Parts(states) => self.replace_part(position, index, states)?,
+                };
+                let (name, part) =
+                    (machine.game().moves[rule].name.clone(), (position.parts.len() > 1).then_some(index));
+                memory::push(&mut moves, Move { name, arguments, gain, again, part, to })?;
+            }
+        }
+        Ok(moves)
+    }
+
+    fn replace_part(&self, position: &Position, index: usize, states: Vec<crate::value::State>) -> Result<Position> {
+        crate::base::watch::check()?;
+        let new = self.alive(states.into_iter().map(|state| position.parts[index].with(state)))?;
+        let others = position.parts[..index].iter().chain(&position.parts[index + 1..]);
+        Ok(Position::sum(others.cloned().chain(new), position.is_misere))
+    }
+
+    pub(super) fn misere(&self, position: &Position) -> Result<Position> {
+        for part in &position.parts {
+            let (features, name) = (self.world.game(&part.variant).features, &part.variant.game().name);
+            if features.is_puzzle || features.scores.is_some() {
+                let what = if features.is_puzzle { "is a puzzle" } else { "keeps a score" };
+                bail!("`{name}` {what}, so it has no misère form");
+            }
+        }
+        Ok(Position { is_misere: !position.is_misere, ..position.clone() })
+    }
+}
+
+fn refuse_players(part: &Part) -> Result<()> {
+    match part.variant.game() {
+        game if game.players.is_some() => bail!("`{}` has `players`, so it cannot be added or negated", game.name),
+        _ => Ok(()),
+    }
+}
+
+pub fn not_lost(part: &Part) -> crate::base::Diagnostic {
+    let position = Value::from(Position::single(part.clone(), false)).brief();
+    crate::base::mistake!("a part of a sum must end in a loss for the player to move, but {position} does not")
+        .hint("for the opposite rule, write `misere(p + q)`")
+}
+
+pub(super) fn parts(position: &Position) -> Value {
+    match position.as_single() {
+        Some(_) => Value::list([position.clone()]),
+        None => Value::list(position.parts.iter().map(|part| Position::single(part.clone(), false))),
+    }
+}

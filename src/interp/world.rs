@@ -1,0 +1,112 @@
+//! What a run remembers: its constants, its `memo` results, and its variants.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::Machine;
+use crate::base::{Diagnostic, Result, bail, limits, memory};
+use crate::check::Power;
+use crate::check::tree::{FunctionId, Game, GlobalId, Program};
+use crate::value::{Exact, FieldKind, GameId, Settings, Value, Variant};
+
+type Arguments = Exact<Vec<Value>>;
+/// The variants with one choice of parameters, which differ in the kinds that their fields start with.
+pub(super) struct Family {
+    pub settings: Arc<Settings>,
+    pub variants: RefCell<HashMap<Vec<Option<FieldKind>>, Arc<Variant>>>,
+}
+
+#[derive(Clone)]
+enum Global {
+    Waiting,
+    Evaluating,
+    Known(Value),
+}
+
+pub struct World {
+    pub program: Program,
+    globals: RefCell<Vec<Global>>,
+    pub(super) memos: RefCell<HashMap<(FunctionId, Arguments), Value>>,
+    pub(super) families: RefCell<HashMap<(GameId, Arguments), std::rc::Rc<Family>>>,
+    /// Starting positions that drew no random number.
+    pub(super) starts: RefCell<HashMap<GameId, Value>>,
+    pub(super) variant_count: Cell<usize>,
+    pub(super) draws: Cell<u64>,
+    /// Counted across machines, since a constant's query can lead back to it.
+    depth: Cell<usize>,
+}
+
+impl World {
+    pub fn new(program: Program) -> World {
+        World {
+            globals: RefCell::new(vec![Global::Waiting; program.globals.len()]),
+            program,
+            memos: RefCell::default(),
+            families: RefCell::default(),
+            starts: RefCell::default(),
+            variant_count: Cell::new(0),
+            draws: Cell::new(0),
+            depth: Cell::new(0),
+        }
+    }
+
+    pub fn game(&self, variant: &Variant) -> &Game {
+        &self.program.games[variant.game().id]
+    }
+
+    /// The constant's value, if it has one by now.
+    pub fn known_global(&self, id: GlobalId) -> Option<Value> {
+        match &self.globals.borrow()[id] {
+            Global::Known(value) => Some(value.clone()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn set_global(&self, id: GlobalId, value: Value) {
+        self.globals.borrow_mut()[id] = Global::Known(value);
+    }
+
+    /// Runs `work` one call deeper.
+    #[inline]
+    pub(super) fn nested<T, E: From<Diagnostic>>(
+        &self,
+        name: &str,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        #[cold]
+        fn too_deep(name: &str) -> Diagnostic {
+            Diagnostic::limit(format!("calls of `{name}` nest deeper than the limit of {}", limits::CALL_DEPTH))
+                .hint("does the recursion have a case that ends it?")
+        }
+        let depth = self.depth.get();
+        if depth >= limits::CALL_DEPTH {
+            return Err(too_deep(name).into());
+        }
+        self.depth.set(depth + 1);
+        let result = memory::with_stack(work);
+        self.depth.set(depth);
+        result
+    }
+}
+
+impl Machine<'_> {
+    pub fn global(&self, id: GlobalId) -> Result<Value> {
+        self.world.known_global(id).map_or_else(|| self.evaluate_global(id), Ok)
+    }
+
+    #[cold]
+    fn evaluate_global(&self, id: GlobalId) -> Result<Value> {
+        let (world, global) = (self.world, &self.program().globals[id]);
+        let Some(definition) = &global.definition else {
+            bail!("the constant `{}` has no value yet", global.name; hint: "move its `let` above the line that needs it");
+        };
+        if let Global::Evaluating = std::mem::replace(&mut world.globals.borrow_mut()[id], Global::Evaluating) {
+            bail!("the constant `{}` depends on itself", global.name);
+        }
+        let result = world.nested(&global.name, || Machine::new(self.host, Power::Print).run(definition));
+        result.inspect_err(|_| world.globals.borrow_mut()[id] = Global::Waiting)?;
+        self.global(id)
+    }
+}

@@ -1,0 +1,6 @@
+#[global_allocator]
+static ALLOCATOR: hissho::CountingAllocator = hissho::CountingAllocator;
+
+fn main() {
+    hissho::main()
+}

@@ -1,0 +1,157 @@
+//! Finds each position's representative under the declared symmetries, and spot-checks that they are true.
+
+use std::collections::BTreeSet;
+
+use foldhash::fast::FixedState;
+use indexmap::IndexSet;
+
+use super::{AGAIN, Edge, Halt, Key, NO_PART, Nature, PART, Rules, Step};
+use crate::base::limits;
+
+/// The first positions are all checked, and then one in so many.
+const CHECKED_AT_FIRST: u64 = 256;
+const CHECK_INTERVAL: u64 = 1_021;
+
+/// What [`Symmetric`] keeps from one query to the next.
+pub struct Orbits<K> {
+    asked: u64,
+    members: IndexSet<K, FixedState>,
+    /// For each member and symmetry, the index of the image.
+    images: Vec<usize>,
+    /// Whether an orbit was cut short, so that equal positions may have got different representatives.
+    was_capped: bool,
+}
+
+impl<K> Default for Orbits<K> {
+    fn default() -> Self {
+        Orbits { asked: 0, members: IndexSet::default(), images: Vec::new(), was_capped: false }
+    }
+}
+
+pub struct Symmetric<'a, K, R> {
+    pub rules: R,
+    pub orbits: &'a mut Orbits<K>,
+}
+
+/// All that a symmetry must keep: the ending, or the options with their gains and who moves next.
+#[derive(PartialEq)]
+enum Conduct<K> {
+    Ended(i64),
+    Options(BTreeSet<(Vec<(K, i64)>, i64, u64)>),
+}
+
+impl<K: Key, R: Rules<K>> Symmetric<'_, K, R> {
+    fn least_image(&mut self, key: K) -> Step<K, K> {
+        let count = self.rules.nature().symmetries;
+        let Orbits { members, images, was_capped, .. } = &mut *self.orbits;
+        members.clear();
+        images.clear();
+        members.insert(key);
+        while let Some(&member) = members.get_index(images.len() / count) {
+            if members.len() > limits::SYMMETRY_IMAGES {
+                *was_capped = true;
+                return Ok(key);
+            }
+            images.push(members.insert_full(self.rules.image(member, images.len() % count)?).0);
+        }
+        Ok(sink(images, count).into_iter().map(|index| members[index]).min().unwrap_or(key))
+    }
+
+    fn conduct(&mut self, key: K) -> Step<Conduct<K>, K> {
+        let mut edges = Vec::new();
+        if let Some(value) = self.outcome_at_once(key, &mut edges)? {
+            return Ok(Conduct::Ended(value));
+        }
+        let (mut options, mut parts) = (BTreeSet::new(), Vec::new());
+        for edge in edges {
+            let is_dropped = edge.flags & NO_PART != 0
+                || edge.flags & PART != 0 && self.outcome_at_once(edge.to, &mut Vec::new())?.is_some();
+            if !is_dropped {
+                parts.push((self.least_image(edge.to)?, edge.ending));
+            }
+            if edge.ends_move() {
+                parts.sort();
+                options.insert((std::mem::take(&mut parts), edge.gain, edge.flags & AGAIN));
+            }
+        }
+        Ok(Conduct::Options(options))
+    }
+
+    fn outcome_at_once(&mut self, key: K, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {
+        self.rules.ending(key)?.map_or_else(|| self.rules.expand(key, edges), |value| Ok(Some(value)))
+    }
+
+    fn check(&mut self, key: K) -> Step<(), K> {
+        let conduct = self.conduct(key)?;
+        for symmetry in 0..self.rules.nature().symmetries {
+            let image = self.rules.image(key, symmetry)?;
+            let differs = match (&conduct, self.conduct(image)?) {
+                (Conduct::Options(_), Conduct::Options(_)) if self.orbits.was_capped => false,
+                (conduct, other) => *conduct != other,
+            };
+            if differs {
+                return Err(Halt::FalseSymmetry(symmetry, key, image).into());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The members that all further images stay among. That is the whole orbit if the symmetries can be undone;
+/// where they cannot, as with sorting, only these are reached from every position of the class.
+fn sink(images: &[usize], count: usize) -> Vec<usize> {
+    let size = images.len() / count;
+    let reached_from = |start: usize| {
+        let (mut reached, mut is_reached) = (vec![start], vec![false; size]);
+        is_reached[start] = true;
+        let mut next = 0;
+        while let Some(&member) = reached.get(next) {
+            let fresh =
+                images[member * count..][..count].iter().filter(|&&it| !std::mem::replace(&mut is_reached[it], true));
+            reached.extend(fresh);
+            next += 1;
+        }
+        reached
+    };
+    let is_permutation = |symmetry: usize| {
+        let mut is_hit = smallvec::SmallVec::<[bool; 64]>::from_elem(false, size);
+        (0..size).all(|member| !std::mem::replace(&mut is_hit[images[member * count + symmetry]], true))
+    };
+    let mut sink: Vec<usize> = (0..size).collect();
+    if !(0..count).all(is_permutation) {
+        while let Some(smaller) = sink.iter().rev().map(|&it| reached_from(it)).find(|it| it.len() < sink.len()) {
+            sink = smaller;
+        }
+    }
+    sink
+}
+
+impl<K: Key, R: Rules<K>> Rules<K> for Symmetric<'_, K, R> {
+    fn nature(&self) -> Nature {
+        self.rules.nature()
+    }
+
+    fn ending(&mut self, key: K) -> Step<Option<i64>, K> {
+        self.rules.ending(key)
+    }
+
+    #[inline(always)]
+    fn expand(&mut self, key: K, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {
+        self.rules.expand(key, edges)
+    }
+
+    fn estimate(&mut self, key: K) -> Step<i64, K> {
+        self.rules.estimate(key)
+    }
+
+    fn representative(&mut self, key: K) -> Step<K, K> {
+        if self.rules.nature().symmetries == 0 {
+            return Ok(key);
+        }
+        if self.orbits.asked < CHECKED_AT_FIRST || self.orbits.asked.is_multiple_of(CHECK_INTERVAL) {
+            self.check(key)?;
+        }
+        self.orbits.asked += 1;
+        self.least_image(key)
+    }
+}
