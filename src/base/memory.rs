@@ -79,10 +79,20 @@ pub fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
     Ok(())
 }
 
-/// Runs `work` with stack enough for the deepest expression, so that depth is bounded by memory alone.
+/// For a recursion that comes by here at every level, so that its depth is bounded by memory alone.
 #[inline]
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    const NEEDED: usize = 2 << 20;
+    with_stack_of(256 << 10, work)
+}
+
+/// With enough for the deepest expression, for Cranelift, and for recursion in compiled code.
+#[inline]
+pub fn with_ample_stack<T>(work: impl FnOnce() -> T) -> T {
+    with_stack_of(2 << 20, work)
+}
+
+#[inline]
+fn with_stack_of<T>(needed: usize, work: impl FnOnce() -> T) -> T {
     const SEGMENT: usize = 8 << 20;
     #[cold]
     fn on_new_segment<T>(work: impl FnOnce() -> T) -> T {
@@ -91,7 +101,7 @@ pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
         count(-(SEGMENT as isize));
         result
     }
-    if stacker::remaining_stack().is_some_and(|left| left >= NEEDED) { work() } else { on_new_segment(work) }
+    if stacker::remaining_stack().is_some_and(|left| left >= needed) { work() } else { on_new_segment(work) }
 }
 
 #[inline]

@@ -58,7 +58,7 @@ pub fn total(collection: &Value, operator: Binary, of_none: i64, caller: &mut dy
         let error = total.mismatch("numbers");
         return Err(if total.kind() == Kind::Bool { error.hint("`count` counts what is true") } else { error });
     }
-    if total.kind() == Kind::Position {
+    if total.as_position().is_ok_and(|position| !position.is_misere) {
         // Even a sum of one part drops that part if it has no move.
         caller.operate(&mut total, operator, &Position::sum([], false).into())?;
     }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::{arithmetic, watched};
-use crate::base::{Diagnostic, Result, bail, memory, mistake};
+use crate::base::{Diagnostic, Result, Severity, bail, memory, mistake};
 use crate::check::tree::{Binary, Collect, Comparison};
 use crate::value::{Cells, Kind, List, Map, Set, Value};
 
@@ -151,7 +151,10 @@ pub fn negate(value: &Value) -> Result<Value> {
 pub fn range(first: &Value, last: &Value) -> Result<Value> {
     match (first, last) {
         (Value::Int(first), Value::Int(last)) => Ok(List::range(*first, *last)?.into()),
-        _ => super::collections::range(first, last, None),
+        _ => super::collections::range(first, last, None).map_err(|error| match error.severity {
+            Severity::Limit => error.hint("a range takes no room only while its ends are within the limit of 64 bits"),
+            _ => error,
+        }),
     }
 }
 

@@ -33,7 +33,7 @@ impl Resolver<'_, '_> {
         // Which function a method call means is known only once the receiver is.
         match callee {
             Callee::Builtin(builtin) if method.is_none() => {
-                admit(builtin.signature(), &arguments).at(span)?;
+                admit(builtin.signature(), &arguments).map_err(|error| builtin.entry().explain(error)).at(span)?;
                 self.frame().effects.note_builtin(builtin, span);
             }
             Callee::Function(id) if method.is_none() => {

@@ -11,6 +11,8 @@ mod files;
 mod games;
 mod inheritance;
 mod library;
+#[cfg(test)]
+mod reference;
 mod resolver;
 mod signature;
 mod statements;

@@ -221,6 +221,9 @@ impl<'r, 'c> Resolver<'r, 'c> {
             return mistake!("functions and games cannot see the variable `{name}`")
                 .hint("pass it as an argument, or declare it with `let`");
         }
+        if self.frames[0].role == Role::Winner && self.members.is_some_and(|members| !members.has_players) {
+            return error.hint("write `turn` or `previous`, or name the players, as in `players X, O`");
+        }
         if let Some(hint) = habit(name) {
             return error.hint(hint);
         }

@@ -5,6 +5,7 @@
 use std::sync::OnceLock;
 
 use super::Signature;
+use crate::base::{Diagnostic, mistake};
 use crate::value::{Callable, Deep, Function, Position, Symbol, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -255,6 +256,14 @@ pub fn function(builtin: Builtin) -> Value {
 }
 
 impl Entry {
+    /// Adds the help to an error in calling this built-in.
+    pub fn explain(&self, error: Diagnostic) -> Diagnostic {
+        let (example, printed) = self.example;
+        error
+            .note(format!("{}: {}", self.signature, self.help))
+            .note(format!("for example, `{example}` gives {printed}"))
+    }
+
     pub fn name(&self) -> &'static str {
         self.signature.split('(').next().unwrap_or(self.signature)
     }
@@ -301,13 +310,12 @@ pub enum Power {
 
 impl Power {
     /// The error for calling `builtin`, which needs this power, without having it.
-    pub fn refusal(self, builtin: Builtin) -> crate::base::Diagnostic {
+    pub fn refusal(self, builtin: Builtin) -> Diagnostic {
         let (deed, hint) = match self {
             Power::Print => ("print", "to watch a game, print `moves(p)` or `tree(p)` from the script"),
             Power::Draw => ("draw random numbers", "draw in a parameter's default; the position keeps the draw"),
             Power::Query | Power::Pure => ("ask a query", "a constant may: `let name = ...`"),
         };
-        crate::base::mistake!("a game's rules cannot {deed}, so they cannot call `{}`", builtin.entry().name())
-            .hint(hint)
+        mistake!("a game's rules cannot {deed}, so they cannot call `{}`", builtin.entry().name()).hint(hint)
     }
 }

@@ -135,7 +135,7 @@ fn check(files: &[PathBuf], flags: &Flags) -> Result<Severity> {
     for_each(files, |path| {
         let ending = execute(request(path), flags, Mode::Check);
         if ending == Severity::Note && !terminal::is_json() {
-            terminal::write_line(&format!("ok  {}", path.display()))?;
+            terminal::write_if_read(&format!("ok  {}", path.display()))?;
         }
         Ok(ending)
     })
@@ -150,7 +150,7 @@ fn test(paths: &[PathBuf], flags: &Flags) -> Result<Severity> {
         tally.failed.update(|count| count + u64::from(ending != Severity::Note));
         let has_failed = tally.failed.get() > failed_before;
         if !terminal::is_json() {
-            terminal::write_line(&format!("{:<6}  {}", if has_failed { "FAILED" } else { "ok" }, path.display()))?;
+            terminal::write_if_read(&format!("{:<6}  {}", if has_failed { "FAILED" } else { "ok" }, path.display()))?;
         }
         Ok(if has_failed { ending.max(Severity::FailedAssertion) } else { ending })
     })?;
@@ -159,7 +159,7 @@ fn test(paths: &[PathBuf], flags: &Flags) -> Result<Severity> {
         true => serde_json::json!({ "passed": passed, "failed": failed }).to_string(),
         false => format!("{passed} passed, {failed} failed"),
     };
-    terminal::write_line(&summary).map(|()| worst)
+    terminal::write_if_read(&summary).map(|_| worst)
 }
 
 fn examples(name: Option<&str>) -> Result<()> {

@@ -68,12 +68,17 @@ pub fn show_progress() {
     }
 }
 
+/// Ends the run if the reader, such as `head`, has had all that it wants.
 pub fn write_line(line: &str) -> Result<()> {
+    if write_if_read(line)? { Ok(()) } else { std::process::exit(0) }
+}
+
+/// Says whether anyone is still reading. For commands whose exit code is their answer.
+pub fn write_if_read(line: &str) -> Result<bool> {
     let _quiet = clear_progress();
     match writeln!(io::stdout().lock(), "{line}") {
-        // Whoever was reading, such as `head`, has all that it wants.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
-        written => written.map_err(|error| mistake!("cannot write the output: {}", error.kind())),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        written => written.map(|()| true).map_err(|error| mistake!("cannot write the output: {}", error.kind())),
     }
 }
 

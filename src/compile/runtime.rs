@@ -155,10 +155,10 @@ impl Runtime {
         let arguments = site.arguments.iter().map(|ty| codec::decode(&mut words, ty, &reader));
         let arguments = arguments.collect::<Option<smallvec::SmallVec<[Value; 4]>>>()?;
         let mut machine = Machine::at(host, site.context.clone()).with_steps(self[Register::Fuel].min(FUEL as u64));
-        let result = (site.operation)(&mut machine, &arguments).ok()?;
+        let result = (site.operation)(&mut machine, &arguments);
         self[Register::Fuel] = machine.steps_left();
         let mut words = Vec::new();
-        codec::encode(&result, &site.result, self, &mut words)?;
+        codec::encode(&result.ok()?, &site.result, self, &mut words)?;
         // SAFETY: the scratch space was sized for the result too.
         unsafe { scratch.copy_from_nonoverlapping(words.as_ptr(), words.len()) };
         Some(())

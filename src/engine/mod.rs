@@ -7,6 +7,8 @@ mod arrays;
 mod backend;
 mod moves;
 mod owner;
+#[cfg(test)]
+mod properties;
 mod queries;
 mod questions;
 mod report;

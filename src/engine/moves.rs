@@ -40,7 +40,8 @@ fn matching<'m>(moves: &'m [Move], wanted: &Value) -> Vec<&'m Move> {
         Value::Str(_) | Value::Record(_) => squeezed(&wanted.to_string()),
         _ => String::new(),
     };
-    let tests: [&dyn Fn(&Move) -> bool; 5] = [
+    let tests: [&dyn Fn(&Move) -> bool; 6] = [
+ &|it| wanted.as_str() == Ok(&text_of(it)),
         &|it| {
             matches!(wanted, Value::Record(record) if record.field("args") == Ok(&it.arguments.clone().into()))
                 && squeezed(&text_of(it)) == text

@@ -6,7 +6,7 @@ use super::questions::{Question, Space};
 use super::{Backend, Engine};
 use crate::base::{Diagnostic, Result, Severity, memory, mistake};
 use crate::compile::{Compiled, Survey};
-use crate::interp::{Host, Machine};
+use crate::interp::{Host, Machine, fields};
 use crate::rules::{Halt, Key, Misere, Orbits, Step, Symmetric};
 use crate::solve::Knowledge;
 use crate::value::{Part, Position, State, Value};
@@ -95,7 +95,8 @@ impl Engine<'_> {
         question: &Q,
         budget: u64,
     ) -> Step<Q::Answer, Position> {
-        let kept = self.owners.borrow_mut().remove(&part.variant.id);
+        self.check_given_kinds(part)?;
+ let kept = self.owners.borrow_mut().remove(&part.variant.id);
         let mut owner = kept.map_or_else(|| self.new_owner(part), Ok)?;
         loop {
             let rules = VariantRules::new(self, part, &mut owner.keys, budget);
@@ -120,6 +121,20 @@ impl Engine<'_> {
                 }
             }
         }
+    }
+
+    /// A field that starts as `none` can be given anything, since its kind shows only once the rules store something.
+    fn check_given_kinds(&self, part: &Part) -> Result<()> {
+        let names = &part.variant.game().fields;
+        for ((value, kind), name) in part.state.fields.iter().zip(&part.variant.kinds).zip(names) {
+            if kind.get().is_none() && *value != Value::None && !self.owners.borrow().contains_key(&part.variant.id) {
+                sample(self, part);
+            }
+            if let Some(&kind) = kind.get().filter(|kind| kind.kind.family() != value.kind().family()) {
+                fields::conform(name, kind, value.clone())?;
+            }
+        }
+        Ok(())
     }
 
     fn new_owner(&self, part: &Part) -> Result<Owner> {

@@ -102,7 +102,11 @@ impl<'a> Sweep<'a> {
 
     fn is_kept(&self, point: &[Value]) -> Result<bool> {
         let Some(only) = self.only else { return Ok(true) };
-        Machine::new(self.engine, Power::Print).apply(only, point.iter().map(|value| (None, value.clone())))?.as_bool()
+        let kept = Machine::new(self.engine, Power::Print).apply(only, point.iter().map(|value| (None, value.clone())));
+        kept.and_then(|kept| kept.as_bool()).map_err(|error| match error.span {
+            None => error.hint("`only` takes one argument for each swept name, and gives `true` or `false`"),
+            Some(_) => error,
+        })
     }
 
     /// `none` for a point that is not kept.

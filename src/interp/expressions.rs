@@ -146,7 +146,7 @@ impl Machine<'_> {
     #[inline(never)]
     fn comprehension(&mut self, comprehension: &Comprehension) -> Flow {
         let mut items = Vec::new();
-        memory::with_stack(|| self.clauses(comprehension, &comprehension.clauses, &mut items))?;
+        memory::with_ample_stack(|| self.clauses(comprehension, &comprehension.clauses, &mut items))?;
         Ok(operators::collect(comprehension.collect, items.into())?)
     }
 

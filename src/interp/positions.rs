@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::calls::Given;
 use super::world::Family;
 use super::{Machine, expressions, fields};
-use crate::base::{Diagnostic, Locate, Result, bail, mistake, plural};
+use crate::base::{Diagnostic, Locate, Result, bail, mistake, plural, watch};
 use crate::check::Power;
 use crate::check::tree::{Game, ParameterDefault};
 use crate::value::{Exact, FieldKind, GameHeader, GameId, Origin, Part, Position, Settings, State, Value, Variant};
@@ -86,13 +86,23 @@ impl Machine<'_> {
     }
 
     fn family(&self, game: &Game, parameters: Vec<Value>, origins: &[Origin]) -> Result<Rc<Family>> {
-        /// A default that takes longer is just printed.
-        const STEPS: u64 = 100_000;
         let key = (game.header.id, Exact(parameters));
         if let Some(family) = self.world.families.borrow().get(&key) {
             return Ok(family.clone());
         }
-        let parameters = key.1.0.clone();
+        if !self.world.unfinished.borrow_mut().insert(key.clone()) {
+            bail!("`{}` needs its own starting position to make that position", game.header.name);
+        }
+        let settings = watch::check().and_then(|()| self.settings(game, key.1.0.clone(), origins));
+        self.world.unfinished.borrow_mut().remove(&key);
+        let family = Rc::new(Family { settings: settings?, variants: Default::default() });
+        self.world.families.borrow_mut().insert(key, family.clone());
+        Ok(family)
+    }
+
+    fn settings(&self, game: &Game, parameters: Vec<Value>, origins: &[Origin]) -> Result<Arc<Settings>> {
+        /// A default that takes longer is just printed.
+        const STEPS: u64 = 100_000;
         let is_usual = |at: usize| {
             let default = || {
                 Machine::new(self.host, Power::Pure).with_steps(STEPS).default(&game.defaults[at], &parameters[..at])
@@ -115,9 +125,7 @@ impl Machine<'_> {
             game.fields.iter().map(|field| (!field.reads_state).then(|| machine.run(&field.initial)).transpose());
         let start = start.collect::<Result<_>>()?;
         settings.start.get_or_init(|| start);
-        let family = Rc::new(Family { settings, variants: Default::default() });
-        self.world.families.borrow_mut().insert(key, family.clone());
-        Ok(family)
+        Ok(settings)
     }
 
     /// A machine for constants and initial values, at a position that has no fields yet.
@@ -144,6 +152,9 @@ impl Machine<'_> {
                 (Some(given), None) => fields::admit(&given).map(|()| given)?,
                 (Some(given), Some(kind)) => {
                     fields::admit(&given)?;
+                    if kind.board.is_some() && matches!(given, Value::Set(_)) {
+                        request.origins[game.defaults.len() + at] = Origin::GivenAsSet;
+                    }
                     fields::conform(&game.header.fields[at], kind, given)?
                 }
             });
@@ -167,7 +178,11 @@ impl Request {
         let part = &earlier.parts[0];
         let origins = if earlier.origins.is_empty() { vec![Origin::Given; count] } else { earlier.origins.clone() };
         let values = part.variant.settings.parameters.iter().chain(&part.state.fields).zip(&origins);
-        let values = values.map(|(value, origin)| (*origin == Origin::Given).then(|| value.clone())).collect();
+        let values = values.map(|(value, origin)| match origin {
+            Origin::Given => Some(value.clone()),
+            Origin::GivenAsSet => Some(Value::set(value.items().into_iter().flatten())),
+            Origin::Default | Origin::Drawn => None,
+        }).collect();
         Request { values, origins, turn: part.state.turn }
     }
 

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::Machine;
 use crate::base::{Diagnostic, Result, bail, limits, memory};
@@ -30,6 +30,8 @@ pub struct World {
     globals: RefCell<Vec<Global>>,
     pub(super) memos: RefCell<HashMap<(FunctionId, Arguments), Value>>,
     pub(super) families: RefCell<HashMap<(GameId, Arguments), std::rc::Rc<Family>>>,
+    /// The families whose constants and fields are being evaluated.
+    pub(super) unfinished: RefCell<HashSet<(GameId, Arguments)>>,
     /// Starting positions that drew no random number.
     pub(super) starts: RefCell<HashMap<GameId, Value>>,
     pub(super) variant_count: Cell<usize>,
@@ -45,7 +47,7 @@ impl World {
             program,
             memos: RefCell::default(),
             families: RefCell::default(),
-            starts: RefCell::default(),
+            unfinished: RefCell::default(), starts: RefCell::default(),
             variant_count: Cell::new(0),
             draws: Cell::new(0),
             depth: Cell::new(0),
@@ -85,7 +87,7 @@ impl World {
             return Err(too_deep(name).into());
         }
         self.depth.set(depth + 1);
-        let result = memory::with_stack(work);
+        let result = memory::with_ample_stack(work);
         self.depth.set(depth);
         result
     }

@@ -44,6 +44,8 @@ fn write_aligned<I: Iterator<Item = Vec<String>>>(f: &mut fmt::Formatter, rows: 
         widths.resize(row.len(), 0);
         widths.iter_mut().zip(&row).for_each(|(width, cell)| *width = cell.width().max(*width));
     }
+    let widest = widths.iter().skip(1).copied().max().unwrap_or(0);
+    widths.iter_mut().skip(1).for_each(|width| *width = widest);
     for (at, row) in rows().enumerate() {
         let cells: Vec<_> = row.iter().zip(&widths).map(|(cell, &width)| padding(cell, width) + cell).collect();
         write!(f, "{}{} │ {}", if at == 0 { "" } else { "\n" }, cells[0], cells[1..].join(" ").trim_end())?;

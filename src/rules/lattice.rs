@@ -73,6 +73,8 @@ pub enum Filled {
     All,
     /// The rules failed at the point.
     Failed,
+    /// The rules take so long at the point that no more should be tried on the chance that they are needed.
+    TooSlow,
     /// The point leads to this one, which is outside the region and not an ending.
     Outside(Point),
 }

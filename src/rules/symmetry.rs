@@ -8,13 +8,15 @@ use indexmap::IndexSet;
 use super::{AGAIN, Edge, Halt, Key, NO_PART, Nature, PART, Rules, Step};
 use crate::base::limits;
 
-/// The first positions are all checked, and then one in so many.
-const CHECKED_AT_FIRST: u64 = 256;
-const CHECK_INTERVAL: u64 = 1_021;
+/// Checks may make this many images at first, and then one for each so many that the searches make.
+const FREE_IMAGES: u64 = 20_000;
+const IMAGES_PER_CHECKED: u64 = 64;
 
 /// What [`Symmetric`] keeps from one query to the next.
 pub struct Orbits<K> {
-    asked: u64,
+    /// Images made in all, and for checks.
+    made: u64,
+    made_for_checks: u64,
     members: IndexSet<K, FixedState>,
     /// For each member and symmetry, the index of the image.
     images: Vec<usize>,
@@ -24,7 +26,7 @@ pub struct Orbits<K> {
 
 impl<K> Default for Orbits<K> {
     fn default() -> Self {
-        Orbits { asked: 0, members: IndexSet::default(), images: Vec::new(), was_capped: false }
+        Orbits { made: 0, made_for_checks: 0, members: IndexSet::default(), images: Vec::new(), was_capped: false }
     }
 }
 
@@ -43,7 +45,7 @@ enum Conduct<K> {
 impl<K: Key, R: Rules<K>> Symmetric<'_, K, R> {
     fn least_image(&mut self, key: K) -> Step<K, K> {
         let count = self.rules.nature().symmetries;
-        let Orbits { members, images, was_capped, .. } = &mut *self.orbits;
+        let Orbits { members, images, was_capped, made, .. } = &mut *self.orbits;
         members.clear();
         images.clear();
         members.insert(key);
@@ -52,7 +54,8 @@ impl<K: Key, R: Rules<K>> Symmetric<'_, K, R> {
                 *was_capped = true;
                 return Ok(key);
             }
-            images.push(members.insert_full(self.rules.image(member, images.len() % count)?).0);
+            *made += 1;
+ images.push(members.insert_full(self.rules.image(member, images.len() % count)?).0);
         }
         Ok(sink(images, count).into_iter().map(|index| members[index]).min().unwrap_or(key))
     }
@@ -81,8 +84,20 @@ impl<K: Key, R: Rules<K>> Symmetric<'_, K, R> {
         self.rules.ending(key)?.map_or_else(|| self.rules.expand(key, edges), |value| Ok(Some(value)))
     }
 
+    /// A search that trusts a false symmetry may never come to where it fails, so this walk does not trust it.
+    fn check_around(&mut self, root: K) -> Step<(), K> {
+        let (mut near, mut edges, mut next) = (IndexSet::<K>::from([root]), Vec::new(), 0);
+        while let Some(&key) = near.get_index(next).filter(|_| self.orbits.made_for_checks < FREE_IMAGES / 2) {
+            self.check(key)?;
+            self.outcome_at_once(key, &mut edges)?;
+            near.extend(edges.drain(..).filter(|edge| edge.flags & NO_PART == 0).map(|edge| edge.to));
+            next += 1;
+        }
+        Ok(())
+    }
+
     fn check(&mut self, key: K) -> Step<(), K> {
-        let conduct = self.conduct(key)?;
+        let (made_before, conduct) = (self.orbits.made, self.conduct(key)?);
         for symmetry in 0..self.rules.nature().symmetries {
             let image = self.rules.image(key, symmetry)?;
             let differs = match (&conduct, self.conduct(image)?) {
@@ -93,6 +108,8 @@ impl<K: Key, R: Rules<K>> Symmetric<'_, K, R> {
                 return Err(Halt::FalseSymmetry(symmetry, key, image).into());
             }
         }
+        // Its expansions count too.
+        self.orbits.made_for_checks += self.orbits.made - made_before + 16;
         Ok(())
     }
 }
@@ -148,10 +165,11 @@ impl<K: Key, R: Rules<K>> Rules<K> for Symmetric<'_, K, R> {
         if self.rules.nature().symmetries == 0 {
             return Ok(key);
         }
-        if self.orbits.asked < CHECKED_AT_FIRST || self.orbits.asked.is_multiple_of(CHECK_INTERVAL) {
+        if self.orbits.made_for_checks == 0 {
+            self.check_around(key)?;
+        } else if self.orbits.made_for_checks < FREE_IMAGES + self.orbits.made / IMAGES_PER_CHECKED {
             self.check(key)?;
         }
-        self.orbits.asked += 1;
         self.least_image(key)
     }
 }

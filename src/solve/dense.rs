@@ -92,7 +92,10 @@ impl Array {
             let from = point[last.field];
             let count = BATCH.min(from.abs_diff(if last.fills_down { last.low } else { last.high }) as usize + 1);
             let filled = lattice.fill(&mut self.table, &mut point, count);
-            if let Filled::Outside(child) = &filled
+            if let Filled::TooSlow = filled {
+                self.is_cramped = false;
+                return Ok(None);
+            } else if let Filled::Outside(child) = &filled
                 && !self.is_cramped
             {
                 let larger = grown(&self.region, child, margins);

@@ -124,7 +124,7 @@ fn backtrack<K: Key>(rules: &mut dyn Rules<K>, root: K, most: usize) -> Step<Vec
             Some((edge, _)) => drop(path.enter(rules, edge.to, watch::positions)?),
             None => match path.leave() {
                 Some(frame) if watch::positions() - frame.data >= WORTH_REMEMBERING => {
-                    drop(done.insert(frame.key, ())?)
+                    done.insert(frame.key, ())?;
                 }
                 Some(_) => {}
                 None => break,
@@ -156,7 +156,7 @@ pub fn lines<K: Key>(rules: &mut dyn Rules<K>, root: K, most: usize) -> Step<Vec
                     on_path.insert(edge.to);
                 }
             }
-            None => drop(path.leave().map(|frame| on_path.remove(&frame.key))),
+            None => path.leave().into_iter().for_each(|frame| _ = on_path.remove(&frame.key)),
         }
     }
     Ok(lines)

@@ -6,7 +6,8 @@ use super::{Rule, brackets};
 use crate::base::{Diagnostic, FileId, Span, limits, mistake};
 
 /// What other languages write, and what to say about it.
-const HABITS: [(&str, &str); 9] = [
+const HABITS: [(&str, &str); 10] = [
+("if", "a choice of values is written `if c { a } else { b }`"),
     ("^", "write `**` for a power, or `xor` for exclusive or"),
     ("&&", "write `and`"),
     ("||", "write `or`"),
@@ -46,7 +47,7 @@ pub fn describe(file: FileId, text: &str, error: &Error<Rule>) -> Diagnostic {
         return brackets::too_deep(limits::NESTING, span);
     };
     let previous = text[..at].trim_end_matches([' ', '\t']).rsplit(|c| !is_letter(c)).next().unwrap_or("");
-    if let Some(hint) = habit(previous).filter(|_| !previous.is_empty()) {
+    if let Some(hint) = habit(previous).filter(|_| previous != "if") {
         let end = text[..at].trim_end_matches([' ', '\t']).len();
         return mistake!("unexpected `{previous}`").at(Span::new(file, end - previous.len(), end)).hint(hint);
     }

@@ -90,9 +90,3 @@ impl Binary {
         Infix::Binary(self).spelling()
     }
 }
-
-impl Comparison {
-    pub fn spelling(self) -> &'static str {
-        Infix::Compare(self).spelling()
-    }
-}

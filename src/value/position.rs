@@ -85,6 +85,8 @@ impl Part {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
     Given,
+    /// As a plain set, which the field holds as cells of the board that it has for now.
+    GivenAsSet,
     Default,
     /// From a default that drew random numbers.
     Drawn,

@@ -9,7 +9,7 @@ use super::{Flow, Lowerer, Scope, compile};
 use crate::base::Result;
 use crate::compile::ir::{DONE, Interval, Memory, Word};
 use crate::compile::layout::Layout;
-use crate::compile::runtime::{Register, Routine};
+use crate::compile::runtime::{FUEL, Register, Routine};
 use crate::interp::Host;
 use crate::rules::{AGAIN, GOES_ON, LAST_PART, NO_PART, PART};
 use crate::value::Part;
@@ -29,7 +29,7 @@ fn for_key(
     body: &dyn Fn(&mut Lowerer, Rc<Parent>) -> Flow<()>,
 ) -> Result<Routine> {
     compile(host, part, &|lowerer| {
-        lowerer.at_position(
+        lowerer.at_position(FUEL,
             |_| Ok(()),
             |lowerer| {
                 let key: Words =

@@ -19,6 +19,9 @@ const TABLE: Word = Word::Argument(1);
 const POINT: Word = Word::Argument(2);
 const LAST: Word = Word::Argument(3);
 
+/// Steps for one entry. It is less than a position gets, since play may never reach the entry.
+const FUEL: i64 = 1 << 22;
+
 /// The status where a child is outside the region.
 pub const OUTSIDE: i64 = 3;
 
@@ -46,7 +49,7 @@ pub fn kernel(host: &dyn Host, part: &Part, region: &Region, measure: Measure) -
                     })
                 })
             };
-            lowerer.at_position(stop_if_told, fill)?;
+            lowerer.at_position(FUEL,stop_if_told, fill)?;
             let next = lowerer.ir.add(cursor[0], if along.fills_down { -1 } else { 1 });
             Ok((Words::from_elem(next, 1), lowerer.ir.not_equal(cursor[0], LAST)))
         })?;

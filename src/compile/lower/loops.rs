@@ -31,10 +31,9 @@ impl Lowerer<'_> {
         self.uses_fuel = true;
         let fuel = self.register(Register::Fuel);
         let left = self.ir.subtract(fuel, steps);
-        let is_spent = self.ir.less(left, 0);
-        self.ir.fail_if(is_spent)?;
         self.set_register(Register::Fuel, left);
-        Ok(())
+        let is_spent = self.ir.less(left, 0);
+        Ok(self.ir.fail_if(is_spent)?)
     }
 
     pub fn charged_scope(&self) -> Scope {

@@ -34,7 +34,7 @@ mod val;
 use std::rc::Rc;
 
 use super::ir::{self, Interval, Memory, Unit, Word, codegen};
-use super::runtime::{Constants, FUEL, Register, Routine, Site};
+use super::runtime::{Constants, Register, Routine, Site};
 use super::types::Type;
 use crate::base::{Diagnostic, Result, Span, mistake};
 use crate::check::tree::{Game, Program};
@@ -186,7 +186,7 @@ impl Lowerer<'_> {
     /// there too if the work is not bounded.
     fn at_position<T>(
         &mut self,
-        on_long_work: impl FnOnce(&mut Self) -> Flow<()>,
+        fuel: i64, on_long_work: impl FnOnce(&mut Self) -> Flow<()>,
         lower: impl FnOnce(&mut Self) -> Flow<T>,
     ) -> Flow<T> {
         let (before, body) = (self.ir.current, self.ir.new_block());
@@ -201,7 +201,7 @@ impl Lowerer<'_> {
             self.set_register(Register::Boxes, 0.into());
         }
         if self.uses_fuel || !self.sites.is_empty() {
-            self.set_register(Register::Fuel, FUEL.into());
+            self.set_register(Register::Fuel, fuel.into());
             on_long_work(self)?;
         }
         self.ir.jump(body, Vec::new());

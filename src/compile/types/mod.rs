@@ -18,6 +18,8 @@ pub const MOST_BITS: usize = 1_024;
 pub const MOST_COLOURS: usize = 256;
 /// A longer list lives in memory, and not in registers.
 pub const MOST_ITEMS: usize = 8;
+/// A constant with more layers is boxed, which keeps types shallow.
+const DEEPEST: usize = 6;
 
 #[derive(Clone)]
 pub enum Type {
@@ -94,6 +96,16 @@ impl PartialEq for Type {
     }
 }
 
+fn is_deeper(value: &Value, levels: usize) -> bool {
+    match value {
+        Value::List(list) if matches!(**list, crate::value::List::Range { .. }) => false,
+        Value::Tuple(_) | Value::List(_) | Value::Map(_) if levels == 0 => true,
+        Value::Tuple(_) | Value::List(_) => value.items().into_iter().flatten().any(|item| is_deeper(&item, levels - 1)),
+        Value::Map(map) => map.values().any(|item| is_deeper(item, levels - 1)),
+        _ => false,
+    }
+}
+
 fn bit_words(bits: usize) -> impl Iterator<Item = Piece> {
     (0..bits).step_by(64).map(move |start| Piece::Word(Interval::of_bits((bits - start).min(64) as u32)))
 }
@@ -115,6 +127,7 @@ impl Type {
         let items = || value.items().into_iter().flatten();
         let product = |shape| Type::Product(shape, items().map(Type::Const).collect());
         let opened = match value {
+            _ if is_deeper(value, DEEPEST) => None,
             Value::Int(number) => Some(Type::Int(Interval::point(*number))),
             Value::Bool(_) => Some(Type::Bool),
             Value::Tuple(_) => Some(product(Shape::Tuple)),

@@ -1,0 +1,126 @@
+//! Compiled code gives the interpreter's moves, endings and hints, and never an answer where that gives an error.
+
+use super::{Evidence, engine_for, for_each_seed, generator, is_small, start};
+use crate::base::Diagnostic;
+use crate::compile::{Compiled, Survey};
+use crate::engine::backend::{Keys, VariantRules};
+use crate::engine::{Backend, Engine};
+use crate::rules::{Halt, Key, NO_PART, Rules, Step};
+use crate::value::{Exact, Part, State};
+
+/// A position's moves, its value if it has none, its estimate and its image, in no back end's keys.
+#[derive(PartialEq)]
+struct Conduct {
+    edges: Result<(Vec<(Option<Exact<State>>, i64, i64, u64)>, Option<i64>), Diagnostic>,
+    estimate: Result<i64, Diagnostic>,
+    image: Result<Exact<State>, Diagnostic>,
+}
+
+impl Conduct {
+    fn children(&self) -> impl Iterator<Item = (&State, bool)> {
+        let edges = self.edges.iter().flat_map(|(edges, _)| edges);
+        edges.filter_map(|(to, _, ending, _)| Some((&to.as_ref()?.0, *ending == crate::rules::GOES_ON)))
+    }
+
+    fn describe(&self) -> String {
+        let edges = self.edges.as_ref().map(|(edges, stuck)| {
+            (
+                edges
+                    .iter()
+                    .map(|(to, gain, ending, flags)| {
+                        (to.as_ref().map(|it| (&it.0.fields, it.0.turn)), gain, ending, flags)
+                    })
+                    .collect::<Vec<_>>(),
+                stuck,
+            )
+        });
+        format!("{edges:?}\nestimate {:?}\nimage {:?}", self.estimate, self.image.as_ref().map(|it| &it.0.fields))
+    }
+}
+
+/// Gives nothing if a state does not fit the keys.
+fn conduct<K: Key>(rules: &mut VariantRules, state: &State) -> Option<Conduct> {
+    fn fitting<T, K>(step: Step<T, K>) -> Option<Result<T, Diagnostic>> {
+        step.map_or_else(|halt| if let Halt::Error(error) = *halt { Some(Err(error)) } else { None }, |it| Some(Ok(it)))
+    }
+    let (key, mut edges) = (rules.key::<K>(state.clone()).ok()?, Vec::new());
+    assert!(Exact(rules.part(key).state) == Exact(state.clone()), "a key does not give its state back");
+    let stuck = fitting(rules.expand(key, &mut edges))?;
+    let state_of = |rules: &VariantRules, key| Exact(rules.part(key).state);
+    let edges = edges
+        .iter()
+        .map(|it| ((it.flags & NO_PART == 0).then(|| state_of(rules, it.to)), it.gain, it.ending, it.flags))
+        .collect();
+    let (estimate, image) = (fitting(rules.estimate(key))?, fitting(rules.image(key, 0))?);
+    Some(Conduct { edges: stuck.map(|stuck| (edges, stuck)), estimate, image: image.map(|key| state_of(rules, key)) })
+}
+
+/// States on random plays, each with what the interpreter makes of it.
+fn explore(engine: &Engine, root: &Part, seed: u64) -> Vec<(State, Conduct)> {
+    let (mut chance, mut keys) = (fastrand::Rng::with_seed(seed), Keys::Numbered(Default::default()));
+    let (mut rules, mut state, mut found) =
+        (VariantRules::new(engine, root, &mut keys, u64::MAX), root.state.clone(), Vec::new());
+    for _ in 0..24 {
+        let conduct = conduct::<[u64; 1]>(&mut rules, &state).expect("every state can be numbered");
+        let next: Vec<_> =
+            conduct.children().filter(|(child, goes_on)| *goes_on && is_small(child)).map(|it| it.0.clone()).collect();
+        found.push((std::mem::replace(&mut state, chance.choice(next).unwrap_or_else(|| root.state.clone())), conduct));
+    }
+    found
+}
+
+#[derive(Default, Debug)]
+struct Counts {
+    compared: u64,
+    errors: u64,
+    /// Positions without an error that compiled code left to the interpreter.
+    needless_repeats: u64,
+}
+
+fn compare(engine: &Engine, root: &Part, seen: &[State], expected: &[(State, Conduct)], counts: &mut Counts) {
+    let mut survey = Survey::new(root.state.fields.len());
+    survey.observe(seen);
+    let layout = survey.layout(&root.variant);
+    let conduct = match layout.words {
+        1 => conduct::<[u64; 1]>,
+        2 => conduct::<[u64; 2]>,
+        4 => conduct::<[u64; 4]>,
+        8 => conduct::<[u64; 8]>,
+        _ => conduct::<[u64; 16]>,
+    };
+    let mut keys = Keys::Packed(Box::new(Compiled::new(root, layout)));
+    for (state, expected) in expected {
+        let mut rules = VariantRules::new(engine, root, &mut keys, u64::MAX);
+        let Some(found) = conduct(&mut rules, state) else { continue };
+        assert!(
+            found == *expected,
+            "at {}\ncompiled: {}\ninterpreted: {}",
+            root.with(state.clone()),
+            found.describe(),
+            expected.describe()
+        );
+        counts.compared += 1;
+        counts.errors += u64::from(found.edges.is_err());
+        counts.needless_repeats += if found.edges.is_ok() { rules.repeats } else { 0 };
+    }
+}
+
+#[test]
+fn compiled_code_agrees_with_the_interpreter() {
+    let (mut roomy, mut tight) = (Counts::default(), Counts::default());
+    for_each_seed(1_200, |seed| {
+        let text = generator::any_game(seed);
+        let (_evidence, engine) = (Evidence(seed, &text), engine_for(&text, Backend::Native));
+        let root = start(&engine).as_position().expect("a game's name is a position").parts[0].clone();
+        let expected = explore(&engine, &root, seed);
+        let images = expected.iter().filter_map(|(_, conduct)| conduct.image.as_ref().ok()).map(|image| &image.0);
+        let all = expected.iter().flat_map(|(state, conduct)| conduct.children().map(|child| child.0).chain([state]));
+        compare(&engine, &root, &all.chain(images).cloned().collect::<Vec<_>>(), &expected, &mut roomy);
+        // A layout that has seen little must notice every child that does not fit it.
+        compare(&engine, &root, &[root.state.clone(), expected[2].0.clone()], &expected, &mut tight);
+    });
+    println!("{roomy:?}\n{tight:?}");
+    // Code that always gave up would agree too.
+    assert!(roomy.needless_repeats < roomy.compared / 12, "{roomy:?}");
+    assert!(roomy.errors > roomy.compared / 50 && roomy.errors < roomy.compared / 2, "{roomy:?}");
+}

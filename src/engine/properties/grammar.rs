@@ -1,0 +1,124 @@
+//! The phrases that generated games are made of, by the kind of their value.
+//!
+//! `$I` is a hole for an integer, and so on for the letters below. `@I` declares an integer variable, whose name
+//! `#` repeats; it can be used in the holes that are written in lower case. `!` is a block of statements.
+
+/// The letter, the phrases that have no hole, and those that have.
+pub type Sort = (char, &'static [&'static str], &'static [&'static str]);
+
+#[rustfmt::skip]
+pub const SORTS: &[Sort] = &[
+    ('I', &["0", "1", "2", "3", "-1", "5", "rows", "size"], &[
+        "($I + $I)", "($I - $I)", "($I * $I)", "($I // 2)", "($I // -3)", "($I % 3)", "($I % 4)", "($I % -5)",
+        "($I // ($I xor 64))", "($I % (abs($I) + 1))", "($I & $I)", "($I | $I)", "($I xor $I)", "($I << abs($I) % 70)",
+        "($I >> abs($I))", "($I ** 2)", "(2 ** (abs($I) % 9))", "(-$I)", "abs($I)", "sign($I)", "gcd($I, $I)",
+        "min($I, $I)", "max($I, $I, $I)", "isqrt(abs($I))", "popcount(abs($I))", "floor($I / 3)",
+        "($I * 4611686018427387904 // 4611686018427387903)", "(($I + 9223372036854775805) % 7)",
+        "len($L)", "len($S)", "len($C)", "len($N)", "sum($L)", "sum($S)", "nim_sum($L)", "mex($L)", "count($L, $I)",
+        "index_of($L, $I)", "get($L, $I, 7)", "($L + [4])[1]", "$L[$I % 2 + 1]", "last($L, default = 2)",
+        "first($S, default = 1)", "max($L, default = 0)", "min($S, default = 9)", "max($S | {0})",
+        "min($L + [3], by = fn(@I) = $i)", "sum($i for @I in $L)", "sum($i for @I in $S if $b)",
+        "count($b for @P in $C)", "count($b for @I in $R)", "first($i for @I in 1..20 if $b or # == 20)",
+        "max([$i for @P in $C], default = $I)", "product(# % 3 for @I in $L)", "$P[1]", "$P[2]", "(4, $I, 6)[$I % 3 + 1]",
+        "(if $B { $I } else { $I })", "get($D, $P, 0)", "$D[$Q]", "sum(values($D))", "$M[$Y]", "sum(values($M))",
+        "get({1: 5, 3: 6}, $I, 0)", "or_zero($O)", "twice(fn(@I) = $i, $I)", "steps(abs($I) % 6)", "scaled($I)",
+        "scaled($I, by = $I)", "remembered($I % 5)", "len($T)", "len(regions($C))", "len(regions($S, graph))",
+        "sum(at * # for (at, @I) in enumerate($L))", "sum(a - b for (a, b) in zip($L, $S))",
+    ]),
+    ('B', &["true", "false"], &[
+        "($I < $I)", "($I <= $I)", "($I == $I)", "($I != $I)", "($I > $I)", "($I <= $I < $I)", "($B and $B)", "($B or $B)",
+        "(not $B)", "($B == $B)", "($I in $L)", "($I in $S)", "($I not in $R)", "($P in $C)", "($P in $G)", "($S <= $S)",
+        "($S < $S)", "($S == $S)", "($C >= $C)", "($C == $C)", "($C == {$P})", "($L == $L)", "($L < $L)", "($N != $N)",
+        "($P == $P)", "($P < $P)", "($P >= $P)", "($Y == $Y)", "($Y < $Y)", "($G == $G)", "($G[$Q] == $Y)", "($O == none)",
+        "($O == $I)", "($O != $O)", "($O in $S)", "($T == $T)", "($M == $M)", "has_line($C, 2)", "has_line($C, 3)",
+        "has_line($C, $I % 4 + 1)", "any($b for @I in $L)", "all($b for @P in $C)", "is_prime($I)", "($P in [$P, $P])",
+        "($I / 2 > $I)", "($S in [{1, 2}, {}, {3}])",
+    ]),
+    ('R', &["(1..3)", "(0..11)"], &["($I % 4..$I % 7)", "(1..len($L))"]),
+    ('L', &["[]", "[2, 0, 1]", "[1..10]"], &[
+        "[$I]", "[$I, $I]", "($L + $L)", "($L + [$I])", "[$R, $I][2..2]", "[1..$I % 4, $I]", "$R", "list($S)", "sort($L)",
+        "reverse($L)", "sort($L, by = fn(@I) = $i)", "[$i for @I in $L]", "[# for @I in $L if $b]", "[$i for @I in $R]",
+        "[#[1] for @P in $C]", "without($L + [1], 1)", "insert($L, 1, $I)", "without([5, $I, 7], $I % 3 + 1)",
+        "($L + [1, 2])[1..$I % 3]", "$L[2..$I % 4]", "([$I] * ($I % 3))", "digits(abs($I))", "(if $B { $L } else { $L })",
+        "get($N, $I, [])", "($N + [[6]])[1]", "bumped($L)", "down_from($I % 4)", "keys({$I: 1, $I: 2})",
+    ]),
+    ('N', &["[[1], []]"], &["[$L, $L]", "($N + [$L])", "[$l for @I in $R]", "reverse($N)", "[# for @L in $N if $b]"]),
+    ('S', &["{}", "{1, 3}", "{0..6}", "{2, 70}"], &[
+        "{$I % 8}", "{$I % 5, $I % 9}", "{$I}", "($S | $S)", "($S & $S)", "($S - $S)", "($S xor $S)", "set($L)",
+        "{$i % 7 for @I in $S}", "{# for @I in $S if $b}", "(if $B { $S } else { $S })", "union($s for @I in $L)",
+        "flood($S, $S, graph)", "set(get(graph, $I, []))",
+    ]),
+    ('Q', &["(1, 1)", "(rows, cols)", "(2, 1)"], &["($I % rows + 1, $I % cols + 1)", "min($C, default = (1, 2))", "max($C | {(1, 1)})"]),
+    ('P', &["(0, 1)", "(2, 2)"], &["$Q", "$Q", "($P + $V)", "($P - $P)", "($I, $I)", "(2 * $V)", "(if $B { $P } else { $P })"]),
+    ('V', &["up", "down", "left", "right", "(1, 1)", "(1, -1)", "(0, 2)", "(0, 0)"], &["around[$I % 8 + 1]", "(-$V)"]),
+    ('C', &["everywhere", "row(everywhere, 1)", "(everywhere & {(1, 1), (2, 2), (1, 2)})"], &[
+        "where($G, $Y)", "where($G, empty)", "where($D, $I)", "($C | $C)", "($C & $C)", "($C - $C)", "($C xor $C)",
+        "($C - {$P})", "($C | {$Q})", "($C & {$P, $P})", "shift($C, $V)", "slide($C, $V, $C)", "slide({$Q}, $V, $C)",
+        "flood($C, $C)", "flood({$P}, $C, around)", "flood($C, $C, [down, right])", "trim($C)", "threats($C, 3)",
+        "threats($C, 2)", "mirror($C)", "flip($C)", "transpose(transpose($C))", "rotate(rotate($C))",
+        "column($G, $I % cols + 1)", "row($C, $I % rows + 1)", "cells($G)", "(if $B { $C } else { $C })",
+        "(everywhere & union(shift($C, #) for @V in sides if $b))", "first(regions($C), default = everywhere)",
+        "last(regions($C, [right]), default = everywhere)", "(everywhere & {# + $v for @P in $C if $b})",
+    ]),
+    ('Y', &["A", "B"], &["(if $B { $Y } else { $Y })", "[A, B][$I % 2 + 1]"]),
+    ('G', &["grid(rows, cols)", "grid(rows, cols, A)"], &["mirror($G)", "flip($G)", "put($G, $Q, $Y)", "put($G, $C, $Y)", "put($G, $Q, empty)"]),
+    ('D', &["grid(rows, cols, 0)"], &["put($D, $Q, $I % 5)", "put($D, $C, $I)", "rotate(rotate($D))"]),
+    ('M', &["{A: 1, B: 2}"], &["{A: $I, B: $I}", "{#: $i for @Y in [B, A]}", "put($M, $Y, $I)"]),
+    ('O', &["none"], &["$I", "(if $B { $I })", "get($L, $I)"]),
+    ('T', &["\"a\"", "\"\""], &["str($I % 3)", "f\"{$Y}!\"", "($T + $T)"]),
+];
+
+/// Each field's name, sort, initial value, and the ways to change it.
+#[rustfmt::skip]
+pub const FIELDS: &[(&str, char, &str, &[&str])] = &[
+    ("n", 'I', "3", &["n = $I % 9", "n -= 1", "n += $I % 3", "n = $I", "n *= 65537", "raise(n, $I % 3)"]),
+    ("m", 'I', "-2", &["m = $I % 5 - 2", "m xor= 1", "(m, m) = $P"]),
+    ("flag", 'B', "false", &["flag = $B", "flag = not flag"]),
+    ("xs", 'L', "[1, 2, 3]", &[
+        "xs = ($L + [0, 1, 2])[1..3]", "xs = [# % 4 for @I in $L + [0]][1..1] + [2]", "xs[1] = $I % 6", "xs[$I % len(xs) + 1] += 1",
+        "if len(xs) < 12 { xs += [$I % 5] }", "swap xs[1], xs[len(xs)]", "xs = sort(xs)", "raise(xs[1], 1)",
+    ]),
+    ("pits", 'L', "[2] * 11", &["pits[$I % 11 + 1] = $I % 4", "for at in 1..$I % 5 { pits[at] = pits[at + 1] }", "pits = reverse(pits)"]),
+    ("pegs", 'N', "[[2, 1], []]", &["pegs[2] += [$I % 3]", "pegs[$I % 2 + 1] = []", "swap pegs[1], pegs[2]", "pegs = $N + [[], []]"]),
+    ("s", 'S', "{1..4}", &["s = $S", "s -= {$I}", "s |= {$I % 6}", "s xor= $S"]),
+    ("at_cell", 'P', "(1, 1)", &["at_cell = $Q", "at_cell += $V"]),
+    ("free", 'C', "everywhere", &["free = $C", "free -= {$P}", "free = {$Q}", "free xor= $C"]),
+    ("held", 'Y', "A", &["held = $Y"]),
+    ("board", 'G', "grid(rows, cols)", &["board[$Q] = $Y", "board[$C] = $Y", "swap board[$Q], board[$Q]", "board = $G", "board[$P] = empty"]),
+    ("piles", 'D', "grid(rows, cols, 1)", &["piles[$Q] += 1", "piles[$C] = $I % 3", "for @P in $C { piles[#] = $i % 4 }"]),
+    ("hands", 'M', "{A: 0, B: 1}", &["hands[$Y] = $I % 4", "hands[$Y] += 1", "hands = $M"]),
+    ("maybe", 'O', "none", &["maybe = $O", "maybe = none", "maybe = $I % 3"]),
+    ("trail", 'T', "\"\"", &["trail = $T"]),
+];
+
+/// Statements that declare a variable for the statements after them.
+#[rustfmt::skip]
+pub const STATEMENTS: &[&str] = &[
+    "if $B ! else !", "if $B !", "for @I in $L !", "for @P in $C !", "for @V in sides !",
+    "for @I in $R { if $b { continue }; if $b { break }; % }", "let @I = $I; %", "let @L = $L; %", "let @C = $C; %",
+    "var @I = $I; while # > 0 and # < 40 { # -= 1 + abs($i) }; %", "var @I = 0; for each in $L { # += each * $i }; %",
+    "var @L = $L + [0]; let before = #; #[1] = $i; #[len(#)] += before[1]; %",
+    "var @L = [1..9]; for each in 1..$I % 6 { #[each] = #[each + 1] + 1; if $b { # += [each] } }; %",
+    "var @L = []; var other_list = #; for each in $S { other_list = # + [1]; # += [each] }; # += other_list; %",
+    "var @S = {}; for each in $L { if $b { # |= {each % 9} } }; %", "var @P = $Q; while # in everywhere { # += (1, 1) }; %",
+    "var @O = none; for each in $L { if $b { # = each } }; %", "var @C = $C; for way in around { # |= shift(#, way) & $c }; %",
+    "var @L = $L; shuffle_down(#, $I % 4); %", "require $B", "require $B or $B", "if $B { return }", "assert $I != 12",
+    "demand($I % 4)",
+];
+
+/// The functions that the phrases call.
+pub const PRELUDE: &str = "
+symbols A, B
+fn or_zero(x) = if x == none { 0 } else { x }
+fn twice(f, x) = f(f(x) % 10)
+fn steps(k) = if k <= 1 { k } else { steps(k - 1) + steps(k - 2) }
+fn scaled(x, by = x + 1) = x * by
+memo fn remembered(k) = k * k - 3
+fn down_from(k) { if k <= 0 { return [] }; [k] + down_from(k - 1) }
+fn raise(inout x, amount) { x += amount }
+fn put(container, key, item) { var copy = container; copy[key] = item; copy }
+fn bumped(items) { var copy = items; for at in 1..len(copy) { copy[at] += at }; copy }
+fn shuffle_down(inout items, k) {
+  if k > 0 and k < len(items) { swap items[k], items[k + 1]; shuffle_down(items, k - 1) }
+}
+";

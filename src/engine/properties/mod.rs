@@ -1,0 +1,71 @@
+//! Seeded tests on generated games: compiled code against the interpreter, and every solver against plain minimax.
+//!
+//! `HISSHO_SEEDS=FIRST..END` runs other seeds than the usual ones. A failure prints its seed and its game.
+
+mod compiler;
+mod generator;
+mod grammar;
+mod minimax;
+mod solvers;
+
+use super::{Backend, Console, Engine};
+use crate::base::{Diagnostic, Result, Sources, mistake};
+use crate::check::{self, Input, Power, Request};
+use crate::interp::Machine;
+use crate::value::{State, Value};
+
+struct Silence;
+
+impl Console for Silence {
+    fn show(&self, _: &Value) -> Result<()> {
+        Ok(())
+    }
+
+    fn print(&self, _: &str) -> Result<()> {
+        Ok(())
+    }
+
+    fn note(&self, _: &Diagnostic) {}
+
+    fn asserted(&self, verdict: Result<()>) -> Result<()> {
+        verdict
+    }
+}
+
+fn engine_for(text: &str, backend: Backend) -> Engine<'static> {
+    let script = Input { name: "generated".to_owned(), path: None, text: text.to_owned() };
+    let (request, mut sources) = (Request { script, loads: Vec::new(), sees_library: false }, Sources::default());
+    match check::check(request, &mut sources, &|_| Err(mistake!("no files"))) {
+        Ok(program) => Engine::new(program, &Silence, backend, Some(0)),
+        Err(error) => panic!("{}\n{text}", crate::render::diagnostic_text(&error, &sources, false)),
+    }
+}
+
+/// The starting position of the first game.
+fn start(engine: &Engine) -> Value {
+    Machine::new(engine, Power::Print).start(0).expect("generated games can start")
+}
+
+/// Some generated moves double a field, which must not be followed far.
+fn is_small(state: &State) -> bool {
+    state.fields.iter().all(|field| field.to_string().len() < 1_500)
+}
+
+fn for_each_seed(usual: u64, mut test: impl FnMut(u64)) {
+    let chosen = std::env::var("HISSHO_SEEDS").ok().map(|text| {
+        let ends = text.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
+        ends.expect("HISSHO_SEEDS is written FIRST..END")
+    });
+    stacker::grow(16 << 20, || chosen.unwrap_or(0..usual).for_each(&mut test));
+}
+
+/// Shows the game if a test panics while this is held.
+struct Evidence<'a>(u64, &'a str);
+
+impl Drop for Evidence<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("seed {}:\n{}", self.0, self.1);
+        }
+    }
+}
