@@ -21,6 +21,8 @@ const BATCH: isize = 64 << 10;
 /// Holds where nobody sets a limit, and refuses sizes that no machine has.
 const NO_LIMIT: isize = 1 << 44;
 
+pub const HUGE_PAGE: usize = 2 << 20;
+
 static HELD: AtomicIsize = AtomicIsize::new(UNCOUNTED);
 static LIMIT: AtomicIsize = AtomicIsize::new(NO_LIMIT);
 static LAST_RESORT: OnceLock<fn() -> !> = OnceLock::new();
@@ -77,6 +79,35 @@ pub fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
     reserve(items, 1)?;
     items.push(item);
     Ok(())
+}
+
+/// Bytes that start as zeros. If they are many, they lie wholly in huge pages.
+pub struct Zeroed {
+    block: Vec<u8>,
+    bytes: std::ops::Range<usize>,
+}
+
+impl Zeroed {
+    pub fn new(size: usize) -> Zeroed {
+        let is_large = size >= HUGE_PAGE / 2;
+        let block = vec![0; if is_large { size.next_multiple_of(HUGE_PAGE) + HUGE_PAGE } else { size }];
+        let start = if is_large { block.as_ptr().align_offset(HUGE_PAGE) } else { 0 };
+        Zeroed { block, bytes: start..start + size }
+    }
+}
+
+impl std::ops::Deref for Zeroed {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.block[self.bytes.clone()]
+    }
+}
+
+impl std::ops::DerefMut for Zeroed {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.block[self.bytes.clone()]
+    }
 }
 
 /// For a recursion that comes by here at every level, so that its depth is bounded by memory alone.
@@ -141,6 +172,21 @@ fn granted(block: *mut u8) -> *mut u8 {
     block
 }
 
+/// Tables are read all over, which with small pages costs more in finding the page than in reading it.
+#[allow(unsafe_code)]
+#[inline]
+fn in_huge_pages(block: *mut u8, size: usize) -> *mut u8 {
+    #[cfg(target_os = "linux")]
+    if size >= 2 * HUGE_PAGE && !block.is_null() {
+        let skipped = block.align_offset(HUGE_PAGE);
+        // SAFETY: the range lies within the block, and the advice changes nothing in it.
+        unsafe {
+            libc::madvise(block.add(skipped).cast(), (size - skipped) / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE)
+        };
+    }
+    block
+}
+
 /// The system's allocator, counting what it hands out. `--memory` needs it as the global allocator.
 pub struct CountingAllocator;
 
@@ -150,13 +196,13 @@ unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         count((layout.size() as isize).saturating_add(BLOCK_OVERHEAD));
         // SAFETY: the caller's promises are the same.
-        granted(unsafe { System.alloc(layout) })
+        granted(in_huge_pages(unsafe { System.alloc(layout) }, layout.size()))
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         count((layout.size() as isize).saturating_add(BLOCK_OVERHEAD));
         // SAFETY: the caller's promises are the same.
-        granted(unsafe { System.alloc_zeroed(layout) })
+        granted(in_huge_pages(unsafe { System.alloc_zeroed(layout) }, layout.size()))
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::tree::{FunctionId, Global, GlobalId};
-use super::{Checker, LIBRARY, library_file};
+use super::{Checker, LIBRARY, Library, library_file};
 use crate::base::{Locate, Result, bail, memory};
 use crate::syntax::ast::{self, Item, MemberKind, Name, StatementKind};
 use crate::syntax::parse;
@@ -28,8 +28,7 @@ pub struct Request {
     pub script: Input,
     /// Files that the script takes as if by `use`.
     pub loads: Vec<PathBuf>,
-    /// Whether the library serves the names that nothing else defines.
-    pub sees_library: bool,
+    pub library: Library,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,12 +56,14 @@ pub struct Module {
 
 impl Checker<'_> {
     pub(super) fn load_request(&mut self, request: Request) -> Result<ModuleId> {
+        let library: Vec<_> =
+            LIBRARY.iter().filter(|(_, text)| request.library.serves(text, &request.script.text)).collect();
         let script = self.load(request.script, true)?;
         for path in &request.loads {
             let used = self.load((self.read)(path)?, false)?;
             self.modules[script].uses.push(used);
         }
-        for (name, _) in LIBRARY.iter().filter(|_| request.sees_library) {
+        for (name, _) in library {
             let used = self.load_library(name)?;
             self.modules[script].fallbacks.push(used);
         }

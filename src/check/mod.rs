@@ -28,7 +28,7 @@ use crate::value::Symbol;
 use effects::{Effects, Usage};
 pub use files::{Input, Reader, Request};
 use files::{Module, ModuleId};
-pub use library::{LIBRARY, library_file};
+pub use library::{LIBRARY, Library, library_file};
 use resolver::Resolver;
 pub use signature::{Bound, Formal, Signature};
 pub use table::{Builtin, Power};

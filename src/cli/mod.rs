@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use clap::{CommandFactory, Parser};
 
 use crate::base::{Diagnostic, Result, Severity, Sources, watch};
-use crate::check::{self, Input, LIBRARY, Request};
+use crate::check::{self, Input, LIBRARY, Library, Request};
 use crate::engine::{Console, Engine};
 use crate::render;
 use crate::value::Value;
@@ -33,7 +33,7 @@ pub fn main() -> ! {
         Command::Run { files } => Ok(run(&files, &flags)),
         Command::Eval { expression, load } => {
             let script = Input { name: "<eval>".to_owned(), path: None, text: expression };
-            Ok(execute(Ok(Request { script, loads: load, sees_library: true }), &flags, Mode::Last))
+            Ok(execute(Ok(Request { script, loads: load, library: Library::Seen }), &flags, Mode::Last))
         }
         Command::Test { paths } => test(&paths, &flags),
         Command::Check { files } => check(&files, &flags),
@@ -95,7 +95,7 @@ fn reported(error: &Diagnostic, sources: &Sources) -> Severity {
 }
 
 fn request(path: &Path) -> Result<Request> {
-    Ok(Request { script: files::read(path)?, loads: Vec::new(), sees_library: false })
+    Ok(Request { script: files::read(path)?, loads: Vec::new(), library: Library::Unseen })
 }
 
 /// Gives [`Severity::Note`] if all went well, and otherwise has reported why not.

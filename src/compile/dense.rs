@@ -66,7 +66,7 @@ impl Lattice for Points<'_> {
                 self.runtime[Register::SecondResult] = 0;
             }
             self.runtime[Register::Fuel] = 1;
- self.runtime[Register::Result] = address(self.stamps.as_mut_ptr());
+            self.runtime[Register::Result] = address(self.stamps.as_mut_ptr());
             let arguments = [address(table.as_mut_ptr()), address(points.as_mut_ptr()), last[along.field] as u64];
             // SAFETY: the line lies within the region, the table has the region's size, and there is room for two points.
             let status = unsafe { self.runtime.call(routine, self.host, arguments) };
@@ -80,7 +80,7 @@ impl Lattice for Points<'_> {
             DONE => Filled::All,
             OUTSIDE => Filled::Outside(child),
             _ if self.runtime[Register::Fuel] as i64 <= 0 => Filled::TooSlow,
- _ => Filled::Failed,
+            _ => Filled::Failed,
         }
     }
 }

@@ -14,9 +14,9 @@ mod types;
 
 use std::rc::Rc;
 
-use crate::base::{Result, memory};
+use crate::base::{Result, memory, watch};
 use crate::interp::Host;
-use crate::rules::{Edge, Key};
+use crate::rules::{Census, Edge, Key, Standing};
 use crate::value::{Part, State};
 pub use dense::Points;
 use ir::DONE;
@@ -32,6 +32,7 @@ pub struct Compiled {
     layout: Rc<Layout>,
     runtime: Runtime,
     expand: Option<Routine>,
+    census: Option<Routine>,
     estimate: Option<Routine>,
     images: Vec<Option<Routine>>,
 }
@@ -60,6 +61,7 @@ impl Compiled {
             layout: Rc::new(layout),
             runtime: Runtime::new(),
             expand: None,
+            census: None,
             estimate: None,
             images: Vec::new(),
         }
@@ -71,7 +73,7 @@ impl Compiled {
 
     /// Drops the code, so that it is compiled again with what has been learned since. The keys stay good.
     pub fn forget_code(&mut self) {
-        (self.expand, self.estimate, self.images) = (None, None, Vec::new());
+        (self.expand, self.census, self.estimate, self.images) = (None, None, None, Vec::new());
     }
 
     /// As `Rules::expand`.
@@ -95,6 +97,27 @@ impl Compiled {
                 return Ok(None);
             }
         }
+    }
+
+    /// As `Rules::count_below`.
+    pub fn count_below<K: Key>(
+        &mut self,
+        host: &dyn Host,
+        key: K,
+        standing: Standing,
+        most: u64,
+    ) -> Result<Option<Census<u64>>> {
+        let routine = routine(&mut self.census, || lower::census::census(host, &self.part, &self.layout))?;
+        self.runtime.reset();
+        self.runtime[Register::Result] = most;
+        // SAFETY: the key has the layout's size.
+        let status =
+            unsafe { self.runtime.call(routine, host, [address(&key), standing.side as u64, standing.lead as u64]) };
+        self.runtime.grow_arena();
+        let [nodes, leaves @ ..] =
+            [Register::Nodes, Register::Losses, Register::Draws, Register::Wins].map(|it| self.runtime[it]);
+        watch::add_positions(most.wrapping_sub(self.runtime[Register::Result]));
+        Ok((status == DONE).then_some(Census { nodes, leaves }))
     }
 
     pub fn estimate<K: Key>(&mut self, host: &dyn Host, key: K) -> Result<Option<i64>> {

@@ -63,6 +63,11 @@ pub enum Register {
     /// What an entry point gives besides its status.
     Result,
     SecondResult,
+    /// The counts of a census.
+    Nodes,
+    Losses,
+    Draws,
+    Wins,
     /// The address of the [`Caller`].
     Caller,
 }
@@ -106,6 +111,12 @@ impl Runtime {
         self[Register::ArenaStart] = self.arena.as_mut_ptr().expose_provenance() as u64;
         self[Register::ArenaTop] = self[Register::ArenaStart];
         self[Register::ArenaEnd] = self[Register::ArenaStart] + 8 * words as u64;
+    }
+
+    /// For a routine that calls itself, and so cannot do this at its start as the others do.
+    pub fn reset(&mut self) {
+        self.registers[Register::Boxes as usize..].fill(0);
+        (self[Register::ArenaTop], self[Register::Fuel]) = (self[Register::ArenaStart], FUEL as u64);
     }
 
     /// Makes the arena larger if the last call ran out of it, and says whether it did.

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use crate::base::{Diagnostic, Result, Severity, memory, watch};
 use crate::compile::Compiled;
 use crate::interp::{Host, Machine, Successor};
-use crate::rules::{AGAIN, Edge, GOES_ON, Halt, Key, LAST_PART, NO_PART, Nature, PART, Rules, Step};
+use crate::rules::{AGAIN, Census, Edge, GOES_ON, Halt, Key, LAST_PART, NO_PART, Nature, PART, Rules, Standing, Step};
 use crate::value::{Exact, Part, State};
 
 pub enum Keys {
@@ -150,7 +150,10 @@ impl<K: Key> Rules<K> for VariantRules<'_> {
         if watch::positions() > self.spent_at {
             return Err(Halt::Spent.into());
         }
-        match self.natively(|compiled, host| compiled.expand(host, key, edges))? {
+        match self.natively(
+            #[inline(always)]
+            |compiled, host| compiled.expand(host, key, edges),
+        )? {
             Some(stuck) => Ok(stuck),
             None => self.expand_plainly(key, edges),
         }
@@ -159,6 +162,11 @@ impl<K: Key> Rules<K> for VariantRules<'_> {
     fn estimate(&mut self, key: K) -> Step<i64, K> {
         self.natively(|compiled, host| compiled.estimate(host, key))?
             .map_or_else(|| self.interpreted(key, |it| it.estimate()), Ok)
+    }
+
+    fn count_below(&mut self, key: K, standing: Standing, most: u64) -> Step<Option<Census<u64>>, K> {
+        watch::check()?;
+        self.natively(|compiled, host| compiled.count_below(host, key, standing, most))
     }
 
     fn image(&mut self, key: K, symmetry: usize) -> Step<K, K> {

@@ -96,7 +96,7 @@ impl Engine<'_> {
         budget: u64,
     ) -> Step<Q::Answer, Position> {
         self.check_given_kinds(part)?;
- let kept = self.owners.borrow_mut().remove(&part.variant.id);
+        let kept = self.owners.borrow_mut().remove(&part.variant.id);
         let mut owner = kept.map_or_else(|| self.new_owner(part), Ok)?;
         loop {
             let rules = VariantRules::new(self, part, &mut owner.keys, budget);

@@ -38,7 +38,7 @@ questions! {
     Grundy {} -> (i64, Method) = |space, knowledge, root| Ok((knowledge.grundy(space, root)?.into(), Method::Grundy));
     Remoteness { most: usize } -> Option<u64> = |space, knowledge, root| knowledge.remoteness(space, root, most);
     Perft { depth: usize } -> u64 = |space, _, root| counting::perft(space, root, depth);
-    Census {} -> counting::Census<BigUint> = |space, _, root| counting::census(space, root);
+    Census {} -> crate::rules::Census<BigUint> = |space, _, root| counting::census(space, root);
     Layers { depth: usize, is_symmetric: bool } -> Vec<usize> = |space, _, root| {
         breadth::layers(space, root, depth, is_symmetric)
     };

@@ -13,7 +13,7 @@ use crate::solve::dense::Array;
 use crate::value::{Kind, List, Position, Record, Set, Symbol, Value, ones};
 
 /// With fewer points, a search is done before an array's code would be compiled.
-const LEAST_FOR_ARRAY: usize = 1_024;
+const LEAST_FOR_ARRAY: usize = 200;
 /// How much larger than the sweep its array may be.
 const ENTRIES_PER_POINT: usize = 16;
 

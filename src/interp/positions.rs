@@ -9,7 +9,9 @@ use super::{Machine, expressions, fields};
 use crate::base::{Diagnostic, Locate, Result, bail, mistake, plural, watch};
 use crate::check::Power;
 use crate::check::tree::{Game, ParameterDefault};
-use crate::value::{Exact, FieldKind, GameHeader, GameId, Origin, Part, Position, Settings, State, Value, Variant};
+use crate::value::{
+    Exact, FieldKind, GameHeader, GameId, Origin, Part, Position, Settings, State, Value, Variant, all_identical,
+};
 
 /// What a call gives: the parameters, then the fields.
 struct Request {
@@ -86,8 +88,15 @@ impl Machine<'_> {
     }
 
     fn family(&self, game: &Game, parameters: Vec<Value>, origins: &[Origin]) -> Result<Rc<Family>> {
+        let is_same = |it: &&Rc<Family>| {
+            it.settings.game.id == game.header.id && all_identical(&it.settings.parameters, &parameters)
+        };
+        if let Some(family) = self.world.last_family.borrow().as_ref().filter(is_same) {
+            return Ok(family.clone());
+        }
         let key = (game.header.id, Exact(parameters));
         if let Some(family) = self.world.families.borrow().get(&key) {
+            self.world.last_family.replace(Some(family.clone()));
             return Ok(family.clone());
         }
         if !self.world.unfinished.borrow_mut().insert(key.clone()) {
@@ -178,11 +187,13 @@ impl Request {
         let part = &earlier.parts[0];
         let origins = if earlier.origins.is_empty() { vec![Origin::Given; count] } else { earlier.origins.clone() };
         let values = part.variant.settings.parameters.iter().chain(&part.state.fields).zip(&origins);
-        let values = values.map(|(value, origin)| match origin {
-            Origin::Given => Some(value.clone()),
-            Origin::GivenAsSet => Some(Value::set(value.items().into_iter().flatten())),
-            Origin::Default | Origin::Drawn => None,
-        }).collect();
+        let values = values
+            .map(|(value, origin)| match origin {
+                Origin::Given => Some(value.clone()),
+                Origin::GivenAsSet => Some(Value::set(value.items().into_iter().flatten())),
+                Origin::Default | Origin::Drawn => None,
+            })
+            .collect();
         Request { values, origins, turn: part.state.turn }
     }
 

@@ -30,6 +30,8 @@ pub struct World {
     globals: RefCell<Vec<Global>>,
     pub(super) memos: RefCell<HashMap<(FunctionId, Arguments), Value>>,
     pub(super) families: RefCell<HashMap<(GameId, Arguments), std::rc::Rc<Family>>>,
+    /// A sweep asks for one family again and again, and parameters can be slow to hash.
+    pub(super) last_family: RefCell<Option<std::rc::Rc<Family>>>,
     /// The families whose constants and fields are being evaluated.
     pub(super) unfinished: RefCell<HashSet<(GameId, Arguments)>>,
     /// Starting positions that drew no random number.
@@ -47,7 +49,9 @@ impl World {
             program,
             memos: RefCell::default(),
             families: RefCell::default(),
-            unfinished: RefCell::default(), starts: RefCell::default(),
+            last_family: RefCell::default(),
+            unfinished: RefCell::default(),
+            starts: RefCell::default(),
             variant_count: Cell::new(0),
             draws: Cell::new(0),
             depth: Cell::new(0),

@@ -40,31 +40,51 @@ impl Axis {
     }
 }
 
-/// Entries lie by turn and then by the axes in order, so that the last axis is contiguous.
+/// Entries lie by turn and then by the axes in order, so that the last axis is contiguous. But where the last two
+/// axes are both long, [`BAND`] lines are interleaved, so that moves across the lines stay in the cache too.
 #[derive(Clone, PartialEq)]
 pub struct Region {
     pub axes: Vec<Axis>,
     pub turns: usize,
 }
 
+pub const BAND: usize = 8;
+
 impl Region {
-    /// The distance between entries that differ by one on the axis with this index.
+    /// Whether the axis with this index is the one that is cut into bands.
+    pub fn is_banded(&self, axis: usize) -> bool {
+        axis + 2 == self.axes.len() && self.axes[axis..].iter().all(|axis| axis.len() >= 8 * BAND)
+    }
+
+    /// The distance between entries that differ by one on the axis with this index, or by one band.
     pub fn stride(&self, axis: usize) -> usize {
-        self.axes[axis + 1..].iter().fold(1, |stride, axis| stride.saturating_mul(axis.len()))
+        let band = if (0..=axis).any(|axis| self.is_banded(axis)) { BAND } else { 1 };
+        self.entries_from(axis + 1).saturating_mul(band)
+    }
+
+    fn entries_from(&self, first: usize) -> usize {
+        let padded = |at: usize| self.axes[at].len().saturating_add(if self.is_banded(at) { BAND - 1 } else { 0 });
+        (first..self.axes.len()).map(padded).fold(1, usize::saturating_mul)
     }
 
     pub fn entries_per_turn(&self) -> usize {
-        self.stride(0).saturating_mul(self.axes[0].len())
+        self.entries_from(0)
     }
 
     pub fn entries(&self) -> usize {
         self.entries_per_turn().saturating_mul(self.turns)
     }
 
+    /// What going from the low end of the axis with this index adds to an entry's index.
+    pub fn offsets(&self, axis: usize) -> impl Fn(usize) -> usize + Copy + use<> {
+        let (stride, is_banded) = (self.stride(axis), self.is_banded(axis));
+        move |steps| if is_banded { steps / BAND * stride + steps % BAND } else { steps * stride }
+    }
+
     pub fn index(&self, point: &[i64], turn: usize) -> Option<usize> {
-        self.axes.iter().try_fold(turn, |index, axis| {
-            let at = point[axis.field];
-            (axis.low..=axis.high).contains(&at).then(|| index * axis.len() + (at - axis.low) as usize)
+        self.axes.iter().enumerate().try_fold(turn * self.entries_per_turn(), |index, (at, axis)| {
+            let value = point[axis.field];
+            (axis.low..=axis.high).contains(&value).then(|| index + self.offsets(at)((value - axis.low) as usize))
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Misère play: the same moves, with the winner of every ending exchanged.
 
-use super::{Edge, Key, Nature, Rules, Step};
+use super::{Census, Edge, Key, Nature, Rules, Standing, Step};
 
 /// Unless it is on, it changes nothing.
 pub struct Misere<R> {
@@ -33,6 +33,12 @@ impl<K: Key, R: Rules<K>> Rules<K> for Misere<R> {
 
     fn estimate(&mut self, key: K) -> Step<i64, K> {
         self.rules.estimate(key)
+    }
+
+    fn count_below(&mut self, key: K, standing: Standing, most: u64) -> Step<Option<Census<u64>>, K> {
+        // Misère play has no scores, so exchanging the winners is the same as exchanging the sides.
+        let side = if self.is_on { -standing.side } else { standing.side };
+        self.rules.count_below(key, Standing { side, ..standing }, most)
     }
 
     fn representative(&mut self, key: K) -> Step<K, K> {

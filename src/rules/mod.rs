@@ -121,6 +121,20 @@ pub struct Nature {
     pub symmetries: usize,
 }
 
+/// Nodes, and the leaves that are lost, drawn and won.
+#[derive(Clone, Default)]
+pub struct Census<N> {
+    pub nodes: N,
+    pub leaves: [N; 3],
+}
+
+/// What decides how a position's leaves count, both for the root's player: 1 or -1 for whose move it is, and the score.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Standing {
+    pub side: i64,
+    pub lead: i64,
+}
+
 pub trait Rules<K: Key> {
     fn nature(&self) -> Nature;
 
@@ -132,6 +146,11 @@ pub trait Rules<K: Key> {
 
     fn estimate(&mut self, _key: K) -> Step<i64, K> {
         Ok(0)
+    }
+
+    /// A short cut, for rules that have one: the tree below a position, if it takes about `most` expansions or fewer.
+    fn count_below(&mut self, _key: K, _standing: Standing, _most: u64) -> Step<Option<Census<u64>>, K> {
+        Ok(None)
     }
 
     /// What one of the declared symmetries makes of a position.

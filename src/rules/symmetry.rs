@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
-use super::{AGAIN, Edge, Halt, Key, NO_PART, Nature, PART, Rules, Step};
+use super::{AGAIN, Census, Edge, Halt, Key, NO_PART, Nature, PART, Rules, Standing, Step};
 use crate::base::limits;
 
 /// Checks may make this many images at first, and then one for each so many that the searches make.
@@ -55,7 +55,7 @@ impl<K: Key, R: Rules<K>> Symmetric<'_, K, R> {
                 return Ok(key);
             }
             *made += 1;
- images.push(members.insert_full(self.rules.image(member, images.len() % count)?).0);
+            images.push(members.insert_full(self.rules.image(member, images.len() % count)?).0);
         }
         Ok(sink(images, count).into_iter().map(|index| members[index]).min().unwrap_or(key))
     }
@@ -159,6 +159,10 @@ impl<K: Key, R: Rules<K>> Rules<K> for Symmetric<'_, K, R> {
 
     fn estimate(&mut self, key: K) -> Step<i64, K> {
         self.rules.estimate(key)
+    }
+
+    fn count_below(&mut self, key: K, standing: Standing, most: u64) -> Step<Option<Census<u64>>, K> {
+        self.rules.count_below(key, standing, most)
     }
 
     fn representative(&mut self, key: K) -> Step<K, K> {

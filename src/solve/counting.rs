@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 use super::path::Path;
 use super::table::Table;
 use crate::base::{limits, watch};
-use crate::rules::{Edge, Key, Rules, Step};
+use crate::rules::{Census, Edge, Key, Rules, Standing, Step};
 
 /// Visits every sequence, with no table, as is usual for testing and timing move generation.
 pub fn perft<K: Key>(rules: &mut dyn Rules<K>, root: K, depth: usize) -> Step<u64, K> {
@@ -36,13 +36,6 @@ pub fn perft<K: Key>(rules: &mut dyn Rules<K>, root: K, depth: usize) -> Step<u6
     Ok(count)
 }
 
-/// Nodes, and the leaves that are lost, drawn and won.
-#[derive(Clone, Default)]
-pub struct Census<N> {
-    pub nodes: N,
-    pub leaves: [N; 3],
-}
-
 trait Count: Clone + Default + std::ops::AddAssign<u64> + for<'a> std::ops::SubAssign<&'a Self> {
     /// Says whether the sum is safely held.
     fn add(&mut self, other: &Self) -> bool;
@@ -70,13 +63,6 @@ pub fn census<K: Key>(rules: &mut dyn Rules<K>, root: K) -> Step<Census<BigUint>
     Walk::run(rules, root).map(|census| census.expect("big integers hold any count"))
 }
 
-/// What decides how a position's leaves count: whose move it is, and the score so far, both for the root's player.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Standing {
-    side: i64,
-    lead: i64,
-}
-
 struct Node<N> {
     standing: Standing,
     /// The totals and the expansions when the node was entered.
@@ -89,13 +75,13 @@ struct Walk<K, N> {
     total: Census<N>,
     path: Path<K, Node<N>>,
     known: Table<(K, Standing), Census<N>>,
-    /// Nothing deeper has been remembered, so nothing deeper is looked up.
+    /// No deeper subtree has been costly, so those are not looked up, and the rules may count them.
     deepest_known: usize,
     worth_remembering: u64,
 }
 
 impl<K: Key, N: Count> Walk<K, N> {
-    const WITHOUT_HITS: u64 = 256;
+    const WITHOUT_HITS: u64 = 4_096;
     const WITH_HITS: u64 = 2;
 
     fn run(rules: &mut dyn Rules<K>, root: K) -> Step<Option<Census<N>>, K> {
@@ -133,11 +119,21 @@ impl<K: Key, N: Count> Walk<K, N> {
                 let mut leaves = self.total.leaves.iter_mut().zip(&known.leaves);
                 return Ok(self.total.nodes.add(&known.nodes) && leaves.all(|(total, more)| total.add(more)));
             }
+            if self.path.depth() > self.deepest_known && self.worth_remembering == Self::WITHOUT_HITS {
+                match rules.count_below(key, standing, Self::WITHOUT_HITS)? {
+                    Some(below) => {
+                        self.total.nodes += below.nodes;
+                        self.total.leaves.iter_mut().zip(below.leaves).for_each(|(total, more)| *total += more);
+                        return Ok(true);
+                    }
+                    None => self.deepest_known = self.path.depth(),
+                }
+            }
             let node = || Node { standing, before: self.total.clone(), positions: watch::positions() };
             ending = self.path.enter(rules, key, node)?;
         }
         if let Some(value) = ending {
-            self.total.leaves[((standing.lead + standing.side * value).signum() + 1) as usize] += 1;
+            self.total.leaves[standing.leaf(value)] += 1;
         }
         Ok(true)
     }
@@ -158,6 +154,11 @@ impl<K: Key, N: Count> Walk<K, N> {
 }
 
 impl Standing {
+    /// The index among [`Census::leaves`] of an ending with this value.
+    #[inline(always)]
+    fn leaf(self, value: i64) -> usize {
+        ((self.lead + self.side * value).signum() + 1) as usize
+    }
     #[inline(always)]
     fn after<K>(self, edge: &Edge<K>) -> crate::base::Result<Standing> {
         let lead = self.lead + self.side * edge.gain;

@@ -3,7 +3,8 @@
 //! The order and the box are guesses. A wrong guess, like an error in the rules, only leaves entries without a
 //! value; whoever needs one of those asks another method.
 
-use crate::base::{Result, memory, watch};
+use crate::base::memory::{self, Zeroed};
+use crate::base::{Result, watch};
 use crate::rules::lattice::{Axis, DRAW, FILLED, Filled, LOSS, Lattice, Measure, Point, Region, WIN};
 
 /// Entries filled between two looks at the clock.
@@ -12,7 +13,7 @@ const BATCH: usize = 1 << 14;
 pub struct Array {
     region: Region,
     measure: Measure,
-    table: Vec<u8>,
+    table: Zeroed,
     /// Whether a larger box might give more entries a value.
     pub is_cramped: bool,
 }
@@ -32,7 +33,7 @@ pub fn fill(
     let budget = budget.min(memory::available() / width / 4 * 3);
     let mut margins = vec![0; region.axes.len()];
     while region.entries() <= budget && lattice.prepare(&region, measure)? {
-        let mut array = Array { table: vec![0; width * region.entries()], region, measure, is_cramped: false };
+        let mut array = Array { table: Zeroed::new(width * region.entries()), region, measure, is_cramped: false };
         match array.fill_all(lattice, &mut margins, budget)? {
             Some(larger) => region = larger,
             None => return Ok(Some(array)),
@@ -127,12 +128,18 @@ impl Array {
         [LOSS, DRAW, WIN].iter().position(|&code| code == self.table[index]).map(|at| at as i64 - 1)
     }
 
-    /// The indices of `count` points from `point` up along one field.
-    fn line(&self, point: &[i64], turn: usize, field: usize, count: usize) -> Option<(usize, usize)> {
-        let axis = self.region.axes.iter().position(|axis| axis.field == field)?;
-        let first = self.region.index(point, turn)?;
-        (self.region.axes[axis].high.abs_diff(point[field]) >= count.checked_sub(1)? as u64)
-            .then(|| (first, self.region.stride(axis)))
+    /// The index of each of `count` points from `point` up along one field, if they are all in the region.
+    fn line(
+        &self,
+        point: &[i64],
+        turn: usize,
+        field: usize,
+        count: usize,
+    ) -> Option<impl Fn(usize) -> usize + Copy + use<>> {
+        let (at, axis) = self.region.axes.iter().enumerate().find(|(_, axis)| axis.field == field)?;
+        let (first, offsets, skipped) =
+            (self.region.index(point, turn)?, self.region.offsets(at), point[field].abs_diff(axis.low) as usize);
+        (count <= axis.len() - skipped).then_some(move |steps| first - offsets(skipped) + offsets(skipped + steps))
     }
 
     /// What [`Array::get`] gives for `count` points from `point` up along one field.
@@ -143,22 +150,22 @@ impl Array {
         field: usize,
         count: usize,
     ) -> Option<impl Iterator<Item = Option<i64>> + Clone> {
-        let (first, stride) = self.line(point, turn, field, count)?;
-        Some((0..count).map(move |at| self.entry(first + at * stride)))
+        let index = self.line(point, turn, field, count)?;
+        Some((0..count).map(move |at| self.entry(index(at))))
     }
 
     /// A bit for each such point, set if it is lost, if they all have a value.
     pub fn losses(&self, point: &[i64], turn: usize, field: usize, count: usize) -> Option<Vec<u64>> {
-        let (first, stride) = self.line(point, turn, field, count)?;
+        let index = self.line(point, turn, field, count)?;
         let lost = if self.measure == Measure::Grundy { 0 } else { -1 };
         let mut bits = Vec::with_capacity(count.div_ceil(64));
-        if stride == 1 && self.measure != Measure::Grundy {
-            for chunk in self.table[first..first + count].as_chunks::<64>().0 {
+        if index(count) - index(0) == count && self.measure != Measure::Grundy {
+            for chunk in self.table[index(0)..index(count)].as_chunks::<64>().0 {
                 bits.push(lost_in(chunk)?);
             }
         }
         for start in (64 * bits.len()..count).step_by(64) {
-            let mut entries = (start..count.min(start + 64)).rev().map(|at| self.entry(first + at * stride));
+            let mut entries = (start..count.min(start + 64)).rev().map(|at| self.entry(index(at)));
             bits.push(entries.try_fold(0, |word, entry| Some(word << 1 | u64::from(entry? == lost)))?);
         }
         Some(bits)

@@ -7,7 +7,7 @@ use crate::base::{Diagnostic, FileId, Span, limits, mistake};
 
 /// What other languages write, and what to say about it.
 const HABITS: [(&str, &str); 10] = [
-("if", "a choice of values is written `if c { a } else { b }`"),
+    ("if", "a choice of values is written `if c { a } else { b }`"),
     ("^", "write `**` for a power, or `xor` for exclusive or"),
     ("&&", "write `and`"),
     ("||", "write `or`"),

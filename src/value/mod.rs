@@ -25,7 +25,7 @@ use crate::base::{Diagnostic, Result, memory, mistake};
 pub use board::{Board, Cell, Cells, Grid, ones};
 pub use kind::Kind;
 pub use list::List;
-pub use order::Exact;
+pub use order::{Exact, all_identical};
 pub use position::{FieldKind, GameHeader, GameId, Origin, Part, Position, Settings, State, Variant};
 pub use record::{Callable, Function, Record, View};
 pub use set::Set;

@@ -160,6 +160,8 @@ impl Value {
             (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
             (Value::Cells(a), Value::Cells(b)) => a.board == b.board && a.bits == b.bits,
             (Value::List(a), Value::List(b)) if Arc::ptr_eq(a, b) => true,
+            (Value::Set(a), Value::Set(b)) if Arc::ptr_eq(a, b) => true,
+            (Value::Map(a), Value::Map(b)) if Arc::ptr_eq(a, b) => true,
             (Value::List(a), Value::List(b)) if matches!((&**a, &**b), (List::Range { .. }, List::Range { .. })) => {
                 self == other
             }
@@ -182,7 +184,7 @@ impl Value {
     }
 }
 
-fn all_identical(left: &[Value], right: &[Value]) -> bool {
+pub fn all_identical(left: &[Value], right: &[Value]) -> bool {
     left.len() == right.len() && left.iter().zip(right).all(|(a, b)| a.is_identical(b))
 }
 

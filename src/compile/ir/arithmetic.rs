@@ -100,6 +100,8 @@ impl Unit {
             (Op::And | Op::Or | Op::Min | Op::Max, ..) if a == b => a,
             (Op::Subtract | Op::Xor | Op::NotEqual | Op::Less, ..) if a == b => FALSE,
             (Op::Equal | Op::LessOrEqual, ..) if a == b => TRUE,
+            // In this form Cranelift folds it into an address.
+            (Op::Multiply, _, Const(factor @ (2 | 4 | 8))) => self.shift_left(a, i64::from(factor.ilog2())),
             (Op::Subtract, _, Const(b)) => self.add(a, b.wrapping_neg()),
             (Op::Add, _, Const(b)) if let Definition::Binary(Op::Add, inner, Const(first)) = self.definition(a) => {
                 let sum = self.add(inner, first.wrapping_add(b));
@@ -123,8 +125,30 @@ impl Unit {
             let overflows = self.define(Definition::Overflows(op, a, b), Interval::BOOL);
             self.fail_if(overflows)?;
         }
-        let result = self.binary(op, a, b);
+        let is_natural = op == Op::Subtract && self.is_at_most(b, a);
+        let (result, range) = (
+            self.binary(op, a, b),
+            if is_natural { Interval::new(range.low.max(0), range.high.max(0)) } else { range },
+        );
         Ok(self.assume(result, range))
+    }
+
+    /// For a loop's counter, so that `n - k` is known not to be negative where `k` runs up to `n`.
+    pub fn note_at_most(&mut self, counter: Word, last: Word) {
+        if let Word::Value(id) = counter {
+            self.bounds.push((id, last));
+        }
+    }
+
+    fn is_at_most(&self, a: Word, b: Word) -> bool {
+        let a = self.original(a);
+        a == self.original(b)
+            || match self.definition(a) {
+                Definition::Binary(Op::Min, first, second) => {
+                    [first, second].iter().any(|&it| self.original(it) == self.original(b))
+                }
+                _ => self.bounds.iter().any(|&(id, last)| Word::Value(id) == a && self.is_at_most(last, b)),
+            }
     }
 
     /// Of a word that is 0 or 1.

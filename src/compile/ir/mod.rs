@@ -146,6 +146,8 @@ pub struct Diverged;
 pub struct Unit {
     values: Vec<(Definition, Interval)>,
     blocks: Vec<Block>,
+    /// Values that never exceed another word, with that word.
+    bounds: Vec<(u32, Word)>,
     pub entries: Vec<BlockId>,
     pub scratch_words: usize,
     pub current: BlockId,
@@ -170,6 +172,7 @@ impl Unit {
 
     pub fn roll_back(&mut self, to: Checkpoint) {
         self.values.truncate(to.values);
+        self.bounds.retain(|bound| (bound.0 as usize) < to.values);
         self.blocks.truncate(to.blocks);
         self.entries.truncate(to.entries);
     }

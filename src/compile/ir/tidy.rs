@@ -3,8 +3,9 @@
 
 use super::{BlockId, Definition, End, Instruction, Op, Unit, Word};
 
-/// A branch becomes a selection if its arms have at most so many operations.
-const CHEAP_ARMS: usize = 8;
+/// A branch becomes a selection if its arms have at most so many operations. With more, what follows waits longer for
+/// the selection than it would for a wrong guess.
+const CHEAP_ARMS: usize = 1;
 
 impl Definition {
     fn operands(&self) -> Vec<Word> {

@@ -56,6 +56,12 @@ impl Lowerer<'_> {
         else {
             return Ok(None);
         };
+        if let ([through], Some([cell])) = (&through[..], self.known_items(from, 1).as_deref()) {
+            let (index, is_on_board) = self.locate(cell, &Domain::Cells(board))?;
+            self.ir.fail_unless(is_on_board)?;
+            return self
+                .in_direction(direction, &mut |this, direction| Ok(this.slide_one(board, index, direction, *through)));
+        }
         let Some((from, has_others)) = self.bits_in(from, &Domain::Cells(board))? else { return Ok(None) };
         self.ir.fail_if(has_others)?;
         self.in_direction(direction, &mut |this, direction| {
@@ -72,6 +78,25 @@ impl Lowerer<'_> {
             }
             Ok(this.cells_of(board, &reached))
         })
+    }
+
+    /// From one cell of a board of one word: its ray, up to the nearest cell that is not open.
+    fn slide_one(&mut self, board: Board, index: Word, direction: Cell, through: Word) -> Val {
+        let ray_from = |cell| {
+            let cells = (1..=board.size() as i64).map_while(|count| board.index(step(cell, times(direction, count))));
+            Some(cells.fold(0, |ray, index| ray | 1 << index))
+        };
+        let ray = self.table(index, &board.cells().map(ray_from).collect::<Vec<_>>());
+        let (open, closed) = (self.ir.and(ray, through), self.ir.and_not(ray, through));
+        let near = if distance(board, direction) > 0 {
+            self.ir.subtract(closed, 1)
+        } else {
+            let closed = self.ir.or(closed, 1);
+            let highest = self.end_bit(&[closed], false);
+            self.ir.shift_left(-1, highest)
+        };
+        let reached = self.ir.and(open, near);
+        self.cells_of(board, &[reached])
     }
 
     pub fn lines(&mut self, builtin: Builtin, cells: &Val, length: &Val) -> Flow<Option<Val>> {

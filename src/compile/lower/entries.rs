@@ -21,32 +21,24 @@ const OUTPUT_END: Word = Word::Argument(3);
 /// The status of an expansion whose edges did not fit.
 pub const NO_ROOM: i64 = 3;
 
-/// Lowers `body` for each turn, with the key's fields as the state.
-fn for_key(
-    host: &dyn Host,
-    part: &Part,
-    layout: &Layout,
-    body: &dyn Fn(&mut Lowerer, Rc<Parent>) -> Flow<()>,
-) -> Result<Routine> {
-    compile(host, part, &|lowerer| {
-        lowerer.at_position(FUEL,
-            |_| Ok(()),
-            |lowerer| {
-                let key: Words =
-                    (0..layout.words).map(|at| lowerer.ir.load(Memory::word(KEY, at), Interval::FULL)).collect();
-                let is_second = lowerer.ir.and(key[0], layout.turn_bits as i64);
-                let parent = Rc::new(lowerer.unpack_key(layout, key)?);
-                let for_turn = |lowerer: &mut Lowerer, turn| {
-                    lowerer.with_scope(Scope { turn, ..lowerer.scope }, |it| {
-                        it.on_copy(parent.fields.clone(), |it| body(it, parent.clone()))
-                    })?;
-                    Err(lowerer.ir.finish(DONE.into()).into())
-                };
-                lowerer.when(is_second, |lowerer| for_turn(lowerer, 1))?;
-                for_turn(lowerer, 0)
-            },
-        )
-    })
+type Body<'b> = &'b dyn Fn(&mut Lowerer, Rc<Parent>) -> Flow<()>;
+
+/// Lowers `body` for each turn, with the key's fields as the state, and then returns.
+pub(super) fn with_key(lowerer: &mut Lowerer, layout: &Layout, body: Body) -> Flow<()> {
+    let key: Words = (0..layout.words).map(|at| lowerer.ir.load(Memory::word(KEY, at), Interval::FULL)).collect();
+    let is_second = lowerer.ir.and(key[0], layout.turn_bits as i64);
+    let parent = Rc::new(lowerer.unpack_key(layout, key)?);
+    let for_turn = |lowerer: &mut Lowerer, turn| {
+        let scope = Scope { turn, ..lowerer.scope };
+        lowerer.with_scope(scope, |it| it.on_copy(parent.fields.clone(), |it| body(it, parent.clone())))?;
+        Err(lowerer.ir.finish(DONE.into()).into())
+    };
+    lowerer.when(is_second, |lowerer| for_turn(lowerer, 1))?;
+    for_turn(lowerer, 0)
+}
+
+fn for_key(host: &dyn Host, part: &Part, layout: &Layout, body: Body) -> Result<Routine> {
+    compile(host, part, &|lowerer| lowerer.at_position(FUEL, |_| Ok(()), |lowerer| with_key(lowerer, layout, body)))
 }
 
 /// Writes edges from the third argument up to the fourth. Its results are the end of those written and, if there are

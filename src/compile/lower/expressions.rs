@@ -237,13 +237,13 @@ impl Lowerer<'_> {
 
     /// A set or a map of a list's items.
     pub fn collect(&mut self, collect: Collect, list: Val) -> Flow {
-        if collect == Collect::List {
-            return Ok(list);
+        match (collect, &list.ty) {
+            (Collect::List, _) => return Ok(list),
+            (Collect::Set, Type::Product(Shape::List | Shape::Tuple, _)) => return Ok(Val::product(Shape::Bag, self.parts(&list))),
+            _ => {}
         }
         let native = |this: &mut Self| match (collect, &list.ty) {
-            (Collect::Set, Type::Product(Shape::List | Shape::Tuple, _)) => {
-                Ok(Some(Val::product(Shape::Bag, this.parts(&list))))
-            }
+            
             (Collect::Set, _) if list.ty.item().values(MOST_BITS).is_some() => {
                 this.accumulate(&Source::Collection(list.clone()), Collect::Set).map(Some)
             }

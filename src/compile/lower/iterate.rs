@@ -154,6 +154,7 @@ impl<'a> Lowerer<'a> {
         let items = Interval::new(self.ir.range(first).low, self.ir.range(last).high.max(self.ir.range(first).low));
         let indices = Interval::new(0, self.ir.range(length).high.max(1) - 1);
         let round = &mut |this: &mut Self, cursor: &[Word]| {
+            this.ir.note_at_most(cursor[0], last);
             body(this, this.int(cursor[0]), cursor[1])?;
             let next: Words = cursor.iter().map(|&word| this.ir.add(word, 1)).collect();
             let goes_on = this.ir.less_or_equal(next[0], last);

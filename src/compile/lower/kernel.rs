@@ -12,7 +12,7 @@ use crate::base::{Result, watch};
 use crate::compile::ir::{Count, DONE, Interval, Memory, TRUE, Word};
 use crate::compile::runtime::{Register, Routine};
 use crate::interp::Host;
-use crate::rules::lattice::{DRAW, FILLED, LOSS, Measure, Region, WIN};
+use crate::rules::lattice::{BAND, DRAW, FILLED, LOSS, Measure, Region, WIN};
 use crate::value::Part;
 
 const TABLE: Word = Word::Argument(1);
@@ -49,7 +49,7 @@ pub fn kernel(host: &dyn Host, part: &Part, region: &Region, measure: Measure) -
                     })
                 })
             };
-            lowerer.at_position(FUEL,stop_if_told, fill)?;
+            lowerer.at_position(FUEL, stop_if_told, fill)?;
             let next = lowerer.ir.add(cursor[0], if along.fills_down { -1 } else { 1 });
             Ok((Words::from_elem(next, 1), lowerer.ir.not_equal(cursor[0], LAST)))
         })?;
@@ -125,9 +125,18 @@ impl Filler {
         let (mut address, mut start) = (TABLE, (lowerer.scope.turn * self.region.entries_per_turn()) as i64 * bytes);
         for (at, axis) in self.region.axes.iter().enumerate() {
             let stride = self.region.stride(at) as i64 * bytes;
-            let offset = lowerer.ir.multiply(point[axis.field], stride);
-            address = lowerer.ir.add(address, offset);
-            start = start.wrapping_sub(axis.low.wrapping_mul(stride));
+            let terms = if self.region.is_banded(at) {
+                let steps = lowerer.ir.subtract(point[axis.field], axis.low);
+                let band = lowerer.ir.shift_right(steps, i64::from(BAND.ilog2()));
+                [(band, stride), (lowerer.ir.and(steps, BAND as i64 - 1), bytes)]
+            } else {
+                start = start.wrapping_sub(axis.low.wrapping_mul(stride));
+                [(point[axis.field], stride), (0.into(), 0)]
+            };
+            for (count, size) in terms {
+                let offset = lowerer.ir.multiply(count, size);
+                address = lowerer.ir.add(address, offset);
+            }
         }
         Memory { address: lowerer.ir.add(address, start), offset: 0, bytes: bytes as u8 }
     }
@@ -146,25 +155,27 @@ impl Filler {
     fn child_entry(&self, lowerer: &mut Lowerer) -> Flow<Word> {
         let point = lowerer.fields().iter().map(|field| lowerer.int_word(field)).collect::<Flow<Words>>()?;
         let entry = lowerer.joined(|lowerer, end| {
-            let outside = |lowerer: &mut Lowerer| {
-                lowerer.ending(&mut |it, value| {
-                    let entry = self.entry_for(it, value);
-                    it.jump(end, it.int(entry))
-                })?;
-                lowerer.ir.mark_cold();
-                point.iter().zip(point.len()..).for_each(|(&word, at)| lowerer.ir.store(Memory::word(POINT, at), word));
-                Err(Stop::from(lowerer.ir.finish(OUTSIDE.into())))
-            };
-            let is_inside = self.region.axes.iter().fold(TRUE, |all, axis| {
-                let is_within = lowerer.ir.is_within(point[axis.field], Interval::new(axis.low, axis.high));
-                lowerer.ir.and(all, is_within)
-            });
-            lowerer.unless(is_inside, outside)?;
-            let place = self.place(lowerer, &point);
-            let entry = lowerer
-                .ir
-                .load(place, Interval::new(0, if self.measure == Measure::Grundy { 0xffff } else { WIN.into() }));
-            Ok(lowerer.int(entry))
+            lowerer.skippable(|lowerer, outside| {
+                for axis in &self.region.axes {
+                    let is_within = lowerer.ir.is_within(point[axis.field], Interval::new(axis.low, axis.high));
+                    lowerer.unless(is_within, |lowerer| lowerer.jump(outside, Val::NONE))?;
+                }
+                let place = self.place(lowerer, &point);
+                let entry = lowerer.ir.load(place, Interval::of_bits(8 * u32::from(place.bytes)));
+                let entry = if self.measure == Measure::Grundy {
+                    entry
+                } else {
+                    lowerer.ir.assume(entry, Interval::new(0, WIN.into()))
+                };
+                lowerer.jump(end, lowerer.int(entry))
+            })?;
+            lowerer.ending(&mut |lowerer, value| {
+                let entry = self.entry_for(lowerer, value);
+                lowerer.jump(end, lowerer.int(entry))
+            })?;
+            lowerer.ir.mark_cold();
+            point.iter().zip(point.len()..).for_each(|(&word, at)| lowerer.ir.store(Memory::word(POINT, at), word));
+            Err(Stop::from(lowerer.ir.finish(OUTSIDE.into())))
         })?;
         lowerer.int_word(&entry)
     }
@@ -235,10 +246,6 @@ impl Sink for Filler {
         }
         let entry = if is_again { negated(lowerer, entry) } else { entry };
         self.and_into_least(lowerer, entry)
-    }
-
-    fn begin_split(&self, _: &mut Lowerer) -> Val {
-        Val::of(0i64)
     }
 
     fn part(&self, lowerer: &mut Lowerer, so_far: Val) -> Flow {

@@ -12,6 +12,7 @@ mod bits;
 mod boards;
 mod builtins;
 mod calls;
+pub mod census;
 mod coerce;
 mod compare;
 mod control;
@@ -186,7 +187,8 @@ impl Lowerer<'_> {
     /// there too if the work is not bounded.
     fn at_position<T>(
         &mut self,
-        fuel: i64, on_long_work: impl FnOnce(&mut Self) -> Flow<()>,
+        fuel: i64,
+        on_long_work: impl FnOnce(&mut Self) -> Flow<()>,
         lower: impl FnOnce(&mut Self) -> Flow<T>,
     ) -> Flow<T> {
         let (before, body) = (self.ir.current, self.ir.new_block());

@@ -105,11 +105,16 @@ impl Lowerer<'_> {
         defined.and(recursion)
     }
 
+    pub fn guard_stack(&mut self) -> Flow<()> {
+        let floor = self.register(Register::StackFloor);
+        let is_too_deep = self.ir.below(Word::Scratch, floor);
+        Ok(self.ir.fail_if(is_too_deep)?)
+    }
+
     fn routine(&mut self, at: usize) -> Flow<()> {
         let (id, types) = (self.recursions[at].function, self.recursions[at].inputs.clone());
-        let (function, floor) = (&self.program.functions[id], self.register(Register::StackFloor));
-        let is_too_deep = self.ir.below(Word::Scratch, floor);
-        self.ir.fail_if(is_too_deep)?;
+        let function = &self.program.functions[id];
+        self.guard_stack()?;
         self.charge(1.into())?;
         self.env.slots.resize(self.gain_slot() + 2, None);
         self.skippable(|this, illegal| {

@@ -13,9 +13,18 @@ use crate::value::Value;
 pub trait Sink {
     fn child(&self, lowerer: &mut Lowerer, is_again: bool) -> Flow<()>;
     /// Gives what the first part needs to know of those before it.
-    fn begin_split(&self, lowerer: &mut Lowerer) -> Val;
-    fn part(&self, lowerer: &mut Lowerer, so_far: Val) -> Flow;
-    fn end_split(&self, lowerer: &mut Lowerer, all: Val) -> Flow<()>;
+    fn begin_split(&self, _: &mut Lowerer) -> Val {
+        Val::of(0i64)
+    }
+
+    /// Unless a sink takes parts, the code fails.
+    fn part(&self, _: &mut Lowerer, _so_far: Val) -> Flow {
+        Err(Stop::Diverged)
+    }
+
+    fn end_split(&self, _: &mut Lowerer, _all: Val) -> Flow<()> {
+        Err(Stop::Diverged)
+    }
 }
 
 impl Lowerer<'_> {

@@ -100,7 +100,9 @@ fn is_deeper(value: &Value, levels: usize) -> bool {
     match value {
         Value::List(list) if matches!(**list, crate::value::List::Range { .. }) => false,
         Value::Tuple(_) | Value::List(_) | Value::Map(_) if levels == 0 => true,
-        Value::Tuple(_) | Value::List(_) => value.items().into_iter().flatten().any(|item| is_deeper(&item, levels - 1)),
+        Value::Tuple(_) | Value::List(_) => {
+            value.items().into_iter().flatten().any(|item| is_deeper(&item, levels - 1))
+        }
         Value::Map(map) => map.values().any(|item| is_deeper(item, levels - 1)),
         _ => false,
     }

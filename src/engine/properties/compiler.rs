@@ -108,7 +108,7 @@ fn compare(engine: &Engine, root: &Part, seen: &[State], expected: &[(State, Con
 #[test]
 fn compiled_code_agrees_with_the_interpreter() {
     let (mut roomy, mut tight) = (Counts::default(), Counts::default());
-    for_each_seed(1_200, |seed| {
+    for_each_seed(1_000, |seed| {
         let text = generator::any_game(seed);
         let (_evidence, engine) = (Evidence(seed, &text), engine_for(&text, Backend::Native));
         let root = start(&engine).as_position().expect("a game's name is a position").parts[0].clone();

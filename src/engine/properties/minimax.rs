@@ -31,7 +31,7 @@ impl Graph {
             Graph { positions: [root.clone()].into(), depths: vec![0], endings: Vec::new(), moves: Vec::new() };
         while let Some(position) = graph.positions.get_index(graph.moves.len()).cloned() {
             position.parts.iter().all(|part| super::is_small(&part.state)).then_some(())?;
- graph.endings.push(machine.ending_of(&position).ok()?);
+            graph.endings.push(machine.ending_of(&position).ok()?);
             let moves = machine
                 .moves_of(&position)
                 .ok()?
