@@ -96,7 +96,10 @@ pub fn store(container: &mut Value, keys: &[Value], value: Value) -> Result<()> 
         return Ok(());
     };
     update(container, path, |container| match (container, last) {
-        (Value::Map(map), _) => Ok(drop(Arc::make_mut(map).insert(last.clone(), value))),
+        (Value::Map(map), _) => {
+            Arc::make_mut(map).insert(last.clone(), value);
+            Ok(())
+        }
         (Value::Grid(grid), Value::Set(_) | Value::Cells(_)) => {
             let indices = last.items()?.map(|cell| grid.board.require(&cell)).collect::<Result<Vec<_>>>()?;
             Arc::make_mut(grid).set(indices, &value)

@@ -90,6 +90,9 @@ fn repeat(sequence: &Value, count: &Value) -> Result<Value> {
 fn on_sets(left: &mut Value, operator: Binary, right: &Value) -> Result<()> {
     let on_board = |board, set: &Value| match operator {
         Binary::Or | Binary::Xor => Cells::of(board, set),
+        _ if set.any_within(&|it| it.kind() == Kind::Float) => {
+            Ok(Cells::new(board, board.cells().filter(|&cell| contains(set, &cell.into()) == Ok(true))))
+        }
         _ => Ok(Cells::new(board, set.items()?.filter_map(|member| member.to_pair()))),
     };
     match (&mut *left, right) {
@@ -226,7 +229,11 @@ pub fn contains(collection: &Value, value: &Value) -> Result<bool> {
         Value::List(list) => list.contains(value),
         Value::Set(set) => set.contains(value),
         Value::Map(map) => map.contains_key(value),
-        Value::Cells(cells) => value.to_pair().is_some_and(|cell| cells.contains(cell)),
+        Value::Cells(cells) => match value.to_pair() {
+            Some(cell) => cells.contains(cell),
+            // As in a plain set, `(1.0, 2)` equals a cell.
+            None => value.kind() == Kind::Tuple && cells.iter().any(|cell| *value == cell.into()),
+        },
         Value::Grid(grid) => match value.to_pair() {
             Some(cell) => grid.board.index(cell).is_some(),
             None => {

@@ -215,12 +215,11 @@ pub struct Reader<'a> {
 /// # Safety
 /// Unless `count` is 0, the address must be that of a live list of so many words.
 pub unsafe fn words_at<'a>(address: u64, count: usize) -> &'a [u64] {
-    // SAFETY: by the caller's promise.
     if count == 0 {
-        &[]
-    } else {
-        unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(address as usize), count) }
+        return &[];
     }
+    // SAFETY: by the caller's promise.
+    unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(address as usize), count) }
 }
 
 impl HeapReader for Reader<'_> {

@@ -22,10 +22,12 @@ pub struct Sums {
     knowledge: [Knowledge<[u64; 1]>; 2],
 }
 
+/// For each move, whether it splits, and its parts.
+type Moves = Rc<[(bool, Vec<PartId>)]>;
+
 #[derive(Default)]
 struct Known {
-    /// For each move, whether it splits, and its parts.
-    moves: Option<Rc<[(bool, Vec<PartId>)]>>,
+    moves: Option<Moves>,
     options: Option<Rc<[PartOption]>>,
     representative: Option<PartId>,
 }
@@ -57,7 +59,7 @@ impl NumberedParts<'_> {
         self.engine.ask_part(self.part(number), false, question, u64::MAX).map_err(|halt| self.engine.worded(*halt))
     }
 
-    fn moves(&mut self, number: PartId) -> Result<Rc<[(bool, Vec<PartId>)]>> {
+    fn moves(&mut self, number: PartId) -> Result<Moves> {
         if let Some(moves) = &self.parts[number as usize].moves {
             return Ok(moves.clone());
         }

@@ -23,6 +23,9 @@ pub(super) struct Given<'a> {
 type Named<'a> = (Option<&'a str>, Value);
 type Arguments<'a> = SmallVec<[Given<'a>; 3]>;
 
+/// The result, and the new values for the places of `inout` arguments.
+type Returned = (Value, Vec<(Box<Place>, Value)>);
+
 enum Target<'v> {
     Defined { id: FunctionId, captures: &'v [Value], context: Option<&'v Part> },
     Builtin(Builtin),
@@ -169,18 +172,12 @@ impl<'a> Machine<'a> {
         self.write_back(result)
     }
 
-    fn write_back(&mut self, (result, changed): (Value, Vec<(Box<Place>, Value)>)) -> Flow {
+    fn write_back(&mut self, (result, changed): Returned) -> Flow {
         changed.into_iter().try_for_each(|(place, value)| self.write(&place, value))?;
         Ok(result)
     }
 
-    /// Gives the result, and the new values for the places of `inout` arguments.
-    fn call_detached(
-        &mut self,
-        id: FunctionId,
-        captures: &[Value],
-        arguments: Arguments,
-    ) -> Flow<(Value, Vec<(Box<Place>, Value)>)> {
+    fn call_detached(&mut self, id: FunctionId, captures: &[Value], arguments: Arguments) -> Flow<Returned> {
         let function = &self.program().functions[id];
         let bound = function.signature.bind(arguments.into_iter().map(|given| (given.name, given)))?;
         self.in_frame(self.stack.len(), function.code.slots, |this| {

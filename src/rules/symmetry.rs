@@ -39,8 +39,11 @@ pub struct Symmetric<'a, K, R> {
 #[derive(PartialEq)]
 enum Conduct<K> {
     Ended(i64),
-    Options(BTreeSet<(Vec<(K, i64)>, i64, u64)>),
+    Options(BTreeSet<(Parts<K>, i64, u64)>),
 }
+
+/// Representatives, each with its ending.
+type Parts<K> = Vec<(K, i64)>;
 
 impl<K: Key, R: Rules<K>> Symmetric<'_, K, R> {
     fn least_image(&mut self, key: K) -> Step<K, K> {

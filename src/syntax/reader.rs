@@ -52,7 +52,9 @@ impl Reader {
 }
 
 /// The children of a pair, without the keywords and punctuation that only served the parser.
-pub struct Children<'a>(Peekable<std::iter::Filter<pest::iterators::Pairs<'a, Rule>, fn(&Pair) -> bool>>);
+pub struct Children<'a>(Peekable<Meaningful<'a>>);
+
+type Meaningful<'a> = std::iter::Filter<pest::iterators::Pairs<'a, Rule>, fn(&Pair) -> bool>;
 
 impl<'a> Children<'a> {
     pub fn of(pair: Pair<'a>) -> Children<'a> {

@@ -58,7 +58,7 @@ pub fn generate(mut unit: Unit) -> Result<Executable, String> {
         context.func.signature = signature.clone();
         let builder = FunctionBuilder::new(&mut context.func, &mut builder_context);
         Translator::translate(&unit, entry, builder, &mut module, &ids, &signature);
-        
+
         module.define_function(id, &mut context).map_err(|error| format!("{error:?}"))?;
         module.clear_context(&mut context);
     }

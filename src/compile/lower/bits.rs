@@ -96,7 +96,7 @@ impl<'a> Lowerer<'a> {
         &mut self,
         strings: &[&[Word]],
         most_rounds: usize,
-        body: &mut dyn FnMut(&mut Self, &[&[Word]]) -> Flow<Vec<Words>>,
+        body: &mut impl FnMut(&mut Self, &[&[Word]]) -> Flow<Vec<Words>>,
     ) -> Flow<Vec<Words>> {
         fn cut<'w>(mut words: &'w [Word], like: &[&[Word]]) -> Vec<&'w [Word]> {
             like.iter().filter_map(|string| words.split_off(..string.len())).collect()

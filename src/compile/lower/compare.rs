@@ -106,6 +106,11 @@ impl Lowerer<'_> {
                 return self.bool_word(&truth).map(Some);
             } else if one.constant().is_some_and(is_blank) && !may_be_blank(other) {
                 return Ok(Some(FALSE));
+            } else if let (Type::Choice(_), Type::Choice(domain)) = (&one.ty, one.ty.canonical()) {
+                let own = self.words_as(one, &Type::Choice(domain.clone()))?[0];
+                let (index, is_member) = self.locate(other, &domain)?;
+                let is_same = self.ir.equal(own, index);
+                return Ok(Some(self.ir.and(is_member, is_same)));
             }
         }
         if a.is(Kind::Set) && b.is(Kind::Set) && !may_be_blank(a) && !may_be_blank(b) {

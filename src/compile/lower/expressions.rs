@@ -239,11 +239,12 @@ impl Lowerer<'_> {
     pub fn collect(&mut self, collect: Collect, list: Val) -> Flow {
         match (collect, &list.ty) {
             (Collect::List, _) => return Ok(list),
-            (Collect::Set, Type::Product(Shape::List | Shape::Tuple, _)) => return Ok(Val::product(Shape::Bag, self.parts(&list))),
+            (Collect::Set, Type::Product(Shape::List | Shape::Tuple, _)) => {
+                return Ok(Val::product(Shape::Bag, self.parts(&list)));
+            }
             _ => {}
         }
         let native = |this: &mut Self| match (collect, &list.ty) {
-            
             (Collect::Set, _) if list.ty.item().values(MOST_BITS).is_some() => {
                 this.accumulate(&Source::Collection(list.clone()), Collect::Set).map(Some)
             }

@@ -232,7 +232,10 @@ impl Filler {
         let (least, of_missing) = (lowerer.int_word(&least)?, lowerer.ir.load(of_missing, Interval::FULL));
         let (has_parts, has_children) = (lowerer.ir.not_equal(least, 0), lowerer.ir.not_equal(of_missing, self.stamp));
         let is_known = lowerer.ir.and(has_parts, has_children);
-        lowerer.only_if(is_known, |lowerer| Ok(lowerer.ir.store(place, entry)))
+        lowerer.only_if(is_known, |lowerer| {
+            lowerer.ir.store(place, entry);
+            Ok(())
+        })
     }
 }
 

@@ -87,14 +87,18 @@ impl Lowerer<'_> {
                 let holds = self.test(condition)?;
                 self.unless(holds, |this| this.go_to(this.scope.next_move, Val::NONE))
             }
-            StatementKind::Again => Ok(self.set(self.gain_slot() + 1, Val::of(true))),
+            StatementKind::Again => {
+                self.set(self.gain_slot() + 1, Val::of(true));
+                Ok(())
+            }
             StatementKind::Gain(points) => {
                 let points = self.eval(points).and_then(|points| self.words_as(&points, &Type::Int(SCORES)))?[0];
                 let so_far = self.get(self.gain_slot());
                 let total =
                     self.int_word(&so_far).and_then(|so_far| Ok(self.ir.checked(Op::Add, so_far, points)?))?;
                 let total = self.ir.require(total, SCORES)?;
-                Ok(self.set(self.gain_slot(), self.int(total)))
+                self.set(self.gain_slot(), self.int(total));
+                Ok(())
             }
             StatementKind::Split(fields, parts) => self.split(fields, parts),
             StatementKind::Expr(expr) => self.eval(expr).map(drop),
@@ -112,7 +116,10 @@ impl Lowerer<'_> {
     pub fn bind(&mut self, pattern: &Pattern, val: Val) -> Flow<()> {
         match pattern {
             Pattern::Ignore => Ok(()),
-            Pattern::Local(slot) => Ok(self.set(self.scope.frame + slot, val)),
+            Pattern::Local(slot) => {
+                self.set(self.scope.frame + slot, val);
+                Ok(())
+            }
             Pattern::Global(_) => unreachable!("only a file's own statements bind its constants"),
             Pattern::Tuple(patterns, _) => {
                 let items = self.unpack(&val, patterns.len())?;

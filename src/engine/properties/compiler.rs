@@ -8,10 +8,13 @@ use crate::engine::{Backend, Engine};
 use crate::rules::{Halt, Key, NO_PART, Rules, Step};
 use crate::value::{Exact, Part, State};
 
+/// The child, the gain, the ending and the flags.
+type PlainEdge = (Option<Exact<State>>, i64, i64, u64);
+
 /// A position's moves, its value if it has none, its estimate and its image, in no back end's keys.
 #[derive(PartialEq)]
 struct Conduct {
-    edges: Result<(Vec<(Option<Exact<State>>, i64, i64, u64)>, Option<i64>), Diagnostic>,
+    edges: Result<(Vec<PlainEdge>, Option<i64>), Diagnostic>,
     estimate: Result<i64, Diagnostic>,
     image: Result<Exact<State>, Diagnostic>,
 }

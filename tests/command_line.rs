@@ -1,0 +1,134 @@
+//! Commands, flags and exit codes.
+
+mod support;
+
+use serde_json::{Value, json};
+use support::{files_in, hissho, read, with_input};
+
+fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).expect("each line is JSON")).collect()
+}
+
+#[test]
+fn values_go_to_standard_output() {
+    let ran = with_input(&["run", "-"], "let x = 7 / 2\nx\nnone\nprint(\"a\", [\"b\"])\n");
+    assert_eq!((ran.code, ran.out.as_str(), ran.err.as_str()), (0, "7/2\na [\"b\"]\n", ""));
+}
+
+#[test]
+fn flags_go_before_or_after_the_command() {
+    assert_eq!(hissho(&["--backend", "interpreter", "eval", "-grundy(nim)", "--threads", "1"]).out, "-2\n");
+    assert_eq!(hissho(&["--seed", "1", "examples/nim.game"]).code, 0);
+}
+
+#[test]
+fn a_wrong_command_line_is_exit_code_2() {
+    let lines: [&[&str]; 8] = [
+        &[],
+        &["run"],
+        &["run", "no_such.game"],
+        &["run", "examples"],
+        &["eval", "1", "--memory", "lots"],
+        &["eval", "1", "--timeout", "-1"],
+        &["eval", "1", "--threads", "0"],
+        &["examples", "no_such"],
+    ];
+    for arguments in lines {
+        let ran = hissho(arguments);
+        assert!(ran.code == 2 && ran.out.is_empty() && !ran.err.is_empty(), "{arguments:?}");
+    }
+}
+
+#[test]
+fn a_loaded_file_hides_the_library_and_runs_no_statement() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("own.game");
+    std::fs::write(&path, "game nim { state n = 4; move take if n > 0 { n -= 1 } }\nassert false\n").unwrap();
+    assert_eq!(hissho(&["eval", "(nim.n, kayles.n)", "--load", path.to_str().unwrap()]).out, "(4, 10)\n");
+}
+
+#[test]
+fn eval_suggests_names_from_the_library() {
+    assert!(hissho(&["eval", "outcome(wytoff)"]).err.contains("did you mean `wythoff`"));
+}
+
+#[test]
+fn test_goes_on_after_a_failure_and_sums_up() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.game"), "for k in 1..3 { assert k != 2 }\nprint(1)\n").unwrap();
+    std::fs::write(folder.path().join("b.game"), "assert true\n").unwrap();
+    let ran = hissho(&["test", folder.path().to_str().unwrap()]);
+    assert_eq!((ran.code, ran.out.lines().last()), (1, Some("3 passed, 1 failed")));
+    std::fs::write(folder.path().join("a.game"), "1 +\n").unwrap();
+    let ran = hissho(&["test", folder.path().to_str().unwrap()]);
+    assert_eq!((ran.code, ran.out.lines().last()), (2, Some("1 passed, 1 failed")));
+}
+
+#[test]
+fn test_keeps_its_exit_code_when_nobody_reads() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_hissho"));
+    let output = command.args(["test", "tests/errors/failed_comparison.game"]).stdout(writer).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+}
+
+#[test]
+fn check_runs_nothing() {
+    assert_eq!(with_input(&["check", "-"], "while true { }\nassert false\n").code, 0);
+    assert_eq!(with_input(&["check", "-"], "fn f() = missing\n").code, 2);
+}
+
+#[test]
+fn the_library_is_the_examples_folder() {
+    let listing = hissho(&["examples"]).out;
+    let paths = files_in("examples", "game");
+    assert_eq!(listing.lines().count(), paths.len());
+    for path in paths {
+        assert_eq!(hissho(&["examples", path.file_stem().unwrap().to_str().unwrap()]).out, read(&path));
+    }
+}
+
+#[test]
+fn json_has_one_value_to_a_line() {
+    let script = "use nim\n[1, 1 / 2, none, win, \"a\\n\\\"\"]\n{\"k\": (1, 2)}\n{1: {3, 2}}\nprint(\"hi\")\nbest(nim)[1]\n2 ** 70\n";
+    let ran = with_input(&["--json", "run", "-"], script);
+    let values = json_lines(&ran.out);
+    assert_eq!(
+        values[..4],
+        [json!([1, "1/2", null, "win", "a\n\""]), json!({"k": [1, 2]}), json!([[1, [2, 3]]]), json!("hi")]
+    );
+    assert_eq!(
+        (&values[4]["args"], &values[4]["to"]["parts"][0]["fields"]),
+        (&json!([1, 2]), &json!({"heaps": [1, 4, 5]}))
+    );
+    assert_eq!(ran.out.lines().last(), Some("1180591620717411303424"));
+}
+
+#[test]
+fn json_diagnostics_name_their_place() {
+    let ran = with_input(&["--json", "run", "-"], "\n  [1][0]\n");
+    let error = &json_lines(&ran.err)[0];
+    assert_eq!(
+        (ran.code, &error["severity"], &error["line"], &error["column"]),
+        (2, &json!("error"), &json!(2), &json!(3))
+    );
+}
+
+#[test]
+fn a_script_that_draws_names_a_seed_that_repeats_it() {
+    let first = hissho(&["eval", "shuffle(1..30)"]);
+    let again = hissho(&["eval", "shuffle(1..30)", "--seed", first.err.split_whitespace().last().unwrap()]);
+    assert_eq!((again.out, again.err.as_str()), (first.out, ""));
+}
+
+#[test]
+fn colour_follows_its_flag() {
+    assert!(!hissho(&["eval", "1 +"]).err.contains('\u{1b}'));
+    assert!(hissho(&["eval", "1 +", "--color", "always"]).err.contains('\u{1b}'));
+}
+
+#[test]
+fn a_long_tree_is_folded_and_says_how_to_see_more() {
+    insta::assert_snapshot!(hissho(&["eval", "tree(tictactoe)"]).out);
+}

@@ -1,0 +1,119 @@
+//! Endless and vast input ends in a message, and Ctrl-C is heard.
+
+mod support;
+
+use support::{hissho, with_input};
+
+fn ends_in(code: i32, words: &str, script: impl Into<Vec<u8>>) {
+    let ran = with_input(&["run", "-", "--memory", "200M"], script);
+    assert!(ran.code == code && ran.err.contains(words), "exit {}\n{}", ran.code, ran.err);
+}
+
+#[test]
+fn deep_nesting_names_its_limit() {
+    for (open, close) in [
+        ("(", ")"),
+        ("[", "]"),
+        ("{", "}"),
+        ("if true { ", " }"),
+        ("-", ""),
+        ("fn(x) = ", ""),
+        ("", "[1]"),
+        ("2 ** ", ""),
+    ] {
+        ends_in(3, "limit", format!("{}1{}", open.repeat(100_000), close.repeat(100_000)));
+    }
+    assert_eq!(hissho(&["eval", &format!("{}1{}", "(".repeat(200), ")".repeat(200))]).out, "1\n");
+}
+
+#[test]
+fn deep_values_and_calls_need_no_deep_stack() {
+    let script = "var x = []\nfor _ in 1..100_000 { x = [x] }\nlet deep = x\nlen(str(x))\nx == [x]\n\
+                  fn depth(n) = if n == 0 { 0 } else { 1 + depth(n - 1) }\ndepth(100_000)\n\
+                  game g { state s = deep; move m if s != [] { s = [] } }\noutcome(g)";
+    assert_eq!(with_input(&["run", "-"], script).out, "200002\nfalse\n100000\nwin\n");
+}
+
+#[test]
+fn vast_values_are_refused() {
+    for script in [
+        "[0] * 10 ** 12",
+        "list({1..10 ** 12})",
+        "permutations(1..20)",
+        "subsets(1..60)",
+        "1..10 ** 11",
+        "\"ab\" * 10 ** 11",
+    ] {
+        ends_in(3, "memory limit", script);
+    }
+    for script in ["9 ** 9 ** 9", "1 << 10 ** 12", "factorial(10 ** 9)", "grid(10 ** 6, 10 ** 6)"] {
+        ends_in(3, "limit", script);
+    }
+}
+
+#[test]
+fn an_error_far_along_a_line_is_shown() {
+    ends_in(2, "<stdin>:1:400001", format!("{}missing", "1 + ".repeat(100_000)));
+}
+
+#[test]
+fn text_that_is_not_utf8_is_named() {
+    ends_in(2, "line 2", b"1\n# \xff\n".to_vec());
+}
+
+#[test]
+fn the_timeout_stops_scripts_searches_and_counts() {
+    for script in ["while true { }", "outcome(connect_four)", "perft(othello, 30)", "grundy(kayles, n = 0..3_000_000)"]
+    {
+        let ran = hissho(&["eval", script, "--timeout", "0.3"]);
+        // A place shows that the work stopped by itself.
+        assert!(
+            ran.code == 3 && ran.err.contains("time limit") && ran.err.contains("<eval>:1:"),
+            "{script}\n{}",
+            ran.err
+        );
+    }
+}
+
+#[cfg(unix)]
+mod process {
+    use std::io::{BufRead, BufReader, Read};
+    use std::process::{Command, Stdio};
+
+    use nix::sys::signal::{Signal, kill};
+    use nix::unistd::Pid;
+
+    const ENDLESS: &str = "print(1); perft(connect_four, 40)";
+
+    fn interrupt(child: &std::process::Child) {
+        kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).expect("the child is running");
+    }
+
+    #[test]
+    fn ctrl_c_is_exit_code_130() {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hissho"));
+        let mut child = command.args(["eval", ENDLESS]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+        interrupt(&child);
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(130));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("interrupted"));
+    }
+
+    #[test]
+    fn long_work_shows_progress_on_a_terminal() {
+        let terminal = nix::pty::openpty(None, None).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hissho"));
+        command.args(["eval", ENDLESS, "--timeout", "60"]).env("TERM", "xterm").stdout(Stdio::null());
+        let mut child = command.stderr(terminal.slave).spawn().unwrap();
+        drop(command);
+        let (mut screen, mut shown) = (std::fs::File::from(terminal.master), Vec::new());
+        while !String::from_utf8_lossy(&shown).contains("positions") {
+            let mut byte = [0];
+            screen.read_exact(&mut byte).expect("progress comes before the end");
+            shown.extend(byte);
+        }
+        interrupt(&child);
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+    }
+}

@@ -1,0 +1,65 @@
+//! The tests that are `.game` files.
+
+mod support;
+
+use support::{files_in, hissho, read};
+
+fn passes(folder: &str, backend: &str) {
+    let ran = hissho(&["test", folder, "--backend", backend]);
+    assert!(ran.code == 0 && ran.out.ends_with(" passed, 0 failed\n"), "{}{}", ran.out, ran.err);
+}
+
+#[test]
+fn the_library_passes_on_both_back_ends() {
+    passes("examples", "native");
+    passes("examples", "interpreter");
+}
+
+#[test]
+fn the_language_passes_on_both_back_ends() {
+    passes("tests/language", "native");
+    passes("tests/language", "interpreter");
+}
+
+#[test]
+fn games_of_many_kinds_are_compiled() {
+    passes("tests/games", "native");
+}
+
+#[test]
+fn games_of_many_kinds_are_interpreted() {
+    passes("tests/games", "interpreter");
+}
+
+#[test]
+fn a_field_beyond_64_bits_moves_to_the_interpreter_with_one_note() {
+    for path in files_in("tests/fallback", "game") {
+        let path = path.to_str().unwrap();
+        let ran = hissho(&["run", path]);
+        assert_eq!((ran.code, ran.err.matches("outgrows 64 bits").count()), (0, 1), "{}", ran.err);
+        assert_eq!(hissho(&["run", path, "--backend", "interpreter"]).err, "");
+        assert_eq!(hissho(&["run", path, "--backend", "native"]).code, 2);
+    }
+}
+
+/// Each file's first line says how it must end.
+#[test]
+fn mistakes_and_limits_are_reported_at_their_place() {
+    for path in files_in("tests/errors", "game") {
+        let ran = hissho(&["run", path.to_str().unwrap(), "--memory", "256M"]);
+        let line = ran.err.split_once(".game:").and_then(|it| it.1.split_once(':')).map_or("none", |it| it.0);
+        let ending = format!("# exit {}, line {line}", ran.code);
+        assert_eq!(read(&path).lines().next(), Some(ending.as_str()), "{}\n{}", path.display(), ran.err);
+        // Where memory runs out depends on the machine.
+        if !ran.err.contains("memory limit") {
+            insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), ran.err);
+        }
+    }
+}
+
+#[test]
+fn the_library_prints_its_results_and_trees() {
+    for name in ["multiply", "counting", "wythoff"] {
+        insta::assert_snapshot!(format!("example_{name}"), hissho(&[&format!("examples/{name}.game")]).out);
+    }
+}
