@@ -62,7 +62,7 @@ pub fn missing(container: &Value, key: &Value) -> Diagnostic {
         }
         Value::Grid(grid) if let Err(error) = grid.board.require(key) => return error,
         Value::Str(text) => text.chars().count(),
-        _ => container.size().unwrap_or(0),
+        _ => container.to_size().unwrap_or(0),
     };
     let noun = container.kind().noun();
     let error = mistake!("index {} is outside {noun} of {}", key.brief(), plural(length, "item"));

@@ -40,7 +40,7 @@ pub fn call(builtin: Builtin, arguments: &Arguments, caller: &mut dyn Caller) ->
 
         B::Min | B::Max => collections::extreme(builtin, arguments, caller),
         B::First | B::Last => collections::end(builtin, first, arguments.get(1)),
-        B::Len => Ok(first.as_str().map(|text| text.chars().count()).or_else(|_| first.size())?.into()),
+        B::Len => Ok(if let Value::Str(text) = first { text.chars().count() } else { first.size()? }.into()),
         B::Sum => collections::total(first, Binary::Add, 0, caller),
         B::Product => collections::total(first, Binary::Multiply, 1, caller),
         B::NimSum => collections::nim_sum(first),

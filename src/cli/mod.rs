@@ -33,7 +33,7 @@ pub fn main() -> ! {
         Command::Run { files } => Ok(run(&files, &flags)),
         Command::Eval { expression, load } => {
             let script = Input { name: "<eval>".to_owned(), path: None, text: expression };
-            Ok(execute(Ok(Request { script, loads: load, library: Library::Seen }), &flags, Mode::Last))
+            Ok(execute(Ok(Request { script, loads: load, library: Library::Seen }), &flags, Mode::Eval))
         }
         Command::Test { paths } => test(&paths, &flags),
         Command::Check { files } => check(&files, &flags),
@@ -48,6 +48,8 @@ enum Mode<'a> {
     Run,
     /// Nothing follows, so the tables are left for the system to free, which is quicker.
     Last,
+    /// The same, and `none` is printed too if nothing else has been.
+    Eval,
     /// Prints nothing, and goes on after a failed `assert`.
     Test(&'a Tally),
 }
@@ -61,14 +63,21 @@ struct Tally {
 struct Screen<'a> {
     sources: &'a Sources,
     mode: Mode<'a>,
+    has_written: Cell<bool>,
 }
 
 impl Console for Screen<'_> {
     fn show(&self, value: &Value) -> Result<()> {
-        match self.mode {
-            Mode::Test(_) => Ok(()),
-            _ => terminal::write_line(&if terminal::is_json() { render::json(value) } else { value.to_text() }?),
+        let is_silent = match (self.mode, value) {
+            (Mode::Test(_), _) => true,
+            (Mode::Eval, Value::None) => self.has_written.get(),
+            (_, value) => matches!(value, Value::None),
+        };
+        if is_silent {
+            return Ok(());
         }
+        self.has_written.set(true);
+        terminal::write_line(&if terminal::is_json() { render::json(value) } else { value.to_text() }?)
     }
 
     fn print(&self, line: &str) -> Result<()> {
@@ -102,10 +111,10 @@ fn request(path: &Path) -> Result<Request> {
 fn execute(request: Result<Request>, flags: &Flags, mode: Mode) -> Severity {
     let mut sources = Sources::default();
     let ran = request.and_then(|request| check::check(request, &mut sources, &files::read)).and_then(|program| {
-        let screen = Screen { sources: &sources, mode };
+        let screen = Screen { sources: &sources, mode, has_written: Cell::new(false) };
         let engine = Engine::new(program, &screen, flags.backend, flags.seed);
         let ran = if let Mode::Check = mode { Ok(()) } else { engine.run() };
-        if let Mode::Last = mode {
+        if let Mode::Last | Mode::Eval = mode {
             std::mem::forget(engine);
         }
         ran

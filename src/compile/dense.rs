@@ -23,7 +23,7 @@ impl<'a> Points<'a> {
     }
 
     pub fn point_of(state: &State) -> Option<Point> {
-        state.fields.iter().map(|field| if let Value::Int(number) = field { Some(*number) } else { None }).collect()
+        state.fields.iter().map(Value::to_int).collect()
     }
 }
 

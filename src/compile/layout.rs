@@ -148,7 +148,7 @@ impl Room<'_> {
     fn more_members(&self, seen: Domain, most: usize) -> Domain {
         let holds_all = |collection: &&&Value| {
             let contains = |member| crate::builtins::operators::contains(collection, &member) == Ok(true);
-            seen.len() > 0 && collection.size().is_ok_and(|size| size <= most) && seen.iter().all(contains)
+            seen.len() > 0 && collection.to_size().is_some_and(|size| size <= most) && seen.iter().all(contains)
         };
         let from_constants =
             self.constants.iter().find(holds_all).and_then(|it| Domain::sorted(it.items().ok()?, most));
@@ -158,7 +158,7 @@ impl Room<'_> {
 
 /// The same values, with all the integers of a round range around those among them.
 fn more_integers(seen: &Domain, most: usize) -> Option<Domain> {
-    let range = rounded(Interval::around(seen.iter().filter_map(|value| value.as_int().ok()))?, 0);
+    let range = rounded(Interval::around(seen.iter().filter_map(|value| value.to_int()))?, 0);
     (range.count() <= most as u64).then_some(())?;
     Domain::sorted((range.low..=range.high).map(Value::Int).chain(seen.iter()), most)
 }

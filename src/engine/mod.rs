@@ -39,7 +39,7 @@ pub enum Backend {
 
 /// Where all that a script says goes.
 pub trait Console {
-    /// A value of the top level.
+    /// A value of the top level, which may be `none`.
     fn show(&self, value: &Value) -> Result<()>;
     fn print(&self, line: &str) -> Result<()>;
     fn note(&self, note: &Diagnostic);

@@ -41,7 +41,7 @@ fn matching<'m>(moves: &'m [Move], wanted: &Value) -> Vec<&'m Move> {
         _ => String::new(),
     };
     let tests: [&dyn Fn(&Move) -> bool; 6] = [
-        &|it| wanted.as_str() == Ok(&text_of(it)),
+        &|it| matches!(wanted, Value::Str(text) if **text == text_of(it)),
         &|it| {
             matches!(wanted, Value::Record(record) if record.field("args") == Ok(&it.arguments.clone().into()))
                 && squeezed(&text_of(it)) == text

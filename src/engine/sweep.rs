@@ -167,7 +167,7 @@ impl<'a> Sweep<'a> {
 
     fn fill_array(&self, point: &[Value], quantity: Quantity) -> Result<()> {
         let rest = &self.axes[point.len()..];
-        let count = rest.iter().fold(1usize, |count, axis| count.saturating_mul(axis.1.size().unwrap_or(0)));
+        let count = rest.iter().fold(1usize, |count, axis| count.saturating_mul(axis.1.to_size().unwrap_or(0)));
         let corner = |is_least: bool| {
             let ends = rest.iter().map(|(_, axis)| match axis {
                 Value::List(list) if let List::Range { len, .. } = **list => {

@@ -117,7 +117,8 @@ impl<'a> Machine<'a> {
 
     /// The function `name` of the receiver's game, if it is a position that has one.
     fn method(&self, receiver: &Value, name: &str) -> Result<Option<(FunctionId, Part)>> {
-        let Some(part) = receiver.as_position().ok().and_then(|position| position.as_single()) else { return Ok(None) };
+        let Value::Position(position) = receiver else { return Ok(None) };
+        let Some(part) = position.as_single() else { return Ok(None) };
         let Some(&id) = self.world.game(&part.variant).functions.get(name) else { return Ok(None) };
         if self.program().functions[id].acts {
             bail!("`{name}` changes the state, so only a move's or a symmetry's block can call it");

@@ -125,14 +125,14 @@ impl<'a> Machine<'a> {
         self.steps_left
     }
 
-    /// Runs the program's script, and hands each of its values to `show`.
+    /// Runs the program's script, and hands the value of each of its expressions to `show`.
     pub fn run_script(host: &dyn Host, show: &mut dyn FnMut(&Value) -> Result<()>) -> Result<()> {
         let mut machine = Machine::new(host, Power::Print);
         let script = &machine.program().script;
         machine.stack.resize(script.slots, Value::None);
         for statement @ Statement { kind, span } in &script.statements {
             let value = machine.statement(statement).map_err(Exit::into_error)?;
-            if matches!(kind, StatementKind::Expr(_)) && !matches!(value, Value::None) {
+            if matches!(kind, StatementKind::Expr(_)) {
                 show(&value).map_err(|error| error.at(*span))?;
             }
         }

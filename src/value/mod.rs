@@ -222,14 +222,23 @@ impl Value {
 
     /// How many items a collection has.
     pub fn size(&self) -> Result<usize> {
-        Ok(match self {
+        self.to_size().ok_or_else(|| self.not_a_collection())
+    }
+
+    /// The `to_` methods are for where another kind is no error, since wording one is slow.
+    pub fn to_size(&self) -> Option<usize> {
+        Some(match self {
             Value::Tuple(items) => items.len(),
             Value::List(list) => list.len(),
             Value::Set(set) => set.len(),
             Value::Map(map) => map.len(),
             Value::Cells(cells) => cells.len(),
-            _ => return Err(self.not_a_collection()),
+            _ => return None,
         })
+    }
+
+    pub fn to_int(&self) -> Option<i64> {
+        if let Value::Int(number) = self { Some(*number) } else { None }
     }
 
     pub fn items(&self) -> Result<Items<'_>> {

@@ -132,7 +132,7 @@ impl Hash for Value {
             Value::Function(function) => with_stack(|| (function.callable, &function.captures[..]).hash(state)),
             Value::Position(position) => position.hash(state),
             Value::Tuple(_) | Value::List(_) | Value::Set(_) | Value::Cells(_) => with_stack(|| {
-                self.size().ok().hash(state);
+                self.to_size().hash(state);
                 self.items().into_iter().flatten().take(ITEMS_HASHED).for_each(|item| item.hash(state));
             }),
         }

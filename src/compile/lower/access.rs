@@ -19,7 +19,7 @@ fn listing(container: &Value) -> Option<(Option<Domain>, Vec<Value>)> {
         Value::Map(map) => {
             Some((Some(Domain::sorted(map.keys().cloned(), MOST_LISTED)?), map.values().cloned().collect()))
         }
-        Value::List(_) | Value::Tuple(_) if container.size().ok()? <= MOST_LISTED => {
+        Value::List(_) | Value::Tuple(_) if container.to_size()? <= MOST_LISTED => {
             Some((None, container.to_vec().ok()?))
         }
         _ => None,

@@ -107,7 +107,7 @@ impl<'a> Lowerer<'a> {
                 Some(Err(error)) if error.severity >= Severity::Limit => return Ok(None),
                 // A table of long lists would cost more to make than it saves.
                 Some(Ok(value))
-                    if count > 1 && value.size().is_ok_and(|size| size as u64 * count > 64 * LARGEST_TABLE) =>
+                    if count > 1 && value.to_size().is_some_and(|size| size as u64 * count > 64 * LARGEST_TABLE) =>
                 {
                     return Ok(None);
                 }
@@ -134,10 +134,12 @@ impl<'a> Lowerer<'a> {
         };
         if entries.iter().flatten().all(|entry| entry.is_identical(&first)) {
             return Ok(Val::of(first));
-        } else if let Some(column) = column(|value| value.as_int().ok()) {
+        } else if let Some(column) = column(|value| value.to_int()) {
             let word = self.table(index, &column);
             return Ok(self.int(word));
-        } else if let Some(column) = column(|value| value.as_bool().ok().map(i64::from)) {
+        } else if let Some(column) =
+            column(|value| if let Value::Bool(truth) = value { Some((*truth).into()) } else { None })
+        {
             return Ok(Val::bool(self.table(index, &column)));
         }
         let count = entries.len();

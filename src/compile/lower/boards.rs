@@ -102,7 +102,7 @@ impl Lowerer<'_> {
     pub fn lines(&mut self, builtin: Builtin, cells: &Val, length: &Val) -> Flow<Option<Val>> {
         let Some((board, cells)) = self.cells(cells)? else { return Ok(None) };
         self.by_cases(length, &mut |this, length| {
-            let length = length.as_int().ok().filter(|&length| length > 0).ok_or(Stop::Diverged)?;
+            let length = length.to_int().filter(|&length| length > 0).ok_or(Stop::Diverged)?;
             let mut found = zeros(cells.len());
             for axis in AXES.into_iter().filter(|&axis| starts(board, times(axis, length - 1)) != zeros(cells.len())) {
                 let more = match builtin {
@@ -240,7 +240,7 @@ impl Lowerer<'_> {
 impl Steps {
     fn new(steps: &Value, domain: &Domain, is_cells: bool, goes_both_ways: bool) -> Option<Steps> {
         let Value::Map(graph) = steps else {
-            steps.size().ok().filter(|&size| is_cells && size <= 64)?;
+            steps.to_size().filter(|&size| is_cells && size <= 64)?;
             let mut directions = steps.items().ok()?.map(|step| step.to_pair()).collect::<Option<Vec<_>>>()?;
             directions.extend(directions.clone().into_iter().filter(|_| goes_both_ways).map(|it| times(it, -1)));
             directions.sort_unstable();

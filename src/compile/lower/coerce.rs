@@ -137,8 +137,8 @@ impl Lowerer<'_> {
                 Ok((self.ir.subtract(val.words[0], first), is_member))
             }
             (Type::Int(_), _)
-                if let Some(range) = Interval::around(domain.iter().filter_map(|it| it.as_int().ok()))
-                    .filter(|it| it.count() <= 4_096) =>
+                if let Some(range) =
+                    Interval::around(domain.iter().filter_map(|it| it.to_int())).filter(|it| it.count() <= 4_096) =>
             {
                 let (is_near, offset) =
                     (self.ir.is_within(val.words[0], range), self.ir.subtract(val.words[0], range.low));

@@ -165,7 +165,7 @@ impl Lowerer<'_> {
     }
 
     fn contains(&mut self, collection: &Val, val: &Val) -> Flow<Option<Word>> {
-        let listed = collection.constant().filter(|it| it.size().is_ok_and(|size| size <= 4_096));
+        let listed = collection.constant().filter(|it| it.to_size().is_some_and(|size| size <= 4_096));
         let keys = match collection.ty.opened() {
             Type::Grid(board, _) if is_cell(val) => {
                 self.open(collection)?;

@@ -76,7 +76,7 @@ impl<'a> Lowerer<'a> {
     /// The items, if their number is known and at most `most`.
     pub fn known_items(&mut self, collection: &Val, most: usize) -> Option<Vec<Val>> {
         match &collection.ty {
-            Type::Const(value) if value.size().ok()? <= most => Some(value.items().ok()?.map(Val::of).collect()),
+            Type::Const(value) if value.to_size()? <= most => Some(value.items().ok()?.map(Val::of).collect()),
             Type::Product(Shape::Tuple | Shape::List, items) if items.len() <= most => Some(self.parts(collection)),
             Type::Product(Shape::Bag, items) if items.len() == 1 => Some(self.parts(collection)),
             Type::Product(Shape::Map(keys), _) if keys.len() <= most => Some(keys.iter().map(Val::of).collect()),
@@ -106,7 +106,7 @@ impl<'a> Lowerer<'a> {
                 let opened = self.open(collection)?;
                 self.each_indexed(&opened, body)
             }
-            (Type::Const(value), _) if value.size().is_ok_and(|size| size <= MOST_LISTED) => {
+            (Type::Const(value), _) if value.to_size().is_some_and(|size| size <= MOST_LISTED) => {
                 self.each_of(&Domain::listed(value.items().into_iter().flatten().collect()), body)
             }
             (Type::Choice(_) | Type::Optional(_), opened) if opened != collection.ty => {

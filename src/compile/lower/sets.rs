@@ -42,7 +42,7 @@ impl Lowerer<'_> {
         };
         let (mut words, mut has_others) = match &set.ty {
             Type::Const(value)
-                if value.size().is_ok_and(|size| size <= 1 << 16)
+                if value.to_size().is_some_and(|size| size <= 1 << 16)
                     && let Some(words) = listed(value) =>
             {
                 let mut words = constant(words);

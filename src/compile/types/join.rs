@@ -19,7 +19,7 @@ impl Type {
     /// The type of just these values, or of little more.
     pub fn holding(values: impl IntoIterator<Item = Value>) -> Type {
         let (nones, values): (Vec<_>, Vec<_>) = values.into_iter().partition(|value| matches!(value, Value::None));
-        let integers = values.iter().map(|value| if let Value::Int(number) = value { Some(*number) } else { None });
+        let integers = values.iter().map(Value::to_int);
         let rest = match integers.collect::<Option<Vec<_>>>().map(Interval::around) {
             Some(None) => Type::Never,
             _ if values.iter().all(|value| value.is_identical(&values[0])) => Type::Const(values[0].clone()),

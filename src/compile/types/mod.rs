@@ -125,7 +125,7 @@ impl Type {
 
     /// The type that takes one layer of a constant apart. What has no layers stays constant.
     pub fn of(value: &Value) -> Type {
-        let size = value.size().unwrap_or(0);
+        let size = value.to_size().unwrap_or(0);
         let items = || value.items().into_iter().flatten();
         let product = |shape| Type::Product(shape, items().map(Type::Const).collect());
         let opened = match value {

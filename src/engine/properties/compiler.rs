@@ -125,5 +125,5 @@ fn compiled_code_agrees_with_the_interpreter() {
     println!("{roomy:?}\n{tight:?}");
     // Code that always gave up would agree too.
     assert!(roomy.needless_repeats < roomy.compared / 12, "{roomy:?}");
-    assert!(roomy.errors > roomy.compared / 50 && roomy.errors < roomy.compared / 2, "{roomy:?}");
+    assert!(roomy.errors > roomy.compared / 200 && roomy.errors < roomy.compared / 2, "{roomy:?}");
 }

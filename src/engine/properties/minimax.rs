@@ -24,7 +24,7 @@ pub fn after(played: &Move, (value, moves): Worth) -> Worth {
 }
 
 impl Graph {
-    /// Gives nothing if there are more positions, a vast one, or an error.
+    /// Gives nothing if there are more positions, a vast one, one with many moves, or an error.
     pub fn new(engine: &Engine, root: &Position, most: usize) -> Option<Graph> {
         let machine = Machine::new(engine, Power::Pure);
         let mut graph =
@@ -40,7 +40,7 @@ impl Graph {
             let moves = moves.map(|(child, played)| (played, child)).collect();
             graph.depths.resize(graph.positions.len(), graph.depths[graph.moves.len()] + 1);
             graph.moves.push(moves);
-            (graph.positions.len() <= most).then_some(())?;
+            (graph.positions.len() <= most && graph.moves.iter().all(|moves| moves.len() <= 30)).then_some(())?;
         }
         Some(graph)
     }

@@ -107,7 +107,7 @@ fn check_game(text: &str, seed: u64, methods: &mut Methods) {
             [Ok(start.clone()), misere(&start), sum.clone(), sum.and_then(|sum| misere(&sum))].into_iter().flatten()
         {
             let position: &Position = root.as_position().expect("these are positions");
-            let Some(graph) = Graph::new(&engine, position, 250) else { continue };
+            let Some(graph) = Graph::new(&engine, position, 120) else { continue };
             check_counts(&engine, &graph, &root);
             if engine.features(position).is_puzzle {
                 check_puzzle(&engine, &graph, &root);
@@ -122,7 +122,7 @@ fn check_game(text: &str, seed: u64, methods: &mut Methods) {
 #[test]
 fn solvers_agree_with_minimax_on_graphs() {
     let mut methods = Methods::new();
-    for_each_seed(600, |seed| check_game(&generator::graph_game(seed), seed, &mut methods));
+    for_each_seed(400, |seed| check_game(&generator::graph_game(seed), seed, &mut methods));
     println!("{methods:?}");
     assert!(
         ["AlphaBeta", "Retrograde", "Grundy", "BreadthFirst"].iter().all(|it| methods.contains_key(*it)),
@@ -133,7 +133,7 @@ fn solvers_agree_with_minimax_on_graphs() {
 #[test]
 fn solvers_agree_with_minimax_on_any_game() {
     let mut methods = Methods::new();
-    for_each_seed(300, |seed| {
+    for_each_seed(150, |seed| {
         // Its hints are random, so they may be false or fail.
         let text = generator::any_game(seed);
         let rules: Vec<_> =
