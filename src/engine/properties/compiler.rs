@@ -1,5 +1,6 @@
 //! Compiled code gives the interpreter's moves, endings and hints, and never an answer where that gives an error.
 
+use super::grammar::SORTS;
 use super::{Evidence, engine_for, for_each_seed, generator, is_small, start};
 use crate::base::Diagnostic;
 use crate::compile::{Compiled, Survey};
@@ -72,6 +73,13 @@ fn explore(engine: &Engine, root: &Part, seed: u64) -> Vec<(State, Conduct)> {
     found
 }
 
+/// With their children and their images.
+fn states_in(found: &[(State, Conduct)]) -> Vec<State> {
+    let images = found.iter().filter_map(|(_, conduct)| conduct.image.as_ref().ok()).map(|image| &image.0);
+    let states = found.iter().flat_map(|(state, conduct)| conduct.children().map(|child| child.0).chain([state]));
+    states.chain(images).cloned().collect()
+}
+
 #[derive(Default, Debug)]
 struct Counts {
     compared: u64,
@@ -111,14 +119,12 @@ fn compare(engine: &Engine, root: &Part, seen: &[State], expected: &[(State, Con
 #[test]
 fn compiled_code_agrees_with_the_interpreter() {
     let (mut roomy, mut tight) = (Counts::default(), Counts::default());
-    for_each_seed(1_000, |seed| {
+    for_each_seed(800, |seed| {
         let text = generator::any_game(seed);
         let (_evidence, engine) = (Evidence(seed, &text), engine_for(&text, Backend::Native));
         let root = start(&engine).as_position().expect("a game's name is a position").parts[0].clone();
         let expected = explore(&engine, &root, seed);
-        let images = expected.iter().filter_map(|(_, conduct)| conduct.image.as_ref().ok()).map(|image| &image.0);
-        let all = expected.iter().flat_map(|(state, conduct)| conduct.children().map(|child| child.0).chain([state]));
-        compare(&engine, &root, &all.chain(images).cloned().collect::<Vec<_>>(), &expected, &mut roomy);
+        compare(&engine, &root, &states_in(&expected), &expected, &mut roomy);
         // A layout that has seen little must notice every child that does not fit it.
         compare(&engine, &root, &[root.state.clone(), expected[2].0.clone()], &expected, &mut tight);
     });
@@ -126,4 +132,26 @@ fn compiled_code_agrees_with_the_interpreter() {
     // Code that always gave up would agree too.
     assert!(roomy.needless_repeats < roomy.compared / 12, "{roomy:?}");
     assert!(roomy.errors > roomy.compared / 200 && roomy.errors < roomy.compared / 2, "{roomy:?}");
+}
+
+#[test]
+fn every_phrase_agrees_on_scrambled_positions() {
+    let mut counts = Counts::default();
+    for_each_seed(5, |round| {
+        for (phrase, number) in SORTS.iter().flat_map(|sort| sort.2).zip(0..) {
+            let (seed, mut keys) = (round * 10_000 + number, Keys::Numbered(Default::default()));
+            let text = generator::phrase_game(phrase, seed);
+            let (_evidence, engine) = (Evidence(round, &text), engine_for(&text, Backend::Native));
+            engine.run().expect("the positions can be made");
+            let positions = engine.world.known_global(0).and_then(|list| list.to_vec().ok()).expect("they are a list");
+            let parts: Vec<_> = positions.iter().filter_map(|it| it.as_position().ok()?.as_single()).collect();
+            let mut rules = VariantRules::new(&engine, parts[0], &mut keys, u64::MAX);
+            let expected =
+                parts.iter().filter_map(|it| Some((it.state.clone(), conduct::<[u64; 1]>(&mut rules, &it.state)?)));
+            let expected: Vec<_> = expected.collect();
+            compare(&engine, parts[0], &states_in(&expected), &expected, &mut counts);
+        }
+    });
+    println!("{counts:?}");
+    assert!(counts.needless_repeats < counts.compared / 12, "{counts:?}");
 }

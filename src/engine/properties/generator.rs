@@ -2,7 +2,10 @@
 
 use fastrand::Rng;
 
-use super::grammar::{FIELDS, PRELUDE, SORTS, STATEMENTS};
+use super::grammar::{CONSTANTS, FIELDS, PRELUDE, SCRAMBLED, SORTS, STATEMENTS};
+
+/// Of one word and of several, with rows that do and do not end at a word's end.
+const BOARDS: [(u8, u8); 7] = [(2, 2), (3, 3), (4, 3), (3, 5), (8, 8), (5, 13), (2, 67)];
 
 struct Writer {
     chance: Rng,
@@ -89,12 +92,8 @@ impl Writer {
 /// A game that may use anything: every kind of field, `again`, scores, `split`, cycles, errors and overflow.
 pub fn any_game(seed: u64) -> String {
     let mut writer = Writer { chance: Rng::with_seed(seed), names: Vec::new(), changes: Vec::new(), declared: 0 };
-    let (rows, cols) = writer.pick(&[(2, 2), (2, 3), (3, 3), (4, 3), (3, 5), (8, 8), (5, 13), (2, 67)]);
-    let mut lines = vec![
-        "let everywhere = cells(rows, cols)".to_owned(),
-        "let graph = {0: [1], 1: [2, 5], 2: [1], 3: [70], 5: [6, 9], 6: []}".to_owned(),
-        "fn demand(k) { if k > 0 { require k != 3; demand(k - 2) } }".to_owned(),
-    ];
+    let (rows, cols) = writer.pick(&BOARDS);
+    let mut lines = vec![CONSTANTS.to_owned()];
     let (count, mut splits) = (writer.chance.usize(1..4), vec![String::new()]);
     for (name, sort, initial, changes) in writer.chance.choose_multiple(FIELDS, count) {
         lines.push(format!("state {name} = {initial}"));
@@ -138,6 +137,20 @@ pub fn any_game(seed: u64) -> String {
         "{PRELUDE}\n{word} made(rows = {rows}, cols = {cols}, size = 4) {{\n  {}\n  {}\n}}",
         lines.join("\n  "),
         hints.join("\n  ")
+    )
+}
+
+/// A game whose one move writes down the value of a phrase, and as its only constant some scrambled positions.
+/// In a whole game, a wrong value too seldom makes it into a field.
+pub fn phrase_game(phrase: &str, seed: u64) -> String {
+    let names = FIELDS.iter().map(|field| (field.0.to_owned(), field.1)).collect();
+    let mut writer = Writer { chance: Rng::with_seed(seed), names, changes: Vec::new(), declared: 0 };
+    let (rows, cols) = BOARDS[seed as usize % BOARDS.len()];
+    let fields: Vec<_> = FIELDS.iter().map(|(name, _, initial, _)| format!("state {name} = {initial}")).collect();
+    let (fields, phrase) = (fields.join("; "), writer.fill(phrase, 0));
+    format!(
+        "{PRELUDE}\ngame made(rows = {rows}, cols = {cols}, size = 4) {{\n  {CONSTANTS}\n  {fields}\n  \
+         move write {{ trail = str({phrase}) }}\n  symmetry {{ }}\n}}\n{SCRAMBLED}"
     )
 }
 

@@ -122,3 +122,25 @@ fn shuffle_down(inout items, k) {
   if k > 0 and k < len(items) { swap items[k], items[k + 1]; shuffle_down(items, k - 1) }
 }
 ";
+
+/// The members that the phrases name.
+pub const CONSTANTS: &str = "let everywhere = cells(rows, cols)
+  let graph = {0: [1], 1: [2, 5], 2: [1], 3: [70], 5: [6, 9], 6: []}
+  fn demand(k) { if k > 0 { require k != 3; demand(k - 2) } }";
+
+/// Positions with a random value in each of the fields. Boards range from nearly empty to nearly full.
+pub const SCRAMBLED: &str = "
+fn pick(items) = shuffle(items)[1]
+fn some(items, tenths) = [item for item in items if random(1, 10) <= tenths]
+fn digits_to(most) = [random(0, 7) for _ in 1..random(0, most)]
+fn filled(choose) = grid([[choose() for _ in 1..made.cols] for _ in 1..made.rows])
+let scrambled = [
+  made(n = random(-9, 70), m = pick([-1, 0, 1, 2, 3, -2 ** 63, 2 ** 63 - 1]), flag = pick([true, false]),
+       xs = digits_to(5), pits = [random(0, 3) for _ in 1..11], pegs = [digits_to(2), digits_to(3)],
+       s = set(some(0..9, tenths)), at_cell = (random(0, made.rows + 1), random(0, made.cols + 1)),
+       free = set(some(made.everywhere, tenths)), held = pick([A, B]),
+       board = filled(fn() = if random(1, 10) <= tenths { pick([A, A, B]) } else { empty }),
+       piles = filled(fn() = random(0, 5)), hands = {A: random(0, 2), B: 1}, maybe = pick([none, 0, 3]))
+  for tenths in [0, 1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 9, 10]
+]
+";

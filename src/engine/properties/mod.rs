@@ -1,6 +1,7 @@
 //! Seeded tests on generated games: compiled code against the interpreter, and every solver against plain minimax.
 //!
-//! `HISSHO_SEEDS=FIRST..END` runs other seeds than the usual ones. A failure prints its seed and its game.
+//! `HISSHO_SEEDS=FIRST..END` runs other seeds than the usual ones. A failure prints its seed and its game, which
+//! draws its random numbers with its own length as `--seed`.
 
 mod compiler;
 mod generator;
@@ -37,7 +38,7 @@ fn engine_for(text: &str, backend: Backend) -> Engine<'static> {
     let (request, mut sources) =
         (Request { script, loads: Vec::new(), library: check::Library::Unseen }, Sources::default());
     match check::check(request, &mut sources, &|_| Err(mistake!("no files"))) {
-        Ok(program) => Engine::new(program, &Silence, backend, Some(0)),
+        Ok(program) => Engine::new(program, &Silence, backend, Some(text.len() as u64)),
         Err(error) => panic!("{}\n{text}", crate::render::diagnostic_text(&error, &sources, false)),
     }
 }
