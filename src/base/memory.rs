@@ -35,6 +35,18 @@ thread_local! {
 pub fn set_limit(bytes: u64, last_resort: fn() -> !) {
     LIMIT.store(bytes.min(NO_LIMIT as u64) as isize, Relaxed);
     LAST_RESORT.get_or_init(|| last_resort);
+    give_back_large_blocks();
+}
+
+/// Left to itself, glibc keeps freed blocks of up to 32 MB, which the process then holds and nobody counts.
+#[allow(unsafe_code)]
+fn give_back_large_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: these only set thresholds, and may be called at any time.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
+    }
 }
 
 /// Bytes that may still be taken. A sixteenth of the limit is kept back to unwind and report.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::operators;
 use crate::base::{Diagnostic, Result, bail, memory, mistake, plural};
-use crate::value::Value;
+use crate::value::{Items, Value};
 
 /// From 0, if the index from 1 is within `length`.
 #[inline]
@@ -153,7 +153,7 @@ fn item_mut<'a>(container: &'a mut Value, key: &Value) -> Result<&'a mut Value> 
 }
 
 /// The items that a tuple pattern of this length takes.
-pub fn unpack(value: &Value, length: usize) -> Result<crate::value::Items<'_>> {
+pub fn unpack(value: &Value, length: usize) -> Result<Items<'_>> {
     match value {
         Value::Tuple(_) | Value::List(_) if value.size()? == length => value.items(),
         _ => Err(value.mismatch(&format!("a tuple or a list of {}", plural(length, "item")))),

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{boards, operators};
 use crate::base::{Result, watch};
 use crate::check::table;
+use crate::check::tree::Binary;
 use crate::value::{Cells, Value};
 
 /// From each member to those that are one step from it.
@@ -46,7 +47,7 @@ fn take_piece(links: &mut Links, mut seeds: Vec<Value>, members: &Value) -> Valu
 }
 
 pub fn flood(from: &Value, through: &Value, steps: Option<&Value>) -> Result<Value> {
-    let seeds = operators::binary(from, crate::check::tree::Binary::And, through)?;
+    let seeds = operators::binary(from, Binary::And, through)?;
     Ok(take_piece(&mut links(through, steps)?, seeds.to_vec()?, through))
 }
 

@@ -13,7 +13,7 @@ pub mod operators;
 use crate::base::{Result, watch};
 use crate::check::tree::Binary;
 use crate::check::{Bound, Builtin};
-use crate::value::{Symbol, Value};
+use crate::value::{Set, Symbol, Value};
 
 /// What the built-ins need of the interpreter.
 pub trait Caller {
@@ -48,7 +48,7 @@ pub fn call(builtin: Builtin, arguments: &Arguments, caller: &mut dyn Caller) ->
         B::Count => collections::count(first, arguments.get(1)),
         B::Mex => collections::mex(first),
         B::List => collections::list(first),
-        B::Set => Ok(crate::value::Set::of(first)?.into()),
+        B::Set => Ok(Set::of(first)?.into()),
         B::Get => Ok(access::find(first, &arguments[1])?.or(arguments.get(2).cloned()).into()),
         B::Sort => collections::sort(first, given(arguments, 1), caller),
         B::Reverse => Ok(Value::list(first.to_vec()?.into_iter().rev())),

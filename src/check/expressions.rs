@@ -122,7 +122,8 @@ impl Resolver<'_, '_> {
         match self.members {
             Some(members) if role != Role::Default && (members.has_players || role == Role::Winner) => {}
             Some(_) if role != Role::Default => {
-                bail!(span, "`{word}` is a value only in a game with `players`"; hint: "declare them, as in `players X, O`")
+                bail!(span, "`{word}` is a value only in a game with `players`";
+                    hint: "declare them, as in `players X, O`")
             }
             _ => bail!(span, "`{word}` means something only in a game's rules"; hint: "of a position, write `p.turn`"),
         }

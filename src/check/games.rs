@@ -180,7 +180,8 @@ pub fn review(game: &mut Game, previous: Option<Span>) -> Result<()> {
         game.stuck = Ending::Fixed(0);
     }
     if let (Some(span), Some(_)) = (previous, features.again) {
-        bail!(span, "`previous` is ambiguous in a game that uses `again`"; hint: "write `other(turn)`, or `turn loses`");
+        bail!(span, "`previous` is ambiguous in a game that uses `again`";
+            hint: "write `other(turn)`, or `turn loses`");
     }
     if let Some(span) = features.again.or(features.scores).filter(|_| features.is_puzzle) {
         bail!(span, "a puzzle has one player and no score, so it cannot use `again` or `gain`");

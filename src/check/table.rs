@@ -148,7 +148,8 @@ builtins! {
             "has_line(cells(1, 3), 3)" => "true";
         Threats "threats(s, k)" "The other cells that would each complete such a line."
             "threats(where(grid(\"101\"), 1), 3)" => "{(1, 2)}";
-        Mirror "mirror(g)" "Exchanges left and right in a grid or cells." "mirror(grid(\"12/34\"))" => "grid(\"21/43\")";
+        Mirror "mirror(g)" "Exchanges left and right in a grid or cells."
+            "mirror(grid(\"12/34\"))" => "grid(\"21/43\")";
         Flip "flip(g)" "Exchanges top and bottom." "flip(grid(\"12/34\"))" => "grid(\"34/12\")";
         Transpose "transpose(g)" "Exchanges rows and columns." "transpose(grid(\"12/34\"))" => "grid(\"13/24\")";
         Rotate "rotate(g)" "Turns a quarter clockwise." "rotate(grid(\"12/34\"))" => "grid(\"31/42\")";

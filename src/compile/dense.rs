@@ -68,7 +68,8 @@ impl Lattice for Points<'_> {
             self.runtime[Register::Fuel] = 1;
             self.runtime[Register::Result] = address(self.stamps.as_mut_ptr());
             let arguments = [address(table.as_mut_ptr()), address(points.as_mut_ptr()), last[along.field] as u64];
-            // SAFETY: the line lies within the region, the table has the region's size, and there is room for two points.
+            // SAFETY: the line lies within the region, the table has the region's size, and there is room for two
+            // points.
             let status = unsafe { self.runtime.call(routine, self.host, arguments) };
             if !self.runtime.grow_arena() {
                 break status;

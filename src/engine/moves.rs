@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Engine;
 use super::questions::{Lines, Shortest};
-use crate::base::{Result, bail, memory, mistake, watch};
+use crate::base::{Diagnostic, Result, bail, memory, mistake, watch};
 use crate::check::Power;
 use crate::interp::{Machine, Move, move_text};
 use crate::value::{Position, Record, Value};
@@ -112,11 +112,8 @@ impl Engine<'_> {
         let remoteness = if is_fastest && !is_scoring { self.remoteness(position, usize::MAX)? } else { None };
         let mut best = Vec::new();
         for played in self.moves(position)? {
-            let keeps_value = || {
-                Ok::<_, crate::base::Diagnostic>(
-                    value == -1 && !is_scoring || played.worth(self.value(&played.to)?.0) == value,
-                )
-            };
+            let keeps_value =
+                || Ok::<_, Diagnostic>(value == -1 && !is_scoring || played.worth(self.value(&played.to)?.0) == value);
             let is_best = match remoteness {
                 // A puzzle's bounded search is the cheaper test, and all that it needs.
                 Some(moves) if self.features(position).is_puzzle => {

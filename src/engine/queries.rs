@@ -20,7 +20,8 @@ impl Engine<'_> {
         let limit = |index| given(arguments, index).map_or(Ok(usize::MAX), Value::as_count);
         let sweep = || Sweep::new(self, position, &arguments.sweep, given(arguments, 1));
         if matches!(builtin, B::Solutions | B::Shortest | B::Lines) && !self.features(position).is_puzzle {
-            bail!("`{}` is for puzzles", builtin.entry().name(); hint: "for a game, there are `best_line` and `reachable`");
+            bail!("`{}` is for puzzles", builtin.entry().name();
+                hint: "for a game, there are `best_line` and `reachable`");
         }
         Ok(match builtin {
             B::Moves => Value::list(self.moves(position)?.into_iter().map(record_of)),

@@ -18,14 +18,23 @@ pub trait Question {
 }
 
 macro_rules! questions {
-    ($($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* } -> $answer:ty = |$space:ident, $knowledge:pat_param, $root:ident| $body:expr;)*) => {$(
+    ($(
+        $(#[$doc:meta])*
+        $name:ident { $($field:ident: $type:ty),* } -> $answer:ty =
+            |$space:ident, $knowledge:pat_param, $root:ident| $body:expr;
+    )*) => {$(
         $(#[$doc])*
         pub struct $name { $(pub $field: $type),* }
 
         impl Question for $name {
             type Answer = $answer;
 
-            fn ask<K: Key>(&self, $space: &mut dyn Space<K>, $knowledge: &mut Knowledge<K>, $root: K) -> Step<$answer, K> {
+            fn ask<K: Key>(
+                &self,
+                $space: &mut dyn Space<K>,
+                $knowledge: &mut Knowledge<K>,
+                $root: K,
+            ) -> Step<$answer, K> {
                 let $name { $($field),* } = *self;
                 $body
             }
@@ -46,7 +55,9 @@ questions! {
         let found = breadth::reachable(space, root, is_symmetric)?;
         positions(space, found.into_iter().map(|found| found.key))
     };
-    Solutions {} -> Vec<Value> = |space, _, root| puzzle::solutions(space, root).and_then(|goals| positions(space, goals));
+    Solutions {} -> Vec<Value> = |space, _, root| {
+        puzzle::solutions(space, root).and_then(|goals| positions(space, goals))
+    };
     Shortest {} -> Option<Vec<usize>> = |space, _, root| puzzle::shortest(space, root);
     Lines { most: usize } -> Vec<Vec<usize>> = |space, _, root| puzzle::lines(space, root, most);
     Representative {} -> Position = |space, _, root| space.representative(root).map(|key| space.position(key));
@@ -58,7 +69,7 @@ questions! {
     /// The ending, or else for each move whether it splits, and its parts.
     Successors {} -> Result<Vec<(bool, Vec<Position>)>, i64> = |space, _, root| {
         let (mut edges, mut moves, mut parts) = (Vec::new(), Vec::new(), Vec::new());
-        if let Some(value) = space.ending(root)?.map_or_else(|| space.expand(root, &mut edges), |value| Ok(Some(value)))? {
+        if let Some(value) = space.ending_or_moves(root, &mut edges)? {
             return Ok(Err(value));
         }
         for edge in edges {

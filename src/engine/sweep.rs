@@ -233,7 +233,8 @@ impl<'a> Sweep<'a> {
     fn require_axis(&self, query: &str) -> Result<()> {
         if self.axes.is_empty() {
             self.position(&[])?;
-            bail!("`{query}` needs a name to sweep"; hint: "give a field or a parameter a collection, as in `n = 0..20`");
+            bail!("`{query}` needs a name to sweep";
+                hint: "give a field or a parameter a collection, as in `n = 0..20`");
         }
         Ok(())
     }

@@ -72,7 +72,8 @@ impl Walk<'_> {
         Ok(visit.lead.saturating_add(if visit.is_max { value } else { -value }))
     }
 
-    /// Goes through the nodes down to `depth`, each before its children, and says of each whether it repeats an ancestor.
+    /// Goes through the nodes down to `depth`, each before its children, and says of each whether it repeats an
+    /// ancestor.
     ///
     /// Where alpha-beta cuts depends only on the true values of earlier children, so nothing is backed up.
     fn run(&mut self, depth: usize, meet: &mut dyn FnMut(&mut Self, &Visit, bool) -> Result<()>) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::Engine;
 use super::questions::{NearestError, Question, Remoteness, Worth};
-use crate::base::{Diagnostic, Result, Severity, mistake};
+use crate::base::{Diagnostic, Result, Severity, memory, mistake};
 use crate::check::tree::Features;
 use crate::interp::not_lost;
 use crate::rules::lattice::Measure;
@@ -48,6 +48,9 @@ impl Engine<'_> {
 
     pub(super) fn worded(&self, halt: Halt<Position>) -> Diagnostic {
         match halt {
+            Halt::Error(error) if error == memory::exhausted() => {
+                error.note("the game is too large, or play can go on for ever")
+            }
             Halt::Error(error) => error,
             Halt::Cycle(cycle) if cycle.first().is_some_and(|position| self.features(position).scores.is_some()) => {
                 with_cycle(mistake!("positions of a scoring game must not repeat"), &cycle)

@@ -5,7 +5,7 @@ use crate::base::{Diagnostic, Locate, Severity, Span};
 use crate::builtins::operators;
 use crate::check::Power;
 use crate::check::tree::{Binary, Comparison, Expr, ExprKind, Logic, Stop};
-use crate::value::{Kind, Value};
+use crate::value::{Kind, Set, Value};
 
 /// The part of a claim that is false, and what to say about it.
 type Failure = (Span, Vec<String>);
@@ -80,7 +80,7 @@ fn first_difference(left: &Value, right: &Value) -> Option<String> {
             Some(format!("they first differ at character {}", same + 1))
         }
         _ if left.kind().family() == Kind::Set => {
-            let plain = |set| crate::value::Set::of(set).ok().map(Value::from);
+            let plain = |set| Set::of(set).ok().map(Value::from);
             let member = operators::binary(&plain(left)?, Binary::Xor, &plain(right)?).ok()?.items().ok()?.next()?;
             let side = if operators::contains(left, &member).ok()? { "left" } else { "right" };
             Some(format!("they first differ at {}, which only the {side} has", member.brief()))

@@ -10,7 +10,7 @@ use crate::builtins::{self, Caller};
 use crate::check::table::TABLE;
 use crate::check::tree::{Argument, Binary, Call, Callee, Function, FunctionId, Source};
 use crate::check::{Bound, Builtin};
-use crate::value::{Callable, Exact, GameId, Part, Symbol, Value};
+use crate::value::{Callable, Exact, GameId, Part, Position, Symbol, Value};
 
 /// An evaluated argument.
 pub(super) struct Given<'a> {
@@ -30,7 +30,7 @@ enum Target<'v> {
     Defined { id: FunctionId, captures: &'v [Value], context: Option<&'v Part> },
     Builtin(Builtin),
     Game(GameId),
-    Position(&'v crate::value::Position),
+    Position(&'v Position),
 }
 
 impl<'a> Machine<'a> {

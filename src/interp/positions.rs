@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::calls::Given;
 use super::world::Family;
 use super::{Machine, expressions, fields};
-use crate::base::{Diagnostic, Locate, Result, bail, mistake, plural, watch};
+use crate::base::{Diagnostic, Locate, Result, Severity, bail, mistake, plural, watch};
 use crate::check::Power;
 use crate::check::tree::{Game, ParameterDefault};
 use crate::value::{
@@ -151,7 +151,7 @@ impl Machine<'_> {
         for (at, field) in game.fields.iter().enumerate() {
             let given = request.values[game.defaults.len() + at].take();
             let initial = match (start[at].clone().map_or_else(|| machine.run(&field.initial), Ok), &given) {
-                (Err(error), Some(given)) if error.severity == crate::base::Severity::Mistake => given.clone(),
+                (Err(error), Some(given)) if error.severity == Severity::Mistake => given.clone(),
                 (initial, _) => initial?,
             };
             fields::admit(&initial).at(field.initial.body.span)?;
@@ -216,7 +216,8 @@ impl Request {
                     Some(index) if index < positional => bail!("`{name}` is given twice"),
                     Some(index) => index,
                     None if game.constants.iter().any(|it| it == name) => {
-                        bail!("`{name}` is a constant of `{}`, so it cannot be set", game.name; hint: "make it a parameter")
+                        bail!("`{name}` is a constant of `{}`, so it cannot be set", game.name;
+                            hint: "make it a parameter")
                     }
                     None => return Err(no_member(game, name)),
                 },

@@ -1,10 +1,10 @@
 //! Whole positions: sums and misère play, their moves and their endings.
 
 use super::{Machine, Played, Successor};
-use crate::base::{Result, bail, memory};
+use crate::base::{Diagnostic, Result, bail, memory};
 use crate::builtins::operators;
 use crate::check::tree::Binary;
-use crate::value::{Part, Position, Value};
+use crate::value::{Part, Position, State, Value};
 
 /// A move in a whole position.
 #[derive(Clone)]
@@ -114,7 +114,7 @@ impl Machine<'_> {
         Ok(moves)
     }
 
-    fn replace_part(&self, position: &Position, index: usize, states: Vec<crate::value::State>) -> Result<Position> {
+    fn replace_part(&self, position: &Position, index: usize, states: Vec<State>) -> Result<Position> {
         crate::base::watch::check()?;
         let new = self.alive(states.into_iter().map(|state| position.parts[index].with(state)))?;
         let others = position.parts[..index].iter().chain(&position.parts[index + 1..]);
@@ -140,7 +140,7 @@ fn refuse_players(part: &Part) -> Result<()> {
     }
 }
 
-pub fn not_lost(part: &Part) -> crate::base::Diagnostic {
+pub fn not_lost(part: &Part) -> Diagnostic {
     let position = Value::from(Position::single(part.clone(), false)).brief();
     crate::base::mistake!("a part of a sum must end in a loss for the player to move, but {position} does not")
         .hint("for the opposite rule, write `misere(p + q)`")

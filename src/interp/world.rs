@@ -106,7 +106,8 @@ impl Machine<'_> {
     fn evaluate_global(&self, id: GlobalId) -> Result<Value> {
         let (world, global) = (self.world, &self.program().globals[id]);
         let Some(definition) = &global.definition else {
-            bail!("the constant `{}` has no value yet", global.name; hint: "move its `let` above the line that needs it");
+            bail!("the constant `{}` has no value yet", global.name;
+                hint: "move its `let` above the line that needs it");
         };
         if let Global::Evaluating = std::mem::replace(&mut world.globals.borrow_mut()[id], Global::Evaluating) {
             bail!("the constant `{}` depends on itself", global.name);

@@ -4,7 +4,7 @@ use serde::ser::{Error as _, Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
 
 use crate::base::{Result, memory, mistake, watch};
-use crate::value::{Part, Value};
+use crate::value::{Map, Part, Record, Value};
 
 /// One line.
 pub fn json(value: &Value) -> Result<String> {
@@ -77,9 +77,7 @@ impl<V: std::borrow::Borrow<Value>> Serialize for Json<V> {
 
 fn part_object(part: &Part) -> Value {
     let object = |names: &[String], values: &[Value]| {
-        Value::from(
-            names.iter().map(|name| name.as_str().into()).zip(values.iter().cloned()).collect::<crate::value::Map>(),
-        )
+        Value::from(names.iter().map(|name| name.as_str().into()).zip(values.iter().cloned()).collect::<Map>())
     };
     let game = part.variant.game();
     let fields = vec![
@@ -88,5 +86,5 @@ fn part_object(part: &Part) -> Value {
         ("fields", object(&game.fields, &part.state.fields)),
         ("turn", game.players.map(|players| players[part.state.turn]).into()),
     ];
-    crate::value::Record { kind: "part", fields, view: None }.into()
+    Record { kind: "part", fields, view: None }.into()
 }

@@ -17,13 +17,17 @@ pub struct Table {
     pub values: Value,
 }
 
+fn follows(last: &Value, next: &Value) -> bool {
+    last.to_int().and_then(|last| last.checked_add(1)).is_some_and(|expected| next.to_int() == Some(expected))
+}
+
 /// Runs of equal rows, each with the swept values that it stands for.
 fn bands<'a>(axis: &'a Value, rows: &'a Value) -> impl Iterator<Item = (String, Value)> + 'a {
     let mut rows = axis.items().into_iter().flatten().zip(rows.items().into_iter().flatten()).peekable();
     std::iter::from_fn(move || {
         let (first, row) = rows.find(|(_, row)| !matches!(row, Value::None))?;
         let (mut label, mut last) = (first.brief(), first.clone());
-        let follows = |last: &Value, next: &Value| matches!((last, next), (Value::Int(a), Value::Int(b)) if a.checked_add(1) == Some(*b));
+
         let mut is_run = false;
         while let Some((next, _)) =
             rows.next_if(|(next, same)| *same == row && (follows(&last, next) || label.len() < 40))

@@ -144,6 +144,11 @@ pub trait Rules<K: Key> {
     /// Appends the moves of a position that no terminal rule ends. If there are none, gives its value.
     fn expand(&mut self, key: K, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K>;
 
+    /// As [`Rules::expand`], for any position.
+    fn ending_or_moves(&mut self, key: K, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {
+        self.ending(key)?.map_or_else(|| self.expand(key, edges), |value| Ok(Some(value)))
+    }
+
     fn estimate(&mut self, _key: K) -> Step<i64, K> {
         Ok(0)
     }

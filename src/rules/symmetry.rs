@@ -65,13 +65,13 @@ impl<K: Key, R: Rules<K>> Symmetric<'_, K, R> {
 
     fn conduct(&mut self, key: K) -> Step<Conduct<K>, K> {
         let mut edges = Vec::new();
-        if let Some(value) = self.outcome_at_once(key, &mut edges)? {
+        if let Some(value) = self.ending_or_moves(key, &mut edges)? {
             return Ok(Conduct::Ended(value));
         }
         let (mut options, mut parts) = (BTreeSet::new(), Vec::new());
         for edge in edges {
             let is_dropped = edge.flags & NO_PART != 0
-                || edge.flags & PART != 0 && self.outcome_at_once(edge.to, &mut Vec::new())?.is_some();
+                || edge.flags & PART != 0 && self.ending_or_moves(edge.to, &mut Vec::new())?.is_some();
             if !is_dropped {
                 parts.push((self.least_image(edge.to)?, edge.ending));
             }
@@ -83,16 +83,12 @@ impl<K: Key, R: Rules<K>> Symmetric<'_, K, R> {
         Ok(Conduct::Options(options))
     }
 
-    fn outcome_at_once(&mut self, key: K, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {
-        self.rules.ending(key)?.map_or_else(|| self.rules.expand(key, edges), |value| Ok(Some(value)))
-    }
-
     /// A search that trusts a false symmetry may never come to where it fails, so this walk does not trust it.
     fn check_around(&mut self, root: K) -> Step<(), K> {
         let (mut near, mut edges, mut next) = (IndexSet::<K>::from([root]), Vec::new(), 0);
         while let Some(&key) = near.get_index(next).filter(|_| self.orbits.made_for_checks < FREE_IMAGES / 2) {
             self.check(key)?;
-            self.outcome_at_once(key, &mut edges)?;
+            self.ending_or_moves(key, &mut edges)?;
             near.extend(edges.drain(..).filter(|edge| edge.flags & NO_PART == 0).map(|edge| edge.to));
             next += 1;
         }

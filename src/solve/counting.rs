@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use super::path::Path;
 use super::table::Table;
-use crate::base::{limits, watch};
+use crate::base::{Result, limits, watch};
 use crate::rules::{Census, Edge, Key, Rules, Standing, Step};
 
 /// Visits every sequence, with no table, as is usual for testing and timing move generation.
@@ -126,7 +126,8 @@ impl<K: Key, N: Count> Walk<K, N> {
                         self.total.leaves.iter_mut().zip(below.leaves).for_each(|(total, more)| *total += more);
                         return Ok(true);
                     }
-                    None => self.deepest_known = self.path.depth(),
+                    // By ever larger steps, so that a long game wastes few attempts.
+                    None => self.deepest_known = self.path.depth() + self.path.depth() / 16,
                 }
             }
             let node = || Node { standing, before: self.total.clone(), positions: watch::positions() };
@@ -160,7 +161,7 @@ impl Standing {
         ((self.lead + self.side * value).signum() + 1) as usize
     }
     #[inline(always)]
-    fn after<K>(self, edge: &Edge<K>) -> crate::base::Result<Standing> {
+    fn after<K>(self, edge: &Edge<K>) -> Result<Standing> {
         let lead = self.lead + self.side * edge.gain;
         if lead.abs() > limits::SCORE {
             return Err(limits::score_exceeded());

@@ -18,8 +18,8 @@ pub struct Array {
     pub is_cramped: bool,
 }
 
-/// Fills a box that holds the points from `low` to `high`, and grows it to at most `budget` entries where play leaves it.
-/// Gives nothing if the moves have no common direction.
+/// Fills a box that holds the points from `low` to `high`, and grows it to at most `budget` entries where play leaves
+/// it. Gives nothing if the moves have no common direction.
 pub fn fill(
     lattice: &mut dyn Lattice,
     measure: Measure,

@@ -222,4 +222,5 @@ macro_rules! exact_keys {
     )*};
 }
 
-exact_keys!(Value => Value::is_identical, Vec<Value> => all_identical, State => State::is_identical, Part => Part::is_identical);
+exact_keys!(Value => Value::is_identical, Vec<Value> => all_identical);
+exact_keys!(State => State::is_identical, Part => Part::is_identical);

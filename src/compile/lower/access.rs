@@ -5,6 +5,7 @@ use super::{Flow, Lowerer, Stop};
 use crate::builtins::access;
 use crate::compile::ir::{Interval, Word};
 use crate::compile::types::{Domain, MOST_ITEMS, Shape, Type};
+use crate::interp::Machine;
 use crate::value::{Kind, Value};
 
 /// A constant of at most so many items is indexed as a table.
@@ -149,7 +150,7 @@ impl Lowerer<'_> {
         let [key, rest @ ..] = keys else { return Ok(val) };
         let inner = if rest.is_empty() { Val::NONE } else { self.index(container, key)? };
         let val = self.stored_at(&inner, rest, val)?;
-        let operation = |_: &mut crate::interp::Machine, values: &[Value]| {
+        let operation = |_: &mut Machine, values: &[Value]| {
             let mut container = values[0].clone();
             access::store(&mut container, &values[1..2], values[2].clone()).map(|()| container)
         };

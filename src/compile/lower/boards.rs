@@ -8,7 +8,7 @@ use crate::builtins::boards::{AXES, reorientation, step};
 use crate::check::{Builtin, table};
 use crate::compile::ir::{Op, Word};
 use crate::compile::types::{Domain, Shape, Type};
-use crate::value::{Board, Cell, Kind, Value};
+use crate::value::{Board, Cell, Cells, Grid, Kind, Value};
 
 /// The cells from which this step stays on the board.
 fn starts(board: Board, direction: Cell) -> Words {
@@ -265,8 +265,8 @@ impl Steps {
 /// A constant that serves as well as `val` where only its board matters.
 pub fn board_only(val: &Val) -> Option<Val> {
     match val.ty {
-        Type::Cells { board, may_be_plain: false } => Some(Val::of(crate::value::Cells::none(board))),
-        Type::Grid(board, _) => crate::value::Grid::new(board, vec![Value::EMPTY; board.size()]).ok().map(Val::of),
+        Type::Cells { board, may_be_plain: false } => Some(Val::of(Cells::none(board))),
+        Type::Grid(board, _) => Grid::new(board, vec![Value::EMPTY; board.size()]).ok().map(Val::of),
         _ => None,
     }
 }

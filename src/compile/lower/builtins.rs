@@ -9,7 +9,7 @@ use super::{Flow, Lowerer, Stop};
 use crate::check::tree::Collect;
 use crate::check::{Bound, Builtin};
 use crate::compile::ir::{FALSE, Interval, Op};
-use crate::compile::types::{MOST_ITEMS, Shape, Type};
+use crate::compile::types::{Domain, MOST_ITEMS, Shape, Type};
 use crate::interp::Machine;
 use crate::value::{Kind, Value};
 
@@ -35,10 +35,7 @@ fn likely(builtin: Builtin, first: &Val) -> Type {
         B::Partitions => list(list(Type::Int(Interval::NATURAL))),
         B::Sort | B::Reverse | B::Without => list(first.ty.item().canonical()),
         B::Permutations => list(list(first.ty.item().canonical())),
-        B::Subsets
-            if let Some(members) =
-                first.ty.item().values(64).and_then(|all| crate::compile::types::Domain::sorted(all, 64)) =>
-        {
+        B::Subsets if let Some(members) = first.ty.item().values(64).and_then(|all| Domain::sorted(all, 64)) => {
             list(Type::Set(members))
         }
         B::Shift | B::Trim | B::Threats if let Some(board) = super::sets::board_of(first) => Type::cells(board),

@@ -6,13 +6,13 @@ use super::reductions::is_reduction;
 use super::statements::Place;
 use super::val::Val;
 use super::{Flow, Lowerer, Scope, Stop};
-use crate::base::{bail, mistake};
+use crate::base::{Result, bail, mistake};
 use crate::check::table::TABLE;
 use crate::check::tree::{self, Argument, Call, Callee, Function, FunctionId, Slot};
 use crate::check::{Bound, Builtin};
 use crate::compile::types::{Shape, Type};
 use crate::interp::Machine;
-use crate::value::{Callable, Kind, Value};
+use crate::value::{Callable, Kind, Part, Value};
 
 /// Deeper calls can come only from functions that are passed to themselves, or from very long chains.
 const MOST_INLINED: usize = 48;
@@ -125,7 +125,7 @@ impl Lowerer<'_> {
                     return self.builtin(builtin, bound.map_err(|_| Stop::Diverged)?);
                 }
                 Callable::Defined(id) if self.scope.inlined_calls < MOST_INLINED / 4 => {
-                    let is_ours = |part: &crate::value::Part| {
+                    let is_ours = |part: &Part| {
                         std::sync::Arc::ptr_eq(&part.variant.settings, &self.context.variant.settings)
                             && !self.program.functions[id].reads_state
                     };
@@ -155,7 +155,7 @@ impl Lowerer<'_> {
         &mut self,
         callee: Val,
         arguments: Vec<Given>,
-        call: impl Fn(&mut Machine, &Value, Vec<(Option<&str>, Value)>) -> crate::base::Result<Value> + 'static,
+        call: impl Fn(&mut Machine, &Value, Vec<(Option<&str>, Value)>) -> Result<Value> + 'static,
     ) -> Flow {
         let names: Vec<Option<String>> = arguments.iter().map(|given| given.name.map(str::to_owned)).collect();
         let vals: Vec<_> = [callee].into_iter().chain(arguments.into_iter().map(|given| given.val)).collect();

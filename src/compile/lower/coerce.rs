@@ -8,6 +8,7 @@ use super::val::{Val, Words};
 use super::{Flow, Lowerer, Stop};
 use crate::compile::ir::{FALSE, Interval, TRUE, Word};
 use crate::compile::types::{Domain, Shape, Type, codec};
+use crate::interp::Machine;
 use crate::value::Value;
 
 /// Whether the words of any `narrow` are those of the same value as a `wide`.
@@ -178,9 +179,8 @@ impl Lowerer<'_> {
 
     fn locate_plainly(&mut self, val: &Val, domain: Domain) -> Flow<(Word, Word)> {
         let likely = Type::Int(Interval::new(-1, domain.len() as i64 - 1));
-        let find = move |_: &mut crate::interp::Machine, values: &[Value]| {
-            Ok(domain.find(&values[0]).map_or(-1, |it| it as i64).into())
-        };
+        let find =
+            move |_: &mut Machine, values: &[Value]| Ok(domain.find(&values[0]).map_or(-1, |it| it as i64).into());
         let index = self.apply_plainly(std::slice::from_ref(val), likely, find)?;
         let index = self.int_word(&index)?;
         Ok((index, self.ir.less_or_equal(0, index)))

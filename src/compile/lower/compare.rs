@@ -9,6 +9,7 @@ use crate::builtins::operators::{self, is_blank};
 use crate::check::tree::Comparison;
 use crate::compile::ir::{FALSE, Op, TRUE, Word};
 use crate::compile::types::{Domain, Shape, Type};
+use crate::interp::Machine;
 use crate::value::{Kind, Value};
 
 impl Lowerer<'_> {
@@ -32,9 +33,7 @@ impl Lowerer<'_> {
             let is_negated = matches!(comparison, Comparison::NotIn | Comparison::NotEqual);
             Ok(truth.map(|truth| Val::bool(if is_negated { this.ir.not(truth) } else { truth })))
         };
-        let operation = move |_: &mut crate::interp::Machine, it: &[Value]| {
-            Ok(operators::compare(&it[0], comparison, &it[1])?.into())
-        };
+        let operation = move |_: &mut Machine, it: &[Value]| Ok(operators::compare(&it[0], comparison, &it[1])?.into());
         let truth = self.apply(&[a.clone(), b.clone()], operation, native, || Type::Bool)?;
         self.bool_word(&truth)
     }

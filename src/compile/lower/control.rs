@@ -86,7 +86,8 @@ impl Lowerer<'_> {
         Ok(result)
     }
 
-    /// Lowers `side` for where the condition holds, and goes on for where it does not. `side` jumps away, or else fails.
+    /// Lowers `side` for where the condition holds, and goes on for where it does not. `side` jumps away, or else
+    /// fails.
     pub fn when(&mut self, condition: Word, side: impl FnOnce(&mut Self) -> Flow<()>) -> Flow<()> {
         match condition.known() {
             Some(0) => Ok(()),

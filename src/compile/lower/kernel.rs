@@ -9,6 +9,7 @@ use super::rules::Sink;
 use super::val::{Val, Words};
 use super::{Flow, Lowerer, Scope, Stop, compile};
 use crate::base::{Result, watch};
+use crate::check::tree::Ending;
 use crate::compile::ir::{Count, DONE, Interval, Memory, TRUE, Word};
 use crate::compile::runtime::{Register, Routine};
 use crate::interp::Host;
@@ -82,7 +83,7 @@ fn fill_entry(lowerer: &mut Lowerer, region: &Region, measure: Measure, point: &
             // Where being stuck is a loss, having no options already gives that.
             if !matches!(
                 (&lowerer.game.stuck, measure),
-                (crate::check::tree::Ending::Fixed(-1), Measure::Grundy | Measure::Outcome { is_misere: false })
+                (Ending::Fixed(-1), Measure::Grundy | Measure::Outcome { is_misere: false })
             ) {
                 lowerer.unless(has_moved, |it| it.result(&it.game.stuck).and_then(|value| ended(it, value)))?;
             }

@@ -10,7 +10,7 @@ use super::{Flow, Lowerer, Stop};
 use crate::compile::ir::{Interval, Memory, Op, Word};
 use crate::compile::runtime::Register;
 use crate::compile::types::{ListType, MOST_ITEMS, Shape, Type};
-use crate::value::Kind;
+use crate::value::{Kind, Value};
 
 /// No list in memory is longer, so that sizes cannot overflow.
 pub const LENGTHS: Interval = Interval::new(0, 1 << 24);
@@ -69,7 +69,7 @@ impl Lowerer<'_> {
 
     /// The number of items of a collection whose form tells it.
     pub fn length(&mut self, collection: &Val) -> Flow<Option<Word>> {
-        if let Some(Ok(size)) = collection.constant().map(crate::value::Value::size) {
+        if let Some(Ok(size)) = collection.constant().map(Value::size) {
             return Ok(Some((size as i64).into()));
         } else if collection.is(Kind::Set) {
             return Ok(self.bits(collection)?.map(|bits| self.population(&bits.words)));
@@ -234,7 +234,8 @@ impl Lowerer<'_> {
         Ok(self.list_at(start, length, item))
     }
 
-    /// By insertion, with no branch on the items: each is passed down the sorted ones, leaving the larger at each place.
+    /// By insertion, with no branch on the items: each is passed down the sorted ones, leaving the larger at each
+    /// place.
     pub fn sorted_integers(&mut self, collection: &Val, range: Interval) -> Flow {
         if let Some(items) = self.known_items(collection, MOST_ITEMS) {
             let mut words = items.iter().map(|item| self.int_word(item)).collect::<Flow<Vec<_>>>()?;

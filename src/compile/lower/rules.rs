@@ -55,7 +55,8 @@ impl Lowerer<'_> {
         self.joined(|this, end| this.with_scope(Scope { on_return: Some(end), ..this.scope }, |this| this.eval(body)))
     }
 
-    /// Lowers `ended`, which must jump away, for each way that a terminal rule can end the game. Goes on where none does.
+    /// Lowers `ended`, which must jump away, for each way that a terminal rule can end the game. Goes on where none
+    /// does.
     pub fn ending(&mut self, ended: &mut dyn FnMut(&mut Self, Word) -> Flow<()>) -> Flow<()> {
         for terminal in &self.game.terminals {
             let holds = self.run(&terminal.condition).and_then(|holds| self.bool_word(&holds))?;

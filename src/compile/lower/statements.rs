@@ -7,7 +7,7 @@ use crate::base::limits;
 use crate::check::tree::{Expr, ExprKind, Pattern, Statement, StatementKind};
 use crate::compile::ir::{Interval, Op, TRUE};
 use crate::compile::types::{Domain, Shape, Type};
-use crate::interp::fields;
+use crate::interp::{Machine, fields};
 use crate::value::{FieldKind, Kind, Value};
 
 pub const SCORES: Interval = Interval::new(-limits::SCORE, limits::SCORE);
@@ -196,7 +196,7 @@ impl Lowerer<'_> {
             (Kind::Integer, _) => Type::INTEGER.join(&Val::NONE.ty),
             _ => Type::Boxed,
         };
-        let conform = move |_: &mut crate::interp::Machine, it: &[Value]| fields::conform("", kind, it[0].clone());
+        let conform = move |_: &mut Machine, it: &[Value]| fields::conform("", kind, it[0].clone());
         self.apply(std::slice::from_ref(&val), conform, native, likely)
     }
 

@@ -173,7 +173,8 @@ impl Type {
         }
     }
 
-    /// A type for a loop's next attempt that holds `self` and `met`. It grows faster with each round, and then is boxed.
+    /// A type for a loop's next attempt that holds `self` and `met`. It grows faster with each round, and then is
+    /// boxed.
     pub fn widened(&self, met: &Type, round: usize) -> Type {
         const ROUNDS: usize = 12;
         match self.join(met) {

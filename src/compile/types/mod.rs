@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::ir::Interval;
 use crate::builtins::operators::is_blank;
 use crate::check::tree::FunctionId;
-use crate::value::{Board, Kind, Value};
+use crate::value::{Board, Kind, List, Value};
 pub use domain::{Domain, is_plain};
 
 /// The most members of a bit set, and so the most cells of a bitboard.
@@ -98,7 +98,7 @@ impl PartialEq for Type {
 
 fn is_deeper(value: &Value, levels: usize) -> bool {
     match value {
-        Value::List(list) if matches!(**list, crate::value::List::Range { .. }) => false,
+        Value::List(list) if matches!(**list, List::Range { .. }) => false,
         Value::Tuple(_) | Value::List(_) | Value::Map(_) if levels == 0 => true,
         Value::Tuple(_) | Value::List(_) => {
             value.items().into_iter().flatten().any(|item| is_deeper(&item, levels - 1))
@@ -134,7 +134,7 @@ impl Type {
             Value::Bool(_) => Some(Type::Bool),
             Value::Tuple(_) => Some(product(Shape::Tuple)),
             Value::List(_) if size <= MOST_ITEMS => Some(product(Shape::List)),
-            Value::List(list) if let crate::value::List::Range { start, len } = **list => {
+            Value::List(list) if let List::Range { start, len } = **list => {
                 Some(Type::Range(Interval::point(start), Interval::point(start + (len - 1) as i64)))
             }
             Value::List(_) => Some(Type::list(Type::holding(items()), Interval::point(size as i64))),

@@ -6,7 +6,7 @@ use crate::base::Diagnostic;
 use crate::compile::{Compiled, Survey};
 use crate::engine::backend::{Keys, VariantRules};
 use crate::engine::{Backend, Engine};
-use crate::rules::{Halt, Key, NO_PART, Rules, Step};
+use crate::rules::{GOES_ON, Halt, Key, NO_PART, Rules, Step};
 use crate::value::{Exact, Part, State};
 
 /// The child, the gain, the ending and the flags.
@@ -23,7 +23,7 @@ struct Conduct {
 impl Conduct {
     fn children(&self) -> impl Iterator<Item = (&State, bool)> {
         let edges = self.edges.iter().flat_map(|(edges, _)| edges);
-        edges.filter_map(|(to, _, ending, _)| Some((&to.as_ref()?.0, *ending == crate::rules::GOES_ON)))
+        edges.filter_map(|(to, _, ending, _)| Some((&to.as_ref()?.0, *ending == GOES_ON)))
     }
 
     fn describe(&self) -> String {

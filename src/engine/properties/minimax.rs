@@ -61,7 +61,8 @@ impl Graph {
         !self.iterate(false, |at, is_finite| self.moves[at].iter().all(|it| is_finite[it.1]))[0]
     }
 
-    /// Minimax to a depth that no forced win exceeds; what is open there is a draw. The winner hurries, and the loser delays.
+    /// Minimax to a depth that no forced win exceeds; what is open there is a draw. The winner hurries, and the loser
+    /// delays.
     pub fn worths(&self) -> Vec<Worth> {
         let rank = |&(value, moves): &Worth| (value, -value.signum() * moves as i64);
         self.iterate((0, 0), |at, worths| {

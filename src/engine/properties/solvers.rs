@@ -10,6 +10,7 @@ use crate::check::{Builtin, Power};
 use crate::engine::moves::record_of;
 use crate::engine::{Backend, Engine};
 use crate::interp::{Machine, member};
+use crate::solve::Method;
 use crate::value::{List, Position, Value};
 
 fn ask(engine: &Engine, builtin: Builtin, position: &Value, named: &[(&str, Value)]) -> Result<Value> {
@@ -163,7 +164,7 @@ fn arrays_agree_with_searches() {
             assert_eq!(compiled.map_err(drop), plain.map_err(drop), "{builtin:?}");
         }
         let method = engines[0].value(start(&engines[0]).as_position().expect("it is a position")).map(|it| it.1);
-        from_arrays += usize::from(method == Ok(crate::solve::Method::Array));
+        from_arrays += usize::from(method == Ok(Method::Array));
     });
     println!("{from_arrays} games were answered from arrays");
     assert!(from_arrays > 0);
