@@ -92,9 +92,9 @@ fn a_result_that_rests_on_a_false_hint_gets_no_proof() {
     let folder = Folder::new();
     // The heap is lost. These hints are false only far from the start, where `prove` must meet them if no spot check does.
     let rules = "game g { state n = 90_000; move take(k in 1..2) if k <= n { n -= k }";
-    let known = "known n == 45_000 => turn wins; known n == 45_001 => turn loses";
+    let known = "assume known n == 45_000 => turn wins; assume known n == 45_001 => turn loses";
     let script = format!("{rules}; {known} }}; assert outcome(g) == win; prove(g, \"a.proof\")");
-    folder.eval(&script, &["--backend", "interpreter"]).fails(2, "rests on a false `known`");
+    folder.eval(&script, &["--backend", "interpreter"]).fails(2, "there is no proof");
     let script = format!("{rules}; symmetry {{ if n == 45_001 {{ n = 45_003 }} }} }}; prove(g, \"a.proof\")");
     folder.eval(&script, &["--backend", "interpreter"]).fails(2, "symmetry");
     assert!(folder.files(".").is_empty());

@@ -7,7 +7,7 @@ use super::Checker;
 use super::effects::Role;
 use super::inheritance::{Declarations, member_name};
 use super::resolver::{Binding, Member, Members, Resolver, no_repeats};
-use super::tree::{Ending, Features, Field, Game, Move, ParameterDefault, Terminal};
+use super::tree::{Ending, Features, Field, Game, Hint, Move, ParameterDefault, Terminal};
 use crate::base::{Locate, Result, Span, bail, limits};
 use crate::syntax::ast::{self, MemberKind};
 use crate::value::{GameHeader, GameId, Symbol};
@@ -34,6 +34,7 @@ impl Checker<'_> {
             stuck: Ending::Fixed(-1),
             symmetries: Vec::new(),
             known: Vec::new(),
+            assume_words: Vec::new(),
             estimate: None,
             show: None,
             features: Features { is_puzzle: written.is_puzzle, ..Features::default() },
@@ -109,6 +110,10 @@ impl Resolver<'_, '_> {
     }
 
     fn member_into(&mut self, game: &mut Game, member: &ast::Member) -> Result<()> {
+        let &ast::Member { is_assumed, span, .. } = member;
+        if is_assumed {
+            game.assume_words.push(span);
+        }
         match &member.kind {
             MemberKind::Players(_) | MemberKind::Terminal(..) | MemberKind::Stuck(_) if game.features.is_puzzle => {
                 bail!(member.span, "a puzzle has one player, and ends only by `goal CONDITION`")
@@ -139,13 +144,18 @@ impl Resolver<'_, '_> {
                     .push(Terminal { condition: self.code(Role::Rule, condition)?, ending: Ending::Fixed(1) });
             }
             MemberKind::Stuck(ending) => game.stuck = self.ending(ending, &mut game.features)?,
-            MemberKind::Symmetry(block) => game.symmetries.push(self.code(Role::Symmetry, block)?),
+            MemberKind::Symmetry(block) => {
+                let rule = self.code(Role::Symmetry, block)?;
+                game.symmetries.push(Hint { rule, is_assumed, number: game.symmetries.len() + 1, span });
+                game.symmetries.sort_by_key(|symmetry| !symmetry.is_assumed);
+            }
             MemberKind::Known(_, ast::Ending::Unknown(span)) => {
                 bail!(*span, "a `known` rule must give the true result"; hint: "cut play off with `terminal CONDITION => unknown`")
             }
             MemberKind::Known(condition, ending) => {
                 let (condition, mut features) = (self.code(Role::Rule, condition)?, game.features);
-                game.known.push(Terminal { condition, ending: self.ending(ending, &mut features)? });
+                let rule = Terminal { condition, ending: self.ending(ending, &mut features)? };
+                game.known.push(Hint { rule, is_assumed, number: game.known.len() + 1, span });
             }
             MemberKind::Estimate(value) => game.estimate = Some(self.code(Role::Rule, value)?),
             MemberKind::Show(value) => game.show = Some(self.code(Role::Rule, value)?),
@@ -212,12 +222,12 @@ pub fn review(game: &mut Game, previous: Option<Span>) -> Result<()> {
     if let Some(span) = features.again.or(features.scores).filter(|_| features.is_puzzle) {
         bail!(span, "a puzzle has one player and no score, so it cannot use `again` or `gain`");
     }
-    for rule in game.known.iter().filter(|_| features.scores.is_none()) {
+    for rule in game.known_rules().filter(|_| features.scores.is_none()) {
         if let Ending::Score(points) = &rule.ending {
             bail!(points.body.span, "this game keeps no score"; hint: "a result is `P wins`, `P loses` or `draw`");
         }
     }
-    let endings = game.terminals.iter().chain(&game.known).map(|terminal| &terminal.ending).chain([&game.stuck]);
+    let endings = game.terminals.iter().chain(game.known_rules()).map(|terminal| &terminal.ending).chain([&game.stuck]);
     for ending in endings.filter(|_| features.scores.is_some()) {
         if let Ending::For(player, _) = ending {
             bail!(player.body.span, "a game with `score` or `gain` cannot use `wins` or `loses`";

@@ -103,11 +103,24 @@ pub struct Game {
     pub moves: Vec<Move>,
     pub terminals: Vec<Terminal>,
     pub stuck: Ending,
-    pub symmetries: Vec<Code>,
-    pub known: Vec<Terminal>,
+    /// The assumed ones come first.
+    pub symmetries: Vec<Hint<Code>>,
+    pub known: Vec<Hint<Terminal>>,
+    /// Where the word `assume` stands.
+    pub assume_words: Vec<Span>,
     pub estimate: Option<Code>,
     pub show: Option<Code>,
     pub features: Features,
+}
+
+/// A `symmetry` or a `known` rule.
+pub struct Hint<T> {
+    pub rule: T,
+    pub is_assumed: bool,
+    /// Its place among the game's hints of its kind, from 1.
+    pub number: usize,
+    /// The word that starts it.
+    pub span: Span,
 }
 
 /// What a game uses, with one place for each.

@@ -63,9 +63,9 @@ impl<K: Key> Rules<K> for Bare<K> {
 
     fn representative(&mut self, key: K) -> Step<K, K> {
         let mut orbits = std::mem::take(&mut self.orbits);
-        let least = orbits.least_image(self, key);
+        let least = orbits.least_image(self, key, self.nature.trusted_symmetries);
         self.orbits = orbits;
-        least
+        Ok(least?.unwrap_or(key))
     }
 
     fn pass(&self, mut key: K) -> Option<K> {

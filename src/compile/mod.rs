@@ -19,7 +19,7 @@ use std::rc::Rc;
 
 use crate::base::{Result, memory, watch};
 use crate::interp::Host;
-use crate::rules::{Census, Edge, Fork, GOES_ON, Hints, Key, Nature, Standing, Wanted};
+use crate::rules::{Census, Edge, Fork, GOES_ON, Hints, Key, Known, Nature, Standing, Wanted};
 use crate::value::{Part, State};
 pub use dense::Points;
 pub use family::Family;
@@ -85,8 +85,9 @@ fn write_edges<K: Key>(
 
 #[inline(always)]
 fn hints_in(runtime: &Runtime) -> Hints {
-    let known = runtime[Register::SecondResult] as i64;
-    Hints { estimate: runtime[Register::Result] as i64, known: (known != GOES_ON).then_some(known) }
+    let value = runtime[Register::SecondResult] as i64;
+    let known = (value != GOES_ON).then(|| Known { value, is_assumed: runtime[Register::IsAssumed] != 0 });
+    Hints { estimate: runtime[Register::Result] as i64, known }
 }
 
 impl Compiled {
@@ -150,7 +151,7 @@ impl Compiled {
         };
         let hints = bare(routine(&mut self.hints, || entries::hints(host, part, layout))?);
         self.images.resize_with(nature.symmetries, || None);
-        let images = self.images.iter_mut().enumerate();
+        let images = self.images.iter_mut().take(nature.trusted_symmetries).enumerate();
         let images = images.map(|(at, slot)| routine(slot, || entries::image(host, part, layout, at)).map(bare));
         let (images, has_turns) = (images.collect::<Result<_>>()?, layout.turn_bits == 1);
         Ok(Some(Box::new(bare::Bare {

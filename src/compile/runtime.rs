@@ -75,6 +75,8 @@ pub enum Register {
     /// What an entry point gives besides its status.
     Result,
     SecondResult,
+    /// Whether the `known` rule that gave the second result is assumed.
+    IsAssumed,
     /// What a list of moves is wanted for: an id or -1, and the ending to stop at.
     OnlyMove,
     Decisive,

@@ -8,7 +8,7 @@ use super::{Backend, Engine};
 use crate::base::{Result, memory};
 use crate::compile::Points;
 use crate::rules::lattice::{FILLED, Measure, Point};
-use crate::rules::{Halt, Step};
+use crate::rules::{Halt, Step, Trust};
 use crate::solve::Method;
 use crate::solve::dense::{self, Array};
 use crate::symbolic;
@@ -88,7 +88,9 @@ impl Engine<'_> {
         };
         let value = |heap: usize| {
             let state = State { fields: vec![heap.into()], turn: 0 };
-            u16::try_from(self.measure(&part.with(state), Measure::Grundy).ok()?.0).ok().filter(|&value| value < FILLED)
+            // Arrays serve every query, so they rest on no assumption.
+            let (value, _) = self.trusting(Trust::Nothing, || self.measure(&part.with(state), Measure::Grundy)).ok()?;
+            u16::try_from(value).ok().filter(|&value| value < FILLED)
         };
         let first = rules.first_values().filter(|&count| count < SPARSE_FROM);
         let Some(mut values) = first.and_then(|count| (0..count).map(value).collect()) else { return Ok(false) };

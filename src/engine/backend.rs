@@ -5,14 +5,14 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
-use super::Engine;
+use super::{Engine, hints};
 use super::allowance::Allowance;
 use crate::base::{Diagnostic, Result, Severity, limits, memory, watch};
 use crate::check::tree::{Ending, ExprKind};
 use crate::compile::{self, Compiled};
 use crate::interp::{Host, Machine, Successor};
 use crate::rules::{
-    AGAIN, Census, Edge, Fork, GOES_ON, Halt, Hints, Key, LAST_PART, MoveId, NO_PART, Nature, PART, Rules, Standing,
+    AGAIN, Census, Edge, Fork, GOES_ON, Halt, Hints, Key, Known, LAST_PART, MoveId, NO_PART, Nature, PART, Rules, Standing,
     Step, Wanted,
 };
 use crate::value::{Exact, Part, State};
@@ -58,14 +58,16 @@ fn is_never_won(ending: &Ending) -> bool {
 impl<'a> VariantRules<'a> {
     pub fn new(host: &'a Engine, part: &'a Part, keys: &'a mut Keys, budget: u64) -> VariantRules<'a> {
         let game = host.world().game(&part.variant);
+        let trust = host.hints.trust();
         let nature = Nature {
             is_puzzle: game.features.is_puzzle,
             is_scoring: game.features.scores.is_some(),
             has_estimate: game.estimate.is_some(),
             has_guide: game.estimate.is_some() || matches!(keys, Keys::Packed(_)) && compile::has_guide(game),
-            // A claim could settle what the rules leave unknown, and hints must change no answer.
-            has_known: !game.known.is_empty() && game.features.unknown.is_none(),
+            has_known: hints::uses_known(game),
+            trust,
             symmetries: game.symmetries.len(),
+            trusted_symmetries: game.symmetries.iter().filter(|hint| trust.believes(hint.is_assumed)).count(),
             only_movers_win: game.features.again.is_none()
                 && game.terminals.iter().map(|it| &it.ending).chain([&game.stuck]).all(is_never_won),
             stuck_is_a_draw: matches!(game.stuck, Ending::Fixed(0) | Ending::Unknown),
@@ -232,8 +234,11 @@ impl<K: Key> Rules<K> for VariantRules<'_> {
     }
 
     fn hints(&mut self, key: K) -> Step<Hints, K> {
-        let plainly =
-            |it: &mut Machine| Ok(Hints { known: it.known()?.map(|(_, value)| value), estimate: it.estimate()? });
+        let rules = &self.host.world().game(&self.part.variant).known;
+        let plainly = |machine: &mut Machine| {
+            let known = machine.known()?.map(|(index, value)| Known { value, is_assumed: rules[index].is_assumed });
+            Ok(Hints { known, estimate: machine.estimate()? })
+        };
         self.natively(|compiled, host| compiled.hints(host, key))?.map_or_else(|| self.interpreted(key, plainly), Ok)
     }
 

@@ -13,7 +13,7 @@ use crate::base::{Diagnostic, Result, Severity, bail, memory, mistake, plural};
 use crate::cluster::Cluster;
 use crate::database::{Database, Directory, Job, Outgrown, Plan};
 use crate::interp::World;
-use crate::rules::{Halt, scoring_cycle};
+use crate::rules::{Halt, Trust, scoring_cycle};
 use crate::stored::{Hex, fingerprint, put_position};
 use crate::value::{Position, Record, Value};
 
@@ -193,7 +193,8 @@ impl Engine<'_> {
             let console = Mute::default();
             let engine = Engine::in_world(World::with(&heritage), &console, options);
             root.parts.iter().for_each(|part| engine.world.adopt(&part.variant.settings));
-            engine.build_shard(root, &job, is_symmetric, team)
+            // Only `symmetric = true` looks at symmetries here.
+            engine.trusting(Trust::Everything, || engine.build_shard(root, &job, is_symmetric, team))
         })?;
         Ok(built.swap_remove(0))
     }

@@ -9,6 +9,7 @@ use crate::builtins::given;
 use crate::check::{Bound, Builtin, Power};
 use crate::interp::Machine;
 use crate::render::Plot;
+use crate::rules::Trust;
 use crate::value::{Kind, Record, Symbol, Value};
 
 impl Engine<'_> {
@@ -21,7 +22,7 @@ impl Engine<'_> {
         };
         let plot = match builtin {
             Builtin::Classes => return self.classes(&subject.to_vec()?, &arguments.sweep, only),
-            Builtin::Refute => return self.refute(&sweep()?, &arguments[1]),
+            Builtin::Refute => return self.trusting(Trust::Nothing, || self.refute(&sweep()?, &arguments[1])),
             Builtin::Period if is_data => return super::periods::of_list(subject),
             Builtin::Period => return self.period(&sweep()?),
             Builtin::Guess | Builtin::GuessGrundy => return self.guess(&sweep()?, builtin == Builtin::Guess),

@@ -4,9 +4,10 @@
 //! engine, which does those in order and with all threads in each. So nothing that a user sees depends on the threads.
 
 use std::cell::Cell;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::hints::Ledger;
 use super::{Backend, Console, Engine, Options};
 use crate::base::{Diagnostic, Result, limits, memory, mistake, watch};
 use crate::compile::Family;
@@ -58,10 +59,14 @@ impl Engine<'_> {
             let (heritage, next) = (self.world.heritage(), AtomicUsize::new(0));
             // Without a seed, a draw makes a note.
             let options = Options { threads: 1, seed: None, ..self.options };
+            let trust = self.hints.trust();
+            let beliefs = Mutex::new(Vec::new());
             let serve = || {
                 let console = Mute::default();
-                let engine =
-                    |backend| Engine::in_world(World::with(&heritage), &console, Options { backend, ..options });
+                let engine = |backend| Engine {
+                    hints: Ledger::of_helper(trust),
+                    ..Engine::in_world(World::with(&heritage), &console, Options { backend, ..options })
+                };
                 let (interpreter, mut compiler) = (engine(Backend::Interpreter), engine(options.backend));
                 let parts: Vec<_> = members.iter().flatten().filter_map(Position::as_single).collect();
                 compiler.family = Family::new(&parts).filter(|_| points <= MOST_POINTS_SHARED);
@@ -74,6 +79,8 @@ impl Engine<'_> {
                     }
                     console.0.set(false);
                 }
+                let mut beliefs = beliefs.lock().unwrap_or_else(PoisonError::into_inner);
+                beliefs.extend([interpreter, compiler].iter().flat_map(|engine| engine.hints.take_announced()));
                 watch::publish_positions();
             };
             std::thread::scope(|scope| {
@@ -82,6 +89,7 @@ impl Engine<'_> {
                 });
                 (threads > 0).then(serve);
             });
+            self.announce(beliefs.into_inner().unwrap_or_else(PoisonError::into_inner));
         }
         answers
             .into_iter()

@@ -12,6 +12,7 @@ mod databases;
 mod discovery;
 mod family;
 mod files;
+mod hints;
 mod lookahead;
 mod moves;
 mod owner;
@@ -46,6 +47,7 @@ use crate::check::{Bound, Builtin};
 use crate::cluster::Cluster;
 use crate::compile::Family;
 use crate::interp::{Host, Machine, World};
+use crate::rules::Trust;
 use crate::solve::{Knowledge, Tuning};
 use crate::value::{GameId, Value};
 pub use advice::Grounds;
@@ -115,11 +117,12 @@ pub struct Engine<'a> {
     console: &'a dyn Console,
     options: Options,
     chance: RefCell<Option<fastrand::Rng>>,
-    /// By variant.
-    owners: RefCell<HashMap<usize, owner::Owner>>,
+    /// By variant and trust.
+    owners: RefCell<HashMap<(usize, Trust), owner::Owner>>,
     arrays: RefCell<arrays::Arrays>,
-    sums: RefCell<sums::Sums>,
-    reduction: RefCell<(reduced::Reduction, Knowledge<[u64; 1]>)>,
+    sums: RefCell<HashMap<Trust, sums::Sums>>,
+    reduction: RefCell<HashMap<Trust, (reduced::Reduction, Knowledge<[u64; 1]>)>>,
+    hints: hints::Ledger,
     databases: RefCell<Vec<Rc<databases::Tabulated>>>,
     allowance: allowance::Allowance,
     /// The variants that share their kernels, in an engine that works through such a family.
@@ -144,6 +147,7 @@ impl<'a> Engine<'a> {
             arrays: RefCell::default(),
             sums: RefCell::default(),
             reduction: RefCell::default(),
+            hints: hints::Ledger::default(),
             databases: RefCell::default(),
             allowance: Default::default(),
             excused: RefCell::default(),
@@ -162,7 +166,7 @@ impl<'a> Engine<'a> {
     /// Drops the tables of a game that has lost its name.
     pub fn forget_game(&self, game: GameId) {
         for variant in self.world.variants_of(game) {
-            self.owners.borrow_mut().remove(&variant);
+            self.owners.borrow_mut().retain(|(of, _), _| *of != variant);
             self.arrays.borrow_mut().retain(|(of, _), _| *of != variant);
         }
         self.sums.take();

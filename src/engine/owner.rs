@@ -2,12 +2,13 @@
 //! all three are dropped and the question is asked again.
 
 use super::backend::{Keys, Misfit, VariantRules};
+use super::hints::HintKind;
 use super::questions::{Question, Space};
 use super::{Backend, Engine};
-use crate::base::{Diagnostic, Result, Severity, memory, mistake};
+use crate::base::{Diagnostic, Result, Severity, limits, memory, mistake, watch};
 use crate::compile::{Compiled, Survey};
 use crate::interp::{Host, Machine, fields};
-use crate::rules::{Halt, Key, Misere, Orbits, Step, Symmetric};
+use crate::rules::{Halt, Key, Misere, Orbits, Step, Symmetric, Trust};
 use crate::solve::{Knowledge, Tuning};
 use crate::value::{Part, Position, State, Value};
 
@@ -34,6 +35,19 @@ enum AnyTables {
     Sixteen(Tables<[u64; 16]>),
 }
 
+/// Evaluates `$body` with `$tables` bound to the tables, whatever the size of their keys.
+macro_rules! with_tables {
+    ($any:expr, |$tables:ident| $body:expr) => {
+        match $any {
+            AnyTables::One($tables) => $body,
+            AnyTables::Two($tables) => $body,
+            AnyTables::Four($tables) => $body,
+            AnyTables::Eight($tables) => $body,
+            AnyTables::Sixteen($tables) => $body,
+        }
+    };
+}
+
 impl<K: Key> Space<K> for Misere<Symmetric<'_, K, VariantRules<'_>>> {
     fn position(&self, key: K) -> Position {
         Position::single(self.rules.rules.part(key), self.is_on)
@@ -45,6 +59,13 @@ impl<K: Key> Tables<K> {
         Tables { knowledge: [Knowledge::new(tuning), Knowledge::new(tuning)], orbits: Orbits::default() }
     }
 
+    fn rests_on(&self, kind: HintKind) -> bool {
+        match kind {
+            HintKind::Symmetry => self.orbits.was_believed(),
+            HintKind::Known => self.knowledge.iter().any(Knowledge::rests_on_known),
+        }
+    }
+
     fn ask<Q: Question>(
         &mut self,
         rules: VariantRules,
@@ -52,7 +73,7 @@ impl<K: Key> Tables<K> {
         is_misere: bool,
         question: &Q,
     ) -> Result<Step<Q::Answer, Position>, Misfit> {
-        let mut space = Misere { rules: Symmetric { rules, orbits: &mut self.orbits }, is_on: is_misere };
+        let mut space = Misere { rules: Symmetric::new(rules, &mut self.orbits), is_on: is_misere };
         let knowledge = &mut self.knowledge[usize::from(is_misere)];
         let answer =
             space.rules.rules.key(root.state.clone()).and_then(|root| question.ask(&mut space, knowledge, root));
@@ -95,18 +116,44 @@ impl Engine<'_> {
         question: &Q,
         budget: u64,
     ) -> Step<Q::Answer, Position> {
+        let nodes_left = if Q::USES_HINTS { self.nodes_until_reminder(part) } else { None };
+        let Some(nodes_left) = nodes_left else { return self.ask_owner(part, is_misere, question, budget) };
+
+        // A question that may never end is interrupted once, so that the note comes while it is still of use.
+        let weight = if self.options.backend == Backend::Interpreter { limits::INTERPRETED_NODE as u64 } else { 1 };
+        let until_note = nodes_left.div_ceil(weight);
+        let began = watch::positions();
+        let answer = self.ask_owner(part, is_misere, question, budget.min(until_note));
+        let has_met_a_limit =
+            answer.as_ref().is_err_and(|halt| matches!(&**halt, Halt::Error(error) if error.is_out_of_resources()));
+        self.count_unaided_nodes(part, if has_met_a_limit { u64::MAX } else { weight * (watch::positions() - began) });
+        match answer {
+            Err(halt) if matches!(*halt, Halt::Spent) && until_note < budget => {
+                self.ask_owner(part, is_misere, question, budget)
+            }
+            answer => answer,
+        }
+    }
+
+    fn ask_owner<Q: Question>(
+        &self,
+        part: &Part,
+        is_misere: bool,
+        question: &Q,
+        budget: u64,
+    ) -> Step<Q::Answer, Position> {
         self.check_given_kinds(part)?;
-        let kept = self.owners.borrow_mut().remove(&part.variant.id);
+        let trust = self.trust_in(std::slice::from_ref(part));
+        let kept = self.owners.borrow_mut().remove(&(part.variant.id, trust));
         let mut owner = kept.map_or_else(|| self.new_owner(part), Ok)?;
         loop {
             let rules = VariantRules::new(self, part, &mut owner.keys, budget);
-            let asked = match &mut owner.tables {
-                AnyTables::One(tables) => tables.ask(rules, part, is_misere, question),
-                AnyTables::Two(tables) => tables.ask(rules, part, is_misere, question),
-                AnyTables::Four(tables) => tables.ask(rules, part, is_misere, question),
-                AnyTables::Eight(tables) => tables.ask(rules, part, is_misere, question),
-                AnyTables::Sixteen(tables) => tables.ask(rules, part, is_misere, question),
-            };
+            let asked = with_tables!(&mut owner.tables, |tables| tables.ask(rules, part, is_misere, question));
+            for kind in [HintKind::Symmetry, HintKind::Known] {
+                if trust == Trust::Assumptions && with_tables!(&owner.tables, |tables| tables.rests_on(kind)) {
+                    self.hints.note_belief(part, kind);
+                }
+            }
             match asked {
                 Err(misfit) => owner = self.regrown(owner, part, misfit)?,
                 // What is known of other variants makes way, before the limit is reported.
@@ -120,7 +167,7 @@ impl Engine<'_> {
                     return Err(halt);
                 }
                 Ok(answer) => {
-                    self.owners.borrow_mut().insert(part.variant.id, owner);
+                    self.owners.borrow_mut().insert((part.variant.id, trust), owner);
                     return answer;
                 }
             }
@@ -130,8 +177,9 @@ impl Engine<'_> {
     /// A field that starts as `none` can be given anything, since its kind shows only once the rules store something.
     fn check_given_kinds(&self, part: &Part) -> Result<()> {
         let names = &part.variant.game().fields;
+        let has_owner = || self.owners.borrow().keys().any(|(variant, _)| *variant == part.variant.id);
         for ((value, kind), name) in part.state.fields.iter().zip(&part.variant.kinds).zip(names) {
-            if kind.get().is_none() && *value != Value::None && !self.owners.borrow().contains_key(&part.variant.id) {
+            if kind.get().is_none() && *value != Value::None && !has_owner() {
                 sample(self, part);
             }
             if let Some(&kind) = kind.get().filter(|kind| kind.kind.family() != value.kind().family()) {

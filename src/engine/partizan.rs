@@ -1,6 +1,7 @@
 //! Canonical forms of positions, the questions about forms, and outcomes that come from them.
 
 use super::Engine;
+use super::hints::HintKind;
 use super::questions::{Canonical, Worth};
 use super::sweep::{Quantity, Sweep};
 use super::values::{brief, with_cycle};
@@ -80,10 +81,12 @@ impl Engine<'_> {
         if position.is_misere {
             bail!("a misère position has no canonical form"; hint: "`outcome_class` works for it");
         }
-        position.parts.iter().try_fold(Form::ZERO, |sum, part| {
+        let sum = position.parts.iter().try_fold(Form::ZERO, |sum, part| {
             let form = self.form_of_part(part)?;
             forms().sum(sum, form)
-        })
+        })?;
+        self.disclose(position, &[HintKind::Symmetry]);
+        Ok(sum)
     }
 
     fn form_of_part(&self, part: &Part) -> Result<Form> {
@@ -138,7 +141,8 @@ impl Engine<'_> {
             Ok((if forms().is_won(form, side)? { 1 } else { -1 }, Method::Forms))
         };
         // What is learned of one sum serves the next, as where `best` asks about each move.
-        let mut kept = self.reduction.take();
+        let trust = self.trust_in(&position.parts);
+        let mut kept = self.reduction.borrow_mut().remove(&trust).unwrap_or_default();
         let mut budget = FIRST_BUDGET * self.options.tuning.small_part;
         let found = loop {
             let (reduction, knowledge) = &mut kept;
@@ -158,7 +162,7 @@ impl Engine<'_> {
             }
             Err(error) if error.message == memory::exhausted().message => Err(error),
             found => {
-                self.reduction.replace(kept);
+                self.reduction.borrow_mut().insert(trust, kept);
                 found
             }
         }

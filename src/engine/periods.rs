@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use super::Engine;
 use super::sweep::{Quantity, Sweep};
 use crate::base::{Diagnostic, Result, Severity, bail, memory};
+use crate::rules::Trust;
 use crate::symbolic;
 use crate::theory::heaps::HeapRules;
 use crate::theory::period::{self, Period};
@@ -44,7 +45,12 @@ struct Grounds {
 }
 
 impl Engine<'_> {
+    /// A period can be `proved`, so its values rest on no assumption.
     pub(super) fn period(&self, sweep: &Sweep) -> Result<Value> {
+        self.trusting(Trust::Nothing, || self.least_period(sweep))
+    }
+
+    fn least_period(&self, sweep: &Sweep) -> Result<Value> {
         let [(name, axis)] = &sweep.plan.axes[..] else {
             bail!("`period` sweeps exactly one name"; hint: "give the others one value each");
         };
@@ -82,11 +88,6 @@ impl Engine<'_> {
         let Some(first_heap) = first else { return Ok(None) };
         let position = sweep.position(&[first_heap.into()])?;
         let Some(part) = position.as_single().filter(|_| !self.has_unknown(&position)) else { return Ok(None) };
-        // A proof may rest on no claim.
-        let game = self.world.game(&part.variant);
-        if !game.symmetries.is_empty() || !game.known.is_empty() && !are_grundy_values {
-            return Ok(None);
-        }
         // Only Grundy values tell what a sum is worth.
         let read = |part, field| {
             Ok::<_, Diagnostic>(

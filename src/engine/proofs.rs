@@ -2,16 +2,16 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::Engine;
+use super::{Engine, hints};
 use super::questions::Worth;
 use super::values::brief;
 use crate::base::{Diagnostic, Result, Severity, Sources, memory, mistake, watch};
 use crate::check::tree::Features;
 use crate::interp::{Machine, Move};
 use crate::proof::{self, Claim, Header, Proof, Rules, Step};
-use crate::rules::scoring_cycle;
+use crate::rules::{Trust, scoring_cycle};
 use crate::stored::{Hex, fingerprint, put_position};
-use crate::value::{Position, Value};
+use crate::value::{Part, Position, Value};
 
 /// A win that takes longer may be going nowhere.
 const LONGEST_UNHURRIED: usize = 2_000;
@@ -37,7 +37,12 @@ struct Frame {
 }
 
 impl Engine<'_> {
+    /// Hints only suggest the moves to try: every step is followed to the endings, so a false one gives no proof.
     pub(super) fn proof(&self, root: &Position) -> Result<Proof> {
+        self.trusting(Trust::Everything, || self.find_proof(root))
+    }
+
+    fn find_proof(&self, root: &Position) -> Result<Proof> {
         let (rules, fingerprint) = self.standalone_rules(root)?;
         let game = self.features(root);
         let mut prover = Prover { engine: self, root, game, steps: HashMap::new(), hurries: false };
@@ -217,8 +222,17 @@ impl Prover<'_> {
     }
 
     fn contradiction(&self, position: &Position, claim: Claim) -> Diagnostic {
-        mistake!("there is no proof, since the result rests on a false `known` or `symmetry` rule")
-            .note(format!("by those rules the player to move {} at {}", claim.text(self.game), brief(position)))
-            .note("the moves there do not bear that out")
+        let error = mistake!("there is no proof, since a `known` rule or a `symmetry` is false")
+            .note(format!("by those hints the player to move {} at {}", claim.text(self.game), brief(position)))
+            .note("the moves there do not bear that out");
+        let hint = |part: &Part| {
+            let game = self.engine.world.game(&part.variant);
+            let known = Machine::at(self.engine, part.clone()).known().ok().flatten();
+            known.map(|(index, _)| game.known[index].span).or_else(|| hints::first_hint(game))
+        };
+        match position.parts.iter().chain(&self.root.parts).find_map(hint) {
+            Some(span) => error.at(span),
+            None => error,
+        }
     }
 }

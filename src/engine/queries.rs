@@ -11,6 +11,7 @@ use crate::builtins::given;
 use crate::check::table::Section;
 use crate::check::{Bound, Builtin};
 use crate::interp::Host;
+use crate::rules::Trust;
 use crate::value::{Position, Record, Value};
 
 impl Engine<'_> {
@@ -63,11 +64,11 @@ impl Engine<'_> {
             B::Best => Value::list(self.best(position, flag(1)?, usize::MAX)?.into_iter().map(record_of)),
             B::BestLine => self.best_line(position)?,
             B::Solve => self.report(position)?,
-            B::Reachable => self.ask(position, &Reachable { is_symmetric: flag(1)? })?.into(),
-            B::Layers if let Some(cluster) = self.console.cluster() => {
-                self.layers_on(cluster, position, limit(1)?, flag(2)?)?
+            B::Reachable => {
+                let is_symmetric = flag(1)?;
+                self.counting(is_symmetric, || self.ask(position, &Reachable { is_symmetric }))?.into()
             }
-            B::Layers => Value::list(self.ask(position, &Layers { depth: limit(1)?, is_symmetric: flag(2)? })?),
+            B::Layers => self.layers(position, limit(1)?, flag(2)?)?,
             B::Perft => self.ask(position, &Perft { depth: arguments[1].as_count()? })?.into(),
             B::Census => self.census(position)?,
             B::EstimateSize => {
@@ -82,6 +83,18 @@ impl Engine<'_> {
             B::Lines => self.lines(position, limit(1)?)?,
             B::Tree => self.tree(position, limit(1)?, flag(2)?)?,
             _ => unreachable!("the interpreter answers the other built-ins itself"),
+        })
+    }
+
+    /// `symmetric = true` asks for the classes that the declared symmetries make, assumed or not.
+    fn counting<T>(&self, is_symmetric: bool, count: impl FnOnce() -> T) -> T {
+        if is_symmetric { self.trusting(Trust::Everything, count) } else { count() }
+    }
+
+    fn layers(&self, position: &Position, depth: usize, is_symmetric: bool) -> Result<Value> {
+        self.counting(is_symmetric, || match self.console.cluster() {
+            Some(cluster) => self.layers_on(cluster, position, depth, is_symmetric),
+            None => self.ask(position, &Layers { depth, is_symmetric }).map(Value::list),
         })
     }
 

@@ -14,6 +14,8 @@ pub trait Space<K: Key>: Rules<K> {
 
 pub trait Question {
     type Answer;
+    /// Whether symmetries or `known` rules could make it quicker.
+    const USES_HINTS: bool = false;
 
     fn ask<K: Key>(&self, space: &mut dyn Space<K>, knowledge: &mut Knowledge<K>, root: K) -> Step<Self::Answer, K>;
 }
@@ -21,7 +23,7 @@ pub trait Question {
 macro_rules! questions {
     ($(
         $(#[$doc:meta])*
-        $name:ident { $($field:ident: $type:ty),* } -> $answer:ty =
+        $name:ident { $($field:ident: $type:ty),* } -> $answer:ty $(, $hints:ident)? =
             |$space:ident, $knowledge:pat_param, $root:ident| $body:expr;
     )*) => {$(
         $(#[$doc])*
@@ -29,6 +31,7 @@ macro_rules! questions {
 
         impl Question for $name {
             type Answer = $answer;
+            $(const $hints: bool = true;)?
 
             fn ask<K: Key>(
                 &self,
@@ -44,10 +47,16 @@ macro_rules! questions {
 }
 
 questions! {
-    Worth {} -> (i64, Method) = |space, knowledge, root| knowledge.value(space, root);
-    Grundy {} -> (i64, Method) = |space, knowledge, root| Ok((knowledge.grundy(space, root)?.into(), Method::Grundy));
-    Canonical { is_symmetric: bool } -> Form = |space, knowledge, root| knowledge.form(space, root, is_symmetric);
-    Remoteness { most: usize } -> Option<u64> = |space, knowledge, root| knowledge.remoteness(space, root, most);
+    Worth {} -> (i64, Method), USES_HINTS = |space, knowledge, root| knowledge.value(space, root);
+    Grundy {} -> (i64, Method), USES_HINTS = |space, knowledge, root| {
+        Ok((knowledge.grundy(space, root)?.into(), Method::Grundy))
+    };
+    Canonical { is_symmetric: bool } -> Form, USES_HINTS = |space, knowledge, root| {
+        knowledge.form(space, root, is_symmetric)
+    };
+    Remoteness { most: usize } -> Option<u64>, USES_HINTS = |space, knowledge, root| {
+        knowledge.remoteness(space, root, most)
+    };
     Perft { depth: usize } -> u64 = |space, _, root| counting::perft(space, root, depth);
     Census {} -> crate::rules::Census<BigUint> = |space, _, root| counting::census(space, root);
     Layers { depth: usize, is_symmetric: bool } -> Vec<usize> = |space, _, root| {

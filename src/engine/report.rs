@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::hints::HintKind;
 use super::moves::record_of;
 use super::{Engine, unknown};
 use crate::base::{Result, limits, watch};
@@ -19,10 +20,12 @@ impl Engine<'_> {
         };
         // Grundy values have no use for a database or a `known` rule, which may be all that brings the game within reach.
         let grundy =
-            match method == Method::Database || self.claims(position).iter().any(|claim| claim.starts_with("known")) {
+            match method == Method::Database || self.rests_on(position, HintKind::Known) {
                 true => self.within(limits::NODES_FOR_MOVES, || self.grundy(position))?.and_then(Result::ok),
                 false => self.grundy(position)?.ok(),
             };
+        let is_searched = !matches!(method, Method::Ending | Method::Database);
+        let claims = if is_searched { self.claims(position) } else { Default::default() };
         let (name, reason) = method.name_and_reason();
         let fields = vec![
             ("outcome", outcome.into()),
@@ -30,12 +33,7 @@ impl Engine<'_> {
             ("grundy", grundy.into()),
             ("best", best.into()),
             ("method", format!("{name}, since {reason}").into()),
-            (
-                "claims",
-                Value::list(
-                    self.claims(position).into_iter().filter(|_| !matches!(method, Method::Ending | Method::Database)),
-                ),
-            ),
+            ("claims", Value::list(claims)),
             ("nodes", (watch::all_positions() - positions).into()),
             ("seconds", Value::Float(start.elapsed().as_secs_f64())),
         ];
@@ -43,20 +41,4 @@ impl Engine<'_> {
         Ok(Record { kind: "report", fields, view: Some(Box::new(view)) }.into())
     }
 
-    /// The hints that the searches may have believed.
-    fn claims(&self, position: &Position) -> std::collections::BTreeSet<String> {
-        let uses_known = !position.is_misere
-            && !self.falls_apart(position)
-            && !self.features(position).is_puzzle
-            && !self.has_unknown(position);
-        let mut claims = std::collections::BTreeSet::new();
-        for game in position.parts.iter().map(|part| self.world.game(&part.variant)) {
-            for (kind, count) in
-                [("symmetry", game.symmetries.len()), ("known", if uses_known { game.known.len() } else { 0 })]
-            {
-                claims.extend((1..=count).map(|number| format!("{kind} {number} of {}", game.header.name)));
-            }
-        }
-        claims
     }
-}

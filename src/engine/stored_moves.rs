@@ -60,7 +60,7 @@ impl Plain<'_> {
         let Some(layout) = layout else { return Worker::<K>::run(job, team, &mut self) };
         let (mut keys, mut orbits) = (Keys::Packed(Compiled::new(&root.parts[0], layout).into()), Orbits::default());
         let rules = VariantRules::new(self.engine, &root.parts[0], &mut keys, u64::MAX);
-        let rules = Symmetric { rules, orbits: &mut orbits };
+        let rules = Symmetric::new(rules, &mut orbits);
         Worker::<K>::run(job, team, &mut Native::<WORDS> { rules, plain: self, is_refused: false })
     }
 }

@@ -33,12 +33,6 @@ struct Known {
     passed: Option<PartId>,
 }
 
-impl Sums {
-    pub fn is_empty(&self) -> bool {
-        self.parts.is_empty()
-    }
-}
-
 struct NumberedParts<'a> {
     engine: &'a Engine<'a>,
     parts: &'a mut IndexMap<Exact<Part>, Known, FixedState>,
@@ -134,7 +128,8 @@ impl Engine<'_> {
         if !self.falls_apart(position) {
             return self.ask_part(&position.parts[0], position.is_misere, question, u64::MAX);
         }
-        let mut sums = self.sums.take();
+        let trust = self.trust_in(&position.parts);
+        let mut sums = self.sums.borrow_mut().remove(&trust).unwrap_or_default();
         let mut parts = NumberedParts { engine: self, parts: &mut sums.parts };
         let root = sums.keys.key(&mut position.parts.iter().map(|part| parts.number(part)).collect::<Vec<_>>());
         let mut space = Misere { rules: WholeSum { parts, keys: &mut sums.keys }, is_on: position.is_misere };
@@ -143,7 +138,7 @@ impl Engine<'_> {
         let is_spoilt =
             |error: &Diagnostic| error.severity == Severity::Mistake || error.message == memory::exhausted().message;
         if !answer.as_ref().is_err_and(|halt| matches!(&**halt, Halt::Error(error) if is_spoilt(error))) {
-            self.sums.replace(sums);
+            self.sums.borrow_mut().insert(trust, sums);
         }
         answer
     }

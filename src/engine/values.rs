@@ -1,6 +1,7 @@
 //! Outcomes, scores, Grundy values and remoteness of whole positions, and the words for why a solver halted.
 
 use super::Engine;
+use super::hints::HintKind;
 use super::questions::{NearestError, Question, Remoteness, Worth};
 use crate::base::{Diagnostic, Result, Severity, memory, mistake};
 use crate::check::tree::Features;
@@ -60,7 +61,7 @@ impl Engine<'_> {
             }
             Halt::NotLost(position) => not_lost(&position.parts[0]),
             Halt::FalseSymmetry(index, position, image) => mistake!("this is not a symmetry of the game")
-                .at(self.world.game(&position.parts[0].variant).symmetries[index].body.span)
+                .at(self.world.game(&position.parts[0].variant).symmetries[index].rule.body.span)
                 .note(format!("it turns {} into {}", brief(&position), brief(&image)))
                 .note("their endings or their options differ"),
             Halt::FalseKnown { position, claimed, found } => self.false_claim(&position, claimed, found),
@@ -74,7 +75,7 @@ impl Engine<'_> {
         let claim =
             format!("it gives {} for the player to move at {}", self.value_text(position, claimed), brief(position));
         let error =
-            mistake!("this `known` rule is false").at(self.world.game(&part.variant).known[rule].condition.body.span);
+            mistake!("this `known` rule is false").at(self.world.game(&part.variant).known[rule].rule.condition.body.span);
         error.note(claim).note(match found {
             Some(value) => format!("a search without it gives {}", self.value_text(position, value)),
             None => "that contradicts what the rules claim of the positions one move later".to_owned(),
@@ -100,6 +101,14 @@ impl Engine<'_> {
     }
 
     pub(super) fn searched_value(&self, position: &Position) -> Result<(i64, Method)> {
+        let (value, method) = self.search(position)?;
+        if !matches!(method, Method::Ending | Method::Array) {
+            self.disclose(position, &[HintKind::Symmetry, HintKind::Known]);
+        }
+        Ok((value, method))
+    }
+
+    fn search(&self, position: &Position) -> Result<(i64, Method)> {
         let by_parts = || match self.sum_of_grundy_values(position) {
             Err(halt) if matches!(*halt, Halt::Cycle(_)) => self.ask_whole(position, &Worth {}),
             sum => sum.map(|sum| (if sum == 0 { -1 } else { 1 }, Method::Grundy)),
@@ -138,7 +147,10 @@ impl Engine<'_> {
             return Ok(Err(none(obstacle)));
         }
         match self.sum_of_grundy_values(position).map_err(|halt| *halt) {
-            Ok(value) => Ok(Ok(value)),
+            Ok(value) => {
+                self.disclose(position, &[HintKind::Symmetry]);
+                Ok(Ok(value))
+            }
             Err(Halt::Cycle(cycle)) => Ok(Err(with_cycle(none("play meets a cycle"), &cycle))),
             Err(Halt::NotLost(end))
                 if position.parts.len() == 1 && Machine::at(self, end.parts[0].clone()).is_cut_off()? =>
@@ -161,7 +173,9 @@ impl Engine<'_> {
         if let Some((_, remoteness)) = self.tabulated(position)? {
             return Ok(remoteness);
         } else if !self.has_unknown(position) {
-            return self.ask(position, &Remoteness { most });
+            let remoteness = self.ask(position, &Remoteness { most })?;
+            self.disclose(position, &[HintKind::Symmetry, HintKind::Known]);
+            return Ok(remoteness);
         }
         self.sure_value(position)?;
         let [against, favoured] = self.both_ways(position, &Remoteness { most })?;

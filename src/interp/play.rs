@@ -72,12 +72,12 @@ impl Machine<'_> {
 
     /// The index of the first `known` rule that holds, and the value that it claims.
     pub fn known(&mut self) -> Result<Option<(usize, i64)>> {
-        let Some(index) = self.first_that_holds(&self.game().known)? else { return Ok(None) };
-        Ok(Some((index, self.value_of(&self.game().known[index].ending)?)))
+        let Some(index) = self.first_that_holds(self.game().known_rules())? else { return Ok(None) };
+        Ok(Some((index, self.value_of(&self.game().known[index].rule.ending)?)))
     }
 
-    fn first_that_holds(&mut self, rules: &[Terminal]) -> Result<Option<usize>> {
-        for (index, terminal) in rules.iter().enumerate() {
+    fn first_that_holds<'r>(&mut self, rules: impl IntoIterator<Item = &'r Terminal>) -> Result<Option<usize>> {
+        for (index, terminal) in rules.into_iter().enumerate() {
             if self.rule(&terminal.condition, |it| it.as_bool())? {
                 return Ok(Some(index));
             }
@@ -214,7 +214,7 @@ impl Machine<'_> {
     /// The state that one of the game's symmetries makes.
     pub fn image(&mut self, symmetry: usize) -> Result<State> {
         let before = self.part().state.clone();
-        let ran = self.run(&self.game().symmetries[symmetry]);
+        let ran = self.run(&self.game().symmetries[symmetry].rule);
         let image = std::mem::replace(self.state_mut(), before);
         ran.map(|_| image).map_err(|error| self.placed(error))
     }

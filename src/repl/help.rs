@@ -20,12 +20,13 @@ const TOPICS: &str = "`:help game` and `:help fn` show how to write your own, an
 /// The words that each one explains, and a whole example.
 const CONSTRUCTS: [(&str, &str, &str); 4] = [
     (
-        "game state move terminal stuck players symmetry known estimate show fallback extends wins loses score turn \
+        "game state move terminal stuck players assume symmetry known estimate show fallback extends wins loses score turn \
          previous require again gain split symbols",
         "A game has `state` fields, moves that change them, and `terminal` rules. A player who cannot move loses, \
          unless `stuck => draw` or the like says otherwise. Add `players X, O` where the sides differ; `turn` is then \
          the player to move. In a move's block, `require c` refuses the move, `again` keeps the turn, `gain e` scores, \
-         and `split field = list` makes a sum. `symmetry`, `known` and `estimate` speed up the search, and `show` draws.",
+         and `split field = list` makes a sum. `estimate` orders moves, `assume symmetry` and `assume known` \
+         shorten the search on your word, and `show` draws.",
         "game race(goal = 10) {\n  state n = 0\n  move add(k in 1..3) { n += k }\n  terminal n >= goal => previous wins\n}\n\
          losing(race, n = 0..9)",
     ),

@@ -6,6 +6,7 @@ pub mod lattice;
 mod misere;
 mod slanted;
 mod sums;
+mod spot_checks;
 mod symmetry;
 
 use std::hash::Hash;
@@ -13,6 +14,7 @@ use std::hash::Hash;
 use crate::base::{Diagnostic, mistake, watch};
 pub use misere::Misere;
 pub use slanted::{Slanted, SlantedKeys};
+pub use spot_checks::CheckBudget;
 pub use sums::{PartId, PartOption, Parts, SumKeys, WholeSum};
 pub use symmetry::{Orbits, Symmetric};
 
@@ -97,8 +99,31 @@ impl Wanted {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Hints {
     pub estimate: i64,
-    /// What a `known` rule claims.
-    pub known: Option<i64>,
+    pub known: Option<Known>,
+}
+
+/// What the first `known` rule that holds claims.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Known {
+    pub value: i64,
+    pub is_assumed: bool,
+}
+
+/// Which symmetries and `known` rules a question may rest on. The others only order moves, and all are spot-checked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Trust {
+    Nothing,
+    #[default]
+    Assumptions,
+    /// For counts that are defined by the declared symmetries, and for work whose result is checked afterwards.
+    Everything,
+}
+
+impl Trust {
+    #[inline(always)]
+    pub fn believes(self, is_assumed: bool) -> bool {
+        self == Trust::Everything || self == Trust::Assumptions && is_assumed
+    }
 }
 
 /// Rules that another thread can take.
@@ -201,7 +226,10 @@ pub struct Nature {
     /// Whether hints give an estimate, be it one that the compiler made up.
     pub has_guide: bool,
     pub has_known: bool,
+    pub trust: Trust,
     pub symmetries: usize,
+    /// How many of those, counted from the first, may be believed.
+    pub trusted_symmetries: usize,
     /// Whether the turn always passes, and no ending is a win for the player to move.
     pub only_movers_win: bool,
     pub stuck_is_a_draw: bool,
@@ -284,7 +312,7 @@ pub trait Rules<K: Key> {
         Ok(key)
     }
 
-    /// A position that plays like this one, and stands for all that do.
+    /// A position that plays like this one by the trusted symmetries, and stands for all that do.
     fn representative(&mut self, key: K) -> Step<K, K> {
         Ok(key)
     }

@@ -1,38 +1,48 @@
-//! Finds each position's representative under the declared symmetries, and spot-checks that they are true.
+//! Finds each position's canonical key under the trusted symmetries, and spot-checks all that are declared.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
-use super::{AGAIN, Census, Edge, Fork, Halt, Hints, Key, NO_PART, Nature, PART, Rules, Standing, Step, Wanted};
+use super::{AGAIN, Census, CheckBudget, Edge, Fork, Halt, Hints, Key, NO_PART, Nature, PART, Rules, Standing, Step, Wanted};
 use crate::base::limits;
 
-/// Checks may make this many images at first, and then one for each so many that the searches make.
-const FREE_IMAGES: u64 = 20_000;
-const IMAGES_PER_CHECKED: u64 = 64;
+/// Images that the check round one root may make.
+const IMAGES_FOR_A_ROOT: u64 = 10_000;
+/// What the expansions of one check count for, in images.
+const IMAGES_FOR_EXPANDING: u64 = 16;
 
-/// What [`Symmetric`] keeps from one query to the next.
+/// What [`Symmetric`] keeps from one question to the next.
 pub struct Orbits<K> {
-    /// Images made in all, and for checks.
-    made: u64,
-    made_for_checks: u64,
+    images_made: u64,
     members: IndexSet<K, FixedState>,
     /// For each member and symmetry, the index of the image.
     images: Vec<usize>,
-    /// Whether an orbit was cut short, so that equal positions may have got different representatives.
-    was_capped: bool,
+    budget: CheckBudget,
+    checked_near_roots: HashSet<K, FixedState>,
+    /// Whether the present question has not yet looked a position up.
+    is_at_root: bool,
+    was_believed: bool,
 }
 
 impl<K> Default for Orbits<K> {
     fn default() -> Self {
-        Orbits { made: 0, made_for_checks: 0, members: IndexSet::default(), images: Vec::new(), was_capped: false }
+        Orbits {
+            images_made: 0,
+            members: IndexSet::default(),
+            images: Vec::new(),
+            budget: CheckBudget::new(IMAGES_FOR_A_ROOT),
+            checked_near_roots: HashSet::default(),
+            is_at_root: true,
+            was_believed: false,
+        }
     }
 }
 
 pub struct Symmetric<'a, K, R> {
     pub rules: R,
-    pub orbits: &'a mut Orbits<K>,
+    orbits: &'a mut Orbits<K>,
 }
 
 /// All that a symmetry must keep: the ending, or the options with their gains and who moves next.
@@ -40,34 +50,41 @@ pub struct Symmetric<'a, K, R> {
 enum Conduct<K> {
     Ended(i64),
     Options(BTreeSet<(Parts<K>, i64, u64)>),
+    /// Play goes on, but the orbit of an option is too large to compare it with others.
+    TooLarge,
 }
 
 /// Representatives, each with its ending.
 type Parts<K> = Vec<(K, i64)>;
 
 impl<K: Key> Orbits<K> {
-    /// The position's representative, with no check that the symmetries are true.
-    pub fn least_image(&mut self, rules: &mut (impl Rules<K> + ?Sized), key: K) -> Step<K, K> {
-        let count = rules.nature().symmetries;
-        let Orbits { members, images, was_capped, made, .. } = self;
+    /// Whether some position has been taken for another.
+    pub fn was_believed(&self) -> bool {
+        self.was_believed
+    }
+
+    /// The canonical key under the first `count` symmetries, unchecked. Nothing if the orbit is past the limit.
+    pub fn least_image(&mut self, rules: &mut (impl Rules<K> + ?Sized), key: K, count: usize) -> Step<Option<K>, K> {
+        let Orbits { members, images, images_made, .. } = self;
         members.clear();
         images.clear();
         members.insert(key);
         while let Some(&member) = members.get_index(images.len() / count) {
             if members.len() > limits::SYMMETRY_IMAGES {
-                *was_capped = true;
-                return Ok(key);
+                return Ok(None);
             }
-            *made += 1;
+            *images_made += 1;
             images.push(members.insert_full(rules.image(member, images.len() % count)?).0);
         }
-        Ok(sink(images, count).into_iter().map(|index| members[index]).min().unwrap_or(key))
+        Ok(sink(images, count).into_iter().map(|index| members[index]).min())
     }
 }
 
-impl<K: Key, R: Rules<K>> Symmetric<'_, K, R> {
-    fn least_image(&mut self, key: K) -> Step<K, K> {
-        self.orbits.least_image(&mut self.rules, key)
+impl<'a, K: Key, R: Rules<K>> Symmetric<'a, K, R> {
+    /// For one question, whose first lookup is taken for its root.
+    pub fn new(rules: R, orbits: &'a mut Orbits<K>) -> Self {
+        orbits.is_at_root = true;
+        Symmetric { rules, orbits }
     }
 
     fn conduct(&mut self, key: K) -> Step<Conduct<K>, K> {
@@ -75,12 +92,17 @@ impl<K: Key, R: Rules<K>> Symmetric<'_, K, R> {
         if let Some(value) = self.ending_or_moves(key, &mut edges)? {
             return Ok(Conduct::Ended(value));
         }
-        let (mut options, mut parts) = (BTreeSet::new(), Vec::new());
+        let declared = self.rules.nature().symmetries;
+        let mut options = BTreeSet::new();
+        let mut parts = Vec::new();
         for edge in edges {
             let is_dropped = edge.flags & NO_PART != 0
                 || edge.flags & PART != 0 && self.ending_or_moves(edge.to, &mut Vec::new())?.is_some();
             if !is_dropped {
-                parts.push((self.least_image(edge.to)?, edge.ending));
+                let Some(child) = self.orbits.least_image(&mut self.rules, edge.to, declared)? else {
+                    return Ok(Conduct::TooLarge);
+                };
+                parts.push((child, edge.ending));
             }
             if edge.ends_move() {
                 parts.sort();
@@ -92,31 +114,43 @@ impl<K: Key, R: Rules<K>> Symmetric<'_, K, R> {
 
     /// A search that trusts a false symmetry may never come to where it fails, so this walk does not trust it.
     fn check_around(&mut self, root: K) -> Step<(), K> {
-        let (mut near, mut edges, mut next) = (IndexSet::<K>::from([root]), Vec::new(), 0);
-        while let Some(&key) = near.get_index(next).filter(|_| self.orbits.made_for_checks < FREE_IMAGES / 2) {
-            self.check(key)?;
+        let Some(granted) = self.orbits.budget.grant_for_root() else { return Ok(()) };
+        let mut waiting = VecDeque::from([root]);
+        let mut edges = Vec::new();
+        let mut spent = 0;
+        while let Some(key) = waiting.pop_front().filter(|_| spent < granted) {
+            if self.orbits.checked_near_roots.contains(&key) {
+                continue;
+            }
+            spent += self.check(key)?;
+            self.orbits.checked_near_roots.insert(key);
             self.ending_or_moves(key, &mut edges)?;
-            near.extend(edges.drain(..).filter(|edge| edge.flags & NO_PART == 0).map(|edge| edge.to));
-            next += 1;
+            waiting.extend(edges.drain(..).filter(|edge| edge.flags & NO_PART == 0).map(|edge| edge.to));
         }
+        self.orbits.budget.spend_on_root(spent);
         Ok(())
     }
 
-    fn check(&mut self, key: K) -> Step<(), K> {
-        let (made_before, conduct) = (self.orbits.made, self.conduct(key)?);
+    /// Gives the work that it took, in images.
+    fn check(&mut self, key: K) -> Step<u64, K> {
+        let made_before = self.orbits.images_made;
+        let conduct = self.conduct(key)?;
         for symmetry in 0..self.rules.nature().symmetries {
             let image = self.rules.image(key, symmetry)?;
-            let differs = match (&conduct, self.conduct(image)?) {
-                (Conduct::Options(_), Conduct::Options(_)) if self.orbits.was_capped => false,
-                (conduct, other) => *conduct != other,
-            };
-            if differs {
+            if conduct.contradicts(&self.conduct(image)?) {
                 return Err(Halt::FalseSymmetry(symmetry, key, image).into());
             }
         }
-        // Its expansions count too.
-        self.orbits.made_for_checks += self.orbits.made - made_before + 16;
-        Ok(())
+        Ok(self.orbits.images_made - made_before + IMAGES_FOR_EXPANDING)
+    }
+}
+
+impl<K: Key> Conduct<K> {
+    fn contradicts(&self, other: &Conduct<K>) -> bool {
+        match (self, other) {
+            (Conduct::TooLarge, Conduct::Options(_)) | (Conduct::Options(_), Conduct::TooLarge) => false,
+            _ => self != other,
+        }
     }
 }
 
@@ -185,6 +219,8 @@ impl<K: Key, R: Rules<K>> Rules<K> for Symmetric<'_, K, R> {
     }
 
     fn fork(&mut self) -> Step<Option<Fork<K>>, K> {
+        // A fork looks positions up by itself.
+        self.orbits.was_believed |= self.rules.nature().trusted_symmetries > 0;
         self.rules.fork()
     }
 
@@ -193,14 +229,24 @@ impl<K: Key, R: Rules<K>> Rules<K> for Symmetric<'_, K, R> {
     }
 
     fn representative(&mut self, key: K) -> Step<K, K> {
-        if self.rules.nature().symmetries == 0 {
+        let Nature { symmetries, trusted_symmetries, .. } = self.rules.nature();
+        if symmetries == 0 {
             return Ok(key);
         }
-        if self.orbits.made_for_checks == 0 {
+        if std::mem::take(&mut self.orbits.is_at_root) {
             self.check_around(key)?;
-        } else if self.orbits.made_for_checks < FREE_IMAGES + self.orbits.made / IMAGES_PER_CHECKED {
-            self.check(key)?;
+        } else if self.orbits.budget.allows_check_in_search() {
+            let work = self.check(key)?;
+            self.orbits.budget.spend_in_search(work);
         }
-        self.least_image(key)
+        if trusted_symmetries == 0 {
+            self.orbits.budget.earn(1);
+            return Ok(key);
+        }
+        let made_before = self.orbits.images_made;
+        let least = self.orbits.least_image(&mut self.rules, key, trusted_symmetries)?.unwrap_or(key);
+        self.orbits.budget.earn(self.orbits.images_made - made_before);
+        self.orbits.was_believed |= least != key;
+        Ok(least)
     }
 }

@@ -2,12 +2,14 @@
 //!
 //! Every bound rests on a finite tree, so it is right also where endless play would be a draw.
 
+use std::cmp::Reverse;
+
 use super::FAR;
 use super::claims::Sample;
 use super::path::Path;
 use super::table::Table;
 use crate::base::{Diagnostic, limits};
-use crate::rules::{Edge, Key, Rules, Step};
+use crate::rules::{Edge, Hints, Key, Nature, Rules, Step};
 
 /// After so many searches with narrow windows, a position is searched for its exact value. That bounds the whole
 /// search by a multiple of the positions, where windows that keep shifting could make it exponential.
@@ -71,8 +73,8 @@ struct Search<'a, K> {
     table: &'a mut Table<K, Bounds>,
     scale: Scale,
     path: Path<K, Node>,
-    has_estimate: bool,
-    believed: Option<&'a mut Sample<K>>,
+    nature: Nature,
+    claims: Option<&'a mut Sample<K>>,
     moves: u64,
 }
 
@@ -81,8 +83,8 @@ pub struct Limits<'a, K> {
     pub window: Option<(i64, i64)>,
     /// The search gives up after making so many.
     pub moves: u64,
-    /// Hears where `known` was believed. Without it, no claim is.
-    pub believed: Option<&'a mut Sample<K>>,
+    /// Hears where a `known` rule was met. Without it, none is believed.
+    pub claims: Option<&'a mut Sample<K>>,
 }
 
 /// The value of `root`, which no terminal rule ends.
@@ -91,11 +93,11 @@ pub fn search<K: Key>(
     table: &mut Table<K, Bounds>,
     scale: Scale,
     root: K,
-    Limits { window, moves, believed }: Limits<K>,
+    Limits { window, moves, claims }: Limits<K>,
 ) -> Step<Option<i64>, K> {
-    let has_estimate = rules.nature().has_estimate;
-    let believed = believed.filter(|_| rules.nature().has_known);
-    let mut search = Search { rules, table, scale, path: Path::new(), has_estimate, believed, moves: 0 };
+    let nature = rules.nature();
+    let claims = claims.filter(|_| nature.has_known);
+    let mut search = Search { rules, table, scale, path: Path::new(), nature, claims, moves: 0 };
     let mut returned = search.enter(root, window.unwrap_or((-scale.limit(), scale.limit())))?;
     loop {
         // 1. Take the value of the child that was just searched.
@@ -124,11 +126,14 @@ impl<K: Key> Search<'_, K> {
 
     /// Gives a value if it needs no search: exact within the window, and a bound outside it.
     fn enter(&mut self, key: K, (alpha, beta): (i64, i64)) -> Step<Option<i64>, K> {
-        if let Some(believed) = &mut self.believed
-            && let Some(value) = self.rules.hints(key)?.known
+        if let Some(claims) = &mut self.claims
+            && let Some(known) = self.rules.hints(key)?.known
         {
-            believed.offer(key);
-            return Ok(Some(value));
+            let is_believed = self.nature.trust.believes(known.is_assumed);
+            claims.offer(key, is_believed);
+            if is_believed {
+                return Ok(Some(known.value));
+            }
         }
         let key = self.rules.representative(key)?;
         let Bounds { lower, upper, searches } = self.bounds(key);
@@ -150,18 +155,21 @@ impl<K: Key> Search<'_, K> {
                 best = best.max(self.scale.worth(edge, self.scale.ending(value))?);
             }
         }
-        if self.has_estimate && best < beta {
+        if (self.nature.has_estimate || self.nature.has_known) && best < beta {
             self.order_moves()?;
         }
         self.path.top().into_iter().for_each(|frame| frame.data.best = best);
         Ok(None)
     }
 
+    /// By what `known` rules claim, believed or not, and then by the estimate.
     fn order_moves(&mut self) -> Step<(), K> {
-        let mut rated = smallvec::SmallVec::<[(i64, Edge<K>); 16]>::new();
+        let mut rated = smallvec::SmallVec::<[(Reverse<(i64, i64)>, Edge<K>); 16]>::new();
         for edge in self.path.untried() {
-            let estimate = if edge.ending().is_some() { 0 } else { self.rules.hints(edge.to)?.estimate };
-            rated.push((-edge.worth(estimate.clamp(-limits::SCORE, limits::SCORE)), *edge));
+            let hints = if edge.ending().is_some() { Hints::default() } else { self.rules.hints(edge.to)? };
+            let claimed = hints.known.map_or(0, |known| edge.worth(known.value));
+            let estimated = edge.worth(hints.estimate.clamp(-limits::SCORE, limits::SCORE));
+            rated.push((Reverse((claimed, estimated)), *edge));
         }
         rated.sort_by_key(|pair| pair.0);
         self.path.untried().iter_mut().zip(rated).for_each(|(edge, pair)| *edge = pair.1);

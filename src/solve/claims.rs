@@ -6,115 +6,129 @@ use super::alpha_beta::{self, Bounds, Limits, Scale};
 use super::retrograde;
 use super::table::Table;
 use crate::base::watch;
-use crate::rules::{Halt, Key, Rules, Step};
+use crate::rules::{CheckBudget, Halt, Key, Rules, Step};
 
-/// Checks may take this many positions at first, and then one for each so many that the searches take.
-const FREE_POSITIONS: u64 = 6_000;
-const POSITIONS_PER_CHECKED: u64 = 32;
+/// Positions that the check round one root may take.
+const POSITIONS_FOR_A_ROOT: u64 = 4_500;
 const MOVES_FOR_ONE: u64 = 3_000;
 const NEAR_POSITIONS: usize = 400;
+const PLAYS: usize = 20;
 const LONGEST_PLAY: usize = 300;
+/// Of each play, since those near the end can be solved.
+const LAST_POSITIONS: usize = 16;
 
-/// The first few of the positions that it is offered, and then ever fewer.
+/// Some of the positions at which a search met a claim: the first few, and then sixteen for each doubling.
 pub struct Sample<K> {
     keys: Vec<K>,
     offers: u64,
+    was_believed: bool,
 }
 
 impl<K> Default for Sample<K> {
     fn default() -> Self {
-        Sample { keys: Vec::new(), offers: 0 }
+        Sample { keys: Vec::new(), offers: 0, was_believed: false }
     }
 }
 
 impl<K> Sample<K> {
     #[inline]
-    pub fn offer(&mut self, key: K) {
+    pub fn offer(&mut self, key: K, is_believed: bool) {
+        const KEPT_BITS: u32 = 5;
+        self.was_believed |= is_believed;
         self.offers += 1;
-        // Sixteen for each doubling.
-        if self.offers.leading_zeros() + self.offers.trailing_zeros() >= 59 {
+        let significant_bits = u64::BITS - self.offers.leading_zeros() - self.offers.trailing_zeros();
+        if significant_bits <= KEPT_BITS {
             self.keys.push(key);
         }
     }
 
     pub fn drain_into(&mut self, other: &mut Sample<K>) {
         other.keys.append(&mut self.keys);
+        other.was_believed |= self.was_believed;
         self.offers = 0;
     }
 }
 
 pub struct Claims<K> {
-    pub believed: Sample<K>,
+    pub met: Sample<K>,
     /// Of the searches that believe no claim.
     values: Table<K, Bounds>,
     checked: Table<K, ()>,
-    /// The positions that checks may still take.
-    credit: i64,
-    has_begun: bool,
+    roots: Table<K, ()>,
+    budget: CheckBudget,
 }
 
 impl<K: Key> Default for Claims<K> {
     fn default() -> Self {
-        let (values, checked) = Default::default();
-        Claims { believed: Sample::default(), values, checked, credit: FREE_POSITIONS as i64, has_begun: false }
+        Claims {
+            met: Sample::default(),
+            values: Table::default(),
+            checked: Table::default(),
+            roots: Table::default(),
+            budget: CheckBudget::new(POSITIONS_FOR_A_ROOT),
+        }
     }
 }
 
 impl<K: Key> Claims<K> {
-    /// Before the first search: the positions nearest the root, and those of some random plays, where the ones near
-    /// the end can be solved.
+    /// Whether some search has taken a claim for a value.
+    pub fn were_believed(&self) -> bool {
+        self.met.was_believed
+    }
+
+    /// Before a search: the positions nearest the root, and the ends of some random plays.
     pub fn check_around(&mut self, rules: &mut dyn Rules<K>, root: K) -> Step<(), K> {
-        if self.has_begun {
+        let Some(granted) = self.budget.grant_for_root() else { return Ok(()) };
+        if !self.roots.insert(root, ())? {
             return Ok(());
         }
-        let (mut near, mut edges) = (IndexSet::from([root]), Vec::new());
-        for at in 0..NEAR_POSITIONS {
-            let Some(&key) = near.get_index(at).filter(|_| near.len() < 10 * NEAR_POSITIONS) else { break };
-            rules.expand(key, &mut edges)?;
-            near.extend(edges.drain(..).filter(|edge| edge.ending().is_none()).map(|edge| edge.to));
-        }
-        self.check_all(rules, near.into_iter().take(NEAR_POSITIONS), FREE_POSITIONS as i64 * 2 / 3)?;
+        let began = watch::positions();
+        let near = nearest_positions(rules, root)?;
+        let mut spent = self.check_some(rules, near, granted / 2)?;
         let mut chance = fastrand::Rng::with_seed(0);
-        for _ in 0..NEAR_POSITIONS / 20 {
-            let mut play = vec![root];
-            while let Some(&key) = play.last().filter(|_| play.len() < LONGEST_PLAY) {
-                rules.expand(key, &mut edges)?;
-                let next = chance.choice(&edges).filter(|edge| edge.ending().is_none()).map(|edge| edge.to);
-                edges.clear();
-                let Some(next) = next else { break };
-                play.push(next);
-            }
-            self.check_all(rules, play.into_iter().rev().take(16), FREE_POSITIONS as i64 / 4)?;
+        for _ in 0..PLAYS {
+            let play = random_play(rules, root, &mut chance)?;
+            let last = play.into_iter().rev().take(LAST_POSITIONS);
+            spent += self.check_some(rules, last, granted.saturating_sub(spent))?;
         }
-        self.has_begun = true;
+        self.budget.spend_on_root(watch::positions() - began);
         Ok(())
     }
 
-    /// After a search that took so many positions: some of those at which it believed a claim.
-    pub fn check_believed(&mut self, rules: &mut dyn Rules<K>, searched: u64) -> Step<(), K> {
-        self.credit += (searched / POSITIONS_PER_CHECKED) as i64 + 8;
-        let believed = std::mem::take(&mut self.believed);
-        self.check_all(rules, believed.keys.into_iter().rev(), 0)
-    }
-
-    fn check_all(&mut self, rules: &mut dyn Rules<K>, keys: impl Iterator<Item = K>, kept_back: i64) -> Step<(), K> {
-        for key in keys {
-            if self.credit <= kept_back {
+    /// After a search that took so many positions: some of those at which it met a claim.
+    pub fn check_met(&mut self, rules: &mut dyn Rules<K>, searched: u64) -> Step<(), K> {
+        self.budget.earn(searched);
+        self.met.offers = 0;
+        for key in std::mem::take(&mut self.met.keys).into_iter().rev() {
+            if !self.budget.allows_check_in_search() {
                 break;
             }
-            if let Some(claimed) = rules.hints(key)?.known.filter(|_| self.checked.get(&key).is_none()) {
-                let before = watch::positions();
-                self.check(rules, key, claimed)?;
-                self.checked.insert(key, ())?;
-                self.credit -= (watch::positions() - before) as i64 + 1;
-            }
+            let work = self.check_some(rules, [key], u64::MAX)?;
+            self.budget.spend_in_search(work);
         }
         Ok(())
+    }
+
+    /// Until about `most` positions are spent. Gives how many were.
+    fn check_some(&mut self, rules: &mut dyn Rules<K>, keys: impl IntoIterator<Item = K>, most: u64) -> Step<u64, K> {
+        let mut spent = 0;
+        for key in keys {
+            if spent >= most {
+                break;
+            }
+            if let Some(known) = rules.hints(key)?.known.filter(|_| self.checked.get(&key).is_none()) {
+                let before = watch::positions();
+                self.check(rules, key, known.value)?;
+                self.checked.insert(key, ())?;
+                spent += watch::positions() - before + 1;
+            }
+        }
+        Ok(spent)
     }
 
     fn check(&mut self, rules: &mut dyn Rules<K>, key: K, claimed: i64) -> Step<(), K> {
         let scale = if rules.nature().is_scoring { Scale::Score } else { Scale::Outcome };
-        let limits = Limits { window: None, moves: MOVES_FOR_ONE, believed: None };
+        let limits = Limits { window: None, moves: MOVES_FOR_ONE, claims: None };
         let found = match alpha_beta::search(rules, &mut self.values, scale, key, limits) {
             Err(halt) if matches!(*halt, Halt::Cycle(_)) && scale == Scale::Outcome => {
                 retrograde::analyse_within(rules, &mut Table::default(), key, NEAR_POSITIONS)?.map(i64::signum)
@@ -133,12 +147,41 @@ impl<K: Key> Claims<K> {
     }
 }
 
+fn nearest_positions<K: Key>(rules: &mut dyn Rules<K>, root: K) -> Step<IndexSet<K>, K> {
+    let mut near = IndexSet::from([root]);
+    let mut edges = Vec::new();
+    let mut next = 0;
+    while let Some(&key) = near.get_index(next).filter(|_| near.len() < NEAR_POSITIONS) {
+        rules.expand(key, &mut edges)?;
+        near.extend(edges.drain(..).filter(|edge| edge.ending().is_none()).map(|edge| edge.to));
+        next += 1;
+    }
+    near.truncate(NEAR_POSITIONS);
+    Ok(near)
+}
+
+fn random_play<K: Key>(rules: &mut dyn Rules<K>, root: K, chance: &mut fastrand::Rng) -> Step<Vec<K>, K> {
+    let mut play = vec![root];
+    let mut edges = Vec::new();
+    while let Some(&key) = play.last().filter(|_| play.len() < LONGEST_PLAY) {
+        edges.clear();
+        rules.expand(key, &mut edges)?;
+        let Some(edge) = chance.choice(&edges).filter(|edge| edge.ending().is_none()) else { break };
+        play.push(edge.to);
+    }
+    Ok(play)
+}
+
 /// Whether the claim agrees with those about the positions one move on.
 fn fits_its_options<K: Key>(rules: &mut dyn Rules<K>, key: K, claimed: i64) -> Step<bool, K> {
     let (mut edges, mut best, mut are_all_known) = (Vec::new(), i64::MIN, true);
     rules.expand(key, &mut edges)?;
     for edge in &edges {
-        match edge.ending().map_or_else(|| rules.hints(edge.to).map(|hints| hints.known), |value| Ok(Some(value)))? {
+        let value = match edge.ending() {
+            None => rules.hints(edge.to)?.known.map(|known| known.value),
+            ending => ending,
+        };
+        match value {
             Some(value) => best = best.max(edge.worth(value)),
             None => are_all_known = false,
         }

@@ -136,22 +136,33 @@ impl<K: Key> Knowledge<K> {
             return Ok((if is_solvable { 1 } else { -1 }, method));
         }
         self.checking_claims(rules, root, |this, rules| {
-            if rules.nature().has_known
-                && let Some(value) = rules.hints(root)?.known
-            {
-                this.claims.believed.offer(root);
-                return Ok((value, Method::Known));
+            let known = if rules.nature().has_known { rules.hints(root)?.known } else { None };
+            if let Some(known) = known.filter(|known| rules.nature().trust.believes(known.is_assumed)) {
+                this.claims.met.offer(root, true);
+                return Ok((known.value, Method::Known));
             }
             let scale = if rules.nature().is_scoring { Scale::Score } else { Scale::Outcome };
             let plain = |this: &mut Self, rules: &mut dyn Rules<K>, moves| {
-                let limits = Limits { window: None, moves, believed: Some(&mut this.claims.believed) };
+                let limits = Limits { window: None, moves, claims: Some(&mut this.claims.met) };
                 Ok(alpha_beta::search(rules, &mut this.values, scale, root, limits)?.map(|it| (it, Method::AlphaBeta)))
             };
-            match this.by_alpha_beta(rules, plain, |search, rules| search.value(rules, root))? {
-                Some(found) => Ok(found),
-                None => Ok((retrograde::analyse(rules, &mut this.settled, root)?.signum(), Method::Retrograde)),
+            let (value, method) = match this.by_alpha_beta(rules, plain, |search, rules| search.value(rules, root))? {
+                Some(found) => found,
+                None => (retrograde::analyse(rules, &mut this.settled, root)?.signum(), Method::Retrograde),
+            };
+            match known {
+                // Otherwise the fault could lie with another claim.
+                Some(known) if known.value != value && !this.claims.were_believed() => {
+                    Err(Halt::FalseKnown { position: root, claimed: known.value, found: Some(value) }.into())
+                }
+                _ => Ok((value, method)),
             }
         })
+    }
+
+    /// Whether some of it rests on a `known` rule.
+    pub fn rests_on_known(&self) -> bool {
+        self.claims.were_believed()
     }
 
     /// A puzzle gives `None` also where it needs more than `most` moves.
@@ -168,7 +179,7 @@ impl<K: Key> Knowledge<K> {
         };
         let moves_in = |distance: i64| (FAR - distance.abs()) as u64;
         let plain = |this: &mut Self, rules: &mut dyn Rules<K>, moves| {
-            let limits = Limits { window: Some(window), moves, believed: None };
+            let limits = Limits { window: Some(window), moves, claims: None };
             Ok(alpha_beta::search(rules, &mut this.distances, Scale::Distance, root, limits)?.map(moves_in))
         };
         self.checking_claims(rules, root, |this, rules| {
@@ -189,16 +200,21 @@ impl<K: Key> Knowledge<K> {
         while !self.has_cycles {
             let found = match &mut self.size {
                 Size::Small => plain(self, rules, self.tuning.plain_moves),
-                Size::Large(search) => large(search, rules),
+                Size::Large(search) => {
+                    let found = large(search, rules);
+                    search.drain_claims_into(&mut self.claims.met);
+                    found
+                }
                 Size::Long => plain(self, rules, u64::MAX),
             };
-            match if rules.nature().is_scoring { found.map(Some) } else { unless_cyclic(found) }? {
-                Some(Some(found)) => return Ok(Some(found)),
-                Some(None) if matches!(self.size, Size::Small) => {
+            match found {
+                Ok(Some(found)) => return Ok(Some(found)),
+                Ok(None) if matches!(self.size, Size::Small) => {
                     self.size = Size::Large(Search::new(rules, self.tuning)?.into())
                 }
-                Some(None) => self.size = Size::Long,
-                None => self.has_cycles = true,
+                Ok(None) => self.size = Size::Long,
+                Err(halt) if matches!(*halt, Halt::Cycle(_)) && !rules.nature().is_scoring => self.has_cycles = true,
+                Err(halt) => return Err(halt),
             }
         }
         Ok(None)
@@ -216,10 +232,8 @@ impl<K: Key> Knowledge<K> {
         self.claims.check_around(rules, root)?;
         let before = watch::all_positions();
         let found = search(self, rules)?;
-        if let Size::Large(search) = &mut self.size {
-            search.believed().for_each(|sample| sample.drain_into(&mut self.claims.believed));
-        }
-        self.claims.check_believed(rules, watch::all_positions() - before).map(|()| found)
+        self.claims.check_met(rules, watch::all_positions() - before)?;
+        Ok(found)
     }
 
     pub fn form(&mut self, rules: &mut dyn Rules<K>, root: K, is_symmetric: bool) -> Step<Form, K> {

@@ -100,8 +100,16 @@ impl<'a> Reading<'a> {
         code.map_or(Ok(()), |code| self.code(code.body.span, [&code.body], true))
     }
 
+    /// Without the word `assume`, so that writing it before a hint changes no fingerprint.
     fn text(&mut self, span: Span) {
-        put_bytes(&mut self.out, squeezed(self.program.text(span)).as_bytes());
+        let mut text = self.program.text(span).to_owned();
+        let assume_words = self.program.games.iter().flat_map(|game| &game.assume_words);
+        for word in assume_words.filter(|word| span.contains(**word)) {
+            let start = (word.start - span.start) as usize;
+            let length = word.range().len();
+            text.replace_range(start..start + length, &" ".repeat(length));
+        }
+        put_bytes(&mut self.out, squeezed(&text).as_bytes());
     }
 
     /// `is_own` says that the constants which it names are those of the variant.

@@ -46,6 +46,8 @@ pub struct Member {
     pub kind: MemberKind,
     /// The keyword that starts it.
     pub span: Span,
+    /// Whether that is `assume`, before a hint.
+    pub is_assumed: bool,
 }
 
 pub enum MemberKind {

@@ -75,6 +75,7 @@ impl Reader {
         let keyword_length = pair.as_str().bytes().take_while(u8::is_ascii_alphabetic).count() as u32;
         let span = Span { end: whole.start + keyword_length, ..whole };
         let mut children = Children::of(pair.clone());
+        let is_assumed = children.take_if(Rule::assume).is_some();
         let mut next = || children.take_next();
         let kind = match pair.as_rule() {
             Rule::players => MemberKind::Players(self.names(pair)),
@@ -91,7 +92,7 @@ impl Reader {
             Rule::estimate => MemberKind::Estimate(self.expression(next())?),
             _ => MemberKind::Show(self.expression(next())?),
         };
-        Ok(Member { kind, span })
+        Ok(Member { kind, span, is_assumed })
     }
 
     fn move_rule(&mut self, pair: Pair) -> Result<Move> {

@@ -108,7 +108,7 @@ pub fn in_context(before: &str, token: &str) -> Option<&'static str> {
         }
         "if" => CHOICE,
         "=" => "write `==` to compare",
-        "=>" if !["terminal", "stuck", "known", "goal"].contains(&opener) => "write `>=` to compare",
+        "=>" if !["terminal", "stuck", "known", "assume", "goal"].contains(&opener) => "write `>=` to compare",
         ":" if line.is_empty() => "commands such as `:tree` belong to the REPL; a script calls `tree(p)`",
         ":" if opener == "fn" && !before.contains(')') => "a parameter has no type",
         ":" if is_in_index => "a slice is written `xs[i..j]`, and holds both ends",

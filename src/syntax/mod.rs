@@ -37,8 +37,8 @@ pub const RESERVED: [&str; 30] = [
 ];
 
 /// The words that are keywords only where their construct starts.
-pub const CONTEXTUAL: [&str; 17] = [
-    "estimate", "extends", "fallback", "goal", "known", "loses", "memo", "move", "players", "score", "show", "state",
+pub const CONTEXTUAL: [&str; 18] = [
+    "assume", "estimate", "extends", "fallback", "goal", "known", "loses", "memo", "move", "players", "score", "show", "state",
     "stuck", "symbols", "symmetry", "terminal", "wins",
 ];
 

@@ -66,8 +66,13 @@ pub fn expand(host: &dyn Host, part: &Part, layout: &Rc<Layout>, is_for_search: 
 pub fn hints(host: &dyn Host, part: &Part, layout: &Layout) -> Result<Routine> {
     for_key(host, part, layout, &|lowerer, _| {
         let known = lowerer.joined(|lowerer, end| {
-            let claim = &mut |lowerer: &mut Lowerer, value| lowerer.jump(end, lowerer.int(value));
-            lowerer.first_that_holds(&lowerer.game.known, claim).map(|()| Val::of(GOES_ON))
+            for hint in &lowerer.game.known {
+                lowerer.first_that_holds(std::slice::from_ref(&hint.rule), &mut |lowerer, value| {
+                    lowerer.set_register(Register::IsAssumed, i64::from(hint.is_assumed).into());
+                    lowerer.jump(end, lowerer.int(value))
+                })?;
+            }
+            Ok(Val::of(GOES_ON))
         })?;
         lowerer.int_word(&known).map(|word| lowerer.set_register(Register::SecondResult, word))?;
         lowerer.estimate().map(|word| lowerer.set_register(Register::Result, word))
@@ -77,7 +82,7 @@ pub fn hints(host: &dyn Host, part: &Part, layout: &Layout) -> Result<Routine> {
 /// Writes a key at the third argument.
 pub fn image(host: &dyn Host, part: &Part, layout: &Layout, symmetry: usize) -> Result<Routine> {
     for_key(host, part, layout, &|lowerer, parent| {
-        lowerer.run(&lowerer.game.symmetries[symmetry])?;
+        lowerer.run(&lowerer.game.symmetries[symmetry].rule)?;
         lowerer.pack_key(layout, &parent).map(|key| lowerer.store(OUTPUT, &key))
     })
 }

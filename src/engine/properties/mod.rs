@@ -8,6 +8,7 @@ mod databases;
 mod discovery;
 mod generator;
 mod grammar;
+mod hints;
 mod minimax;
 mod partizan;
 mod proofs;

@@ -28,9 +28,9 @@ fn partizan_game(chance: &mut Rng) -> String {
         ["split at = to", "if len(to) == 1 { at = to[1] } else { split at = to }", "at = first(to, default = 1)"];
     let extra = [
         "",
-        "symmetry { side = abs(side) }",
+        "assume symmetry { side = abs(side) }",
         "terminal at == 3 => previous wins",
-        "symmetry { side = if turn == X { 1 } else { -1 } }",
+        "assume symmetry { side = if turn == X { 1 } else { -1 } }",
     ];
     format!(
         "game made(edges = {edges:?}) {{\n  players X, O; state at = 7; state side = -1; {}\n  \

@@ -57,7 +57,8 @@ fn true_claims_change_no_answer_and_false_ones_are_found() {
             } else {
                 ["turn loses", "draw", "turn wins"][(value + 1) as usize].to_owned()
             };
-            format!("  known at == {} and side == {}{turn} => {result}\n", state.fields[0], state.fields[1])
+            let word = if seed % 4 == 0 { "known" } else { "assume known" };
+            format!("  {word} at == {} and side == {}{turn} => {result}\n", state.fields[0], state.fields[1])
         };
         let with = |claims: String| text.replace("  move go", &(claims + "  move go"));
         let worths = graph.worths();
@@ -83,12 +84,12 @@ fn board_game(seed: u64) -> String {
     let twists = [
         ("", "terminal false => draw"),
         ("", "terminal board[1, 1] == previous and board[2, 2] == previous => draw"),
-        ("require turn == O or c[2] != 2", "symmetry { board = flip(board) }"),
+        ("require turn == O or c[2] != 2", "assume symmetry { board = flip(board) }"),
         (
             "if get(board, c + right, empty) == previous { board[c + right] = turn }",
             "estimate len(threats(where(board, turn), 3))",
         ),
-        ("require get(board, c + down, X) != empty", "symmetry { board = mirror(board) }"),
+        ("require get(board, c + down, X) != empty", "assume symmetry { board = mirror(board) }"),
         ("", "terminal has_line(where(board, previous) & row(board, 1), 2) => turn wins"),
     ];
     let ((effect, rule), stuck) = (twists[chance.usize(..twists.len())], ["draw", "turn loses"][chance.usize(..2)]);

@@ -98,9 +98,11 @@ impl<K: Key> Search<K> {
         })
     }
 
-    /// The positions at which `known` was believed since the last call.
-    pub fn believed(&mut self) -> impl Iterator<Item = &mut Sample<K>> {
-        self.workers.iter_mut().map(|worker| &mut worker.believed)
+    /// Hands over the positions at which `known` rules were met since the last call.
+    pub fn drain_claims_into(&mut self, sample: &mut Sample<K>) {
+        for worker in &mut self.workers {
+            worker.claims.drain_into(sample);
+        }
     }
 
     /// The score, or 1, 0 or -1. `None` if the game does not suit this search.

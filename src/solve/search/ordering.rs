@@ -4,7 +4,7 @@ use super::round::Round;
 use super::scale::LIMIT;
 use super::table::{Entry, NO_MOVE, hash};
 use super::worker::Stop;
-use crate::rules::{Edge, GOES_ON, Key, MoveId, Nature, Wanted};
+use crate::rules::{Edge, Key, MoveId, Nature, Wanted};
 
 const SLOTS: usize = 1 << 12;
 const HISTORY_BITS: u32 = 20;
@@ -164,14 +164,14 @@ impl<K: Key> Round<'_, K> {
                 {
                     LIMIT - 1
                 }
-                None if takes_hints && let Some(value) = self.take_hints(&edge, needed, &mut promise)? => value,
+                None if takes_hints && let Some(value) = self.take_hints(&edge, needed, guide, &mut promise)? => value,
                 None => {
                     let (hash, slot) = (hash(&edge.to), slot_of(&key, &edge, style.knows_by_change));
                     if looks_up {
                         self.table(is_far).prefetch(hash);
                     }
                     let rank = if index == hinted && index != NO_MOVE { i64::MAX / 2 } else { 0 }
-                        + if guide == Guide::Estimate { promise << HISTORY_BITS } else { 0 }
+                        + (promise << HISTORY_BITS)
                         + i64::from(self.worker.history.0[slot as usize % SLOTS]);
                     self.worker.candidates.push(Candidate { rank, hash, needed, index: index as u32, slot });
                     continue;
@@ -210,20 +210,24 @@ impl<K: Key> Round<'_, K> {
         threat
     }
 
-    /// Notes what the move promises, and gives the child's bound if a `known` rule answers its test.
+    /// Notes what the move promises, and gives the child's bound if a trusted `known` rule answers its test.
     #[inline(always)]
-    fn take_hints(&mut self, edge: &Edge<K>, needed: i32, promise: &mut i64) -> Result<Option<i32>, Stop> {
-        let (estimate, known) = self.hints(edge.to)?;
+    fn take_hints(&mut self, edge: &Edge<K>, needed: i32, guide: Guide, promise: &mut i64) -> Result<Option<i32>, Stop> {
+        let hints = self.hints(edge.to)?;
         self.worker.effort += 2;
-        *promise = within_reason(edge.worth(within_reason(estimate)));
-        if known == GOES_ON {
+        if guide == Guide::Estimate {
+            *promise = within_reason(edge.worth(within_reason(hints.estimate)));
+        }
+        let Some(known) = hints.known else { return Ok(None) };
+        let is_believed = self.worker.nature.trust.believes(known.is_assumed);
+        self.worker.claims.offer(edge.to, is_believed);
+        if !self.worker.scale.is_scoring {
+            *promise += edge.worth(known.value) * LARGEST_PROMISE;
+        }
+        if !is_believed {
             return Ok(None);
         }
-        self.worker.believed.offer(edge.to);
-        let (lower, upper) = self.worker.scale.known(known).ok_or(Stop::Unsuited)?;
-        if !self.worker.scale.is_scoring {
-            *promise += edge.worth(known) * LARGEST_PROMISE;
-        }
+        let (lower, upper) = self.worker.scale.known(known.value).ok_or(Stop::Unsuited)?;
         Ok(Entry::new(lower, upper, NO_MOVE, 0).answer(needed))
     }
 

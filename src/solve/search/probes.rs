@@ -59,7 +59,7 @@ impl<K: Key> Round<'_, K> {
 
     fn outlook(&mut self, key: K) -> Result<i64, Stop> {
         if self.worker.nature.has_guide {
-            return Ok(self.hints(key)?.0);
+            return Ok(self.hints(key)?.estimate);
         }
         let first = self.worker.edges.len();
         self.list(key, Wanted::ALL)?;

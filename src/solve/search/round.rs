@@ -82,13 +82,11 @@ impl<K: Key> Round<'_, K> {
         Ok(stuck)
     }
 
-    /// The estimate, and what is known or else `GOES_ON`.
     #[inline(always)]
-    pub fn hints(&mut self, key: K) -> Result<(i64, i64), Stop> {
-        let words = |hints: Hints| (hints.estimate, hints.known.unwrap_or(GOES_ON));
+    pub fn hints(&mut self, key: K) -> Result<Hints, Stop> {
         match self.worker.fork.as_mut().map(|fork| fork.hints(key)) {
-            Some(Ok(hints)) => Ok(words(hints)),
-            _ => self.ask_rules(&mut |rules, _| rules.hints(key)).map(words),
+            Some(Ok(hints)) => Ok(hints),
+            _ => self.ask_rules(&mut |rules, _| rules.hints(key)),
         }
     }
 
@@ -179,7 +177,7 @@ impl<K: Key> Round<'_, K> {
         if let Some(bound) = entry.answer(threshold) {
             return Ok(bound);
         }
-        let twin = if self.worker.nature.symmetries > 0 && is_far { self.twin(key, depth)? } else { None };
+        let twin = if self.worker.nature.trusted_symmetries > 0 && is_far { self.twin(key, depth)? } else { None };
         if let Some(bound) = twin.and_then(|twin| table.get(&twin, hash(&twin)).answer(threshold)) {
             self.worker.levels[depth].symmetry_hits += 1;
             return Ok(bound);
@@ -226,7 +224,7 @@ impl<K: Key> Round<'_, K> {
     #[inline(always)]
     fn twin(&mut self, key: K, depth: usize) -> Result<Option<K>, Stop> {
         let level = &mut self.worker.levels[depth];
-        let cost = (u64::from(level.symmetry_tries) * 2) << self.worker.nature.symmetries.min(4);
+        let cost = (u64::from(level.symmetry_tries) * 2) << self.worker.nature.trusted_symmetries.min(4);
         if u64::from(level.symmetry_hits + 32) * u64::from(level.usual_work()) < cost
             || level.symmetry_tries == u32::MAX
         {

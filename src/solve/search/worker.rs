@@ -73,8 +73,8 @@ pub struct Worker<K> {
     /// A measure of time that does not depend on the machine.
     pub effort: u64,
     pub new_entries: u64,
-    /// Where `known` was believed.
-    pub believed: Sample<K>,
+    /// Where `known` rules were met.
+    pub claims: Sample<K>,
     /// Tests are kept for trials at the last depth where they usually take more positions than this.
     pub sample_size: u32,
     pub samples: Vec<(K, i32)>,
@@ -97,7 +97,7 @@ impl<K: Key> Worker<K> {
             nodes: 0,
             effort: 0,
             new_entries: 0,
-            believed: Sample::default(),
+            claims: Sample::default(),
             sample_size: u32::MAX,
             samples: Vec::new(),
         };
