@@ -97,9 +97,11 @@ impl Machine<'_> {
         }
         let place = self.locate(place)?;
         match (operator, &place) {
-            (None, _) if self.watcher.is_some() => {
-                self.write(&place, value)?;
-                self.tell_writes(&place, span)?;
+            (None, _) if self.watcher.is_some() => self.write_watched(&place, value, span)?,
+            (Some(operator), _) if self.watcher.is_some() && self.read(&place)?.to_size().is_none() => {
+                let mut current = self.read(&place)?;
+                self.operate(&mut current, operator, &value)?;
+                self.write_watched(&place, current, span)?;
             }
             (None, _) => self.write(&place, value)?,
             (Some(operator), Place::Path(root @ Root::Local(_), keys)) => {

@@ -104,7 +104,7 @@ impl Machine<'_> {
         let (left, right) = (peek(frame, first)?, peek(frame, second)?);
         let holds = operators::holds(left.to_int()?.cmp(&right.to_int()?), *comparison)?;
         if let Some(watcher) = &mut self.watcher
-            && left.item_number().or(right.item_number()).is_some()
+            && left.mark().or(right.mark()).is_some()
         {
             let deed = Deed::Compared { left, comparison: *comparison, right, holds };
             watcher.saw(deed, first.span.to(second.span), &self.stack);
@@ -178,7 +178,7 @@ impl Machine<'_> {
         let ((slot, i), (same, j)) = (element(self.frame()?, first)?, element(self.frame()?, second)?);
         self.elements_mut(slot).filter(|items| slot == same && i.max(j) < items.len())?.swap(i, j);
         if let (Some(watcher), Some(items)) = (&mut self.watcher, elements(&self.stack[self.base..], slot))
-            && items[i].item_number().or(items[j].item_number()).is_some()
+            && items[i].mark().or(items[j].mark()).is_some()
         {
             watcher.saw(Deed::Swapped(&items[j], &items[i]), span, &self.stack);
         }
@@ -191,7 +191,7 @@ impl Machine<'_> {
         let ((slot, at), stored) = (element(self.frame()?, place)?, self.quick_value(value)?);
         *self.elements_mut(slot)?.get_mut(at)? = stored;
         if let (Some(watcher), Some(items)) = (&mut self.watcher, elements(&self.stack[self.base..], slot))
-            && items[at].item_number().is_some()
+            && items[at].mark().is_some()
         {
             watcher.saw(Deed::Wrote(&items[at]), place.span.to(value.span), &self.stack);
         }

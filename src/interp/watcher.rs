@@ -3,11 +3,12 @@
 use num_bigint::BigInt;
 
 use super::places::Place;
-use super::{Flow, Host, Machine};
-use crate::base::{Result, Span};
+use super::{Host, Machine};
+use crate::base::{Diagnostic, Result, Span, memory, mistake};
+use crate::builtins::access;
 use crate::check::tree::{Comparison, FunctionId};
 use crate::check::{Bound, Builtin, Power};
-use crate::value::Value;
+use crate::value::{Kind, Mark, Value};
 
 /// Each involves at least one item, and has just happened.
 #[derive(Clone, Copy)]
@@ -39,12 +40,25 @@ pub trait Watcher {
     fn hears_output(&self) -> bool;
 }
 
-/// An item, or a tuple such as `(A[i], i)` that stands for one.
+/// That of an item, or of the first item in a key such as `(A[i], i)`.
 #[inline]
-pub fn item_in(operand: &Value) -> Option<u32> {
+pub fn mark_in(operand: &Value) -> Option<Mark> {
     match operand {
-        Value::Tuple(parts) => parts.iter().find_map(Value::item_number),
-        _ => operand.item_number(),
+        Value::Tuple(_) | Value::List(_) => {
+            operand.items().ok()?.find_map(|part| memory::with_stack(|| mark_in(&part)))
+        }
+        _ => operand.mark(),
+    }
+}
+
+/// A list is compared by its items only with another such list, which `xs == []` is not.
+fn compares_items(left: &Value, right: &Value) -> bool {
+    let is_list = |value: &Value| matches!(value, Value::List(_));
+    match (mark_in(left), mark_in(right)) {
+        (Some(_), Some(_)) => true,
+        (Some(_), None) => !is_list(left),
+        (None, Some(_)) => !is_list(right),
+        (None, None) => false,
     }
 }
 
@@ -62,45 +76,89 @@ impl<'a> Machine<'a> {
     pub(super) fn tell(&mut self, deed: Deed, span: Span) {
         let Some(watcher) = &mut self.watcher else { return };
         let has_item = match deed {
-            Deed::Compared { left, right, .. } => item_in(left).or_else(|| item_in(right)).is_some(),
-            Deed::Swapped(first, second) => first.item_number().or(second.item_number()).is_some(),
-            Deed::Wrote(value) => value.item_number().is_some(),
+            Deed::Compared { left, right, .. } => compares_items(left, right),
+            Deed::Swapped(first, second) => first.mark().or(second.mark()).is_some(),
+            Deed::Wrote(value) => value.mark().is_some(),
         };
         if has_item {
             watcher.saw(deed, span, &self.stack);
         }
     }
 
-    /// Tells of each element of a list that an assignment has just set.
-    pub(super) fn tell_writes(&mut self, place: &Place, span: Span) -> Flow<()> {
-        match place {
-            Place::Tuple(places) => places.iter().try_for_each(|place| self.tell_writes(place, span))?,
-            Place::Path(root, keys) => {
-                if let Some((_, path)) = keys.split_last()
-                    && matches!(self.read(&Place::Path(*root, path.iter().cloned().collect()))?, Value::List(_))
-                {
-                    let value = self.read(place)?;
-                    self.tell(Deed::Wrote(&value), span);
-                }
+    /// Assigns, and tells of each element of a list that this sets.
+    pub(super) fn write_watched(&mut self, place: &Place, value: Value, span: Span) -> Result<()> {
+        let (root, last, path) = match place {
+            Place::Path(root, keys) if let Some((last, path)) = keys.split_last() => (*root, last, path),
+            Place::Path(..) => return self.write(place, value),
+            Place::Tuple(places) => {
+                let mut pairs = places.iter().zip(access::unpack(&value, places.len())?);
+                return pairs.try_for_each(|(place, item)| self.write_watched(place, item, span));
             }
+        };
+        // In `counts[x] = counts[x] + 1`, what is stored is a tally and no item.
+        let is_tally = last.mark().is_some() && !matches!(value.mark(), Some(Mark::Itself(_)));
+        let value = if is_tally { value.bare().clone() } else { value };
+        let container = self.read(&Place::Path(root, path.iter().cloned().collect()))?.kind();
+        if container == Kind::Grid && value.mark().is_some() {
+            return Err(lost_item("a grid cannot hold an item").hint("keep the items in a list of lists"));
+        }
+        self.write(place, value.clone())?;
+        if container == Kind::List {
+            self.tell(Deed::Wrote(&value), span);
         }
         Ok(())
     }
+
+    /// For a collection that is about to be gone through.
+    #[inline]
+    pub(super) fn refuse_free_order(&self, collection: &Value) -> Result<()> {
+        if self.watcher.is_some() && is_ordered_by_items(collection) {
+            let error = lost_item("a set or a map puts its items in order by comparisons of its own");
+            return Err(error.hint("keep the items in a list"));
+        }
+        Ok(())
+    }
+
+    /// Takes the marks off where a built-in computes with its arguments, and gives the mark of its result.
+    pub(super) fn follow_into(&self, builtin: Builtin, arguments: &mut Bound<Value>) -> Result<Option<Mark>> {
+        use Builtin::*;
+        let is_blind_to_order = matches!(builtin, Len | Get | Set | Print | Sum | Product | NimSum | Count | Any | All);
+        if !is_blind_to_order {
+            arguments.slots.iter().flatten().try_for_each(|argument| self.refuse_free_order(argument))?;
+        }
+        Ok(match builtin {
+            Min | Max if !arguments.rest.is_empty() => None,
+            // These only move values about, or tell of their own comparisons.
+            Min | Max | First | Last | Len | List | Set | Get | Sort | Reverse | Insert | Without | Zip | Enumerate
+            | Keys | Values | Shuffle | Subsets | Permutations | Cartesian | Union | Count | IndexOf => {
+                let mark = Mark::of_result(arguments.slots[0].as_ref().and_then(|first| first.mark()));
+                arguments.slots[0].iter_mut().for_each(|first| first.unmark());
+                mark
+            }
+            _ => {
+                let named = arguments.sweep.iter_mut().map(|pair| &mut pair.1);
+                let mark = take_marks(arguments.slots.iter_mut().flatten().chain(&mut arguments.rest).chain(named));
+                mark.filter(|_| !matches!(builtin, Range | Any | All | Print))
+            }
+        })
+    }
 }
 
-/// Built-ins that only move values about keep the marks. The others compute, and what they give is no item.
-pub(super) fn unmark_arguments(builtin: Builtin, arguments: &mut Bound<Value>) {
-    use Builtin::*;
-    match builtin {
-        Min | Max if !arguments.rest.is_empty() => {}
-        Min | Max | First | Last | Len | List | Set | Get | Sort | Reverse | Insert | Without | Zip | Enumerate
-        | Keys | Values | Shuffle | Subsets | Permutations | Cartesian | Union => {
-            arguments.slots[0].iter_mut().for_each(|first| first.unmark());
-        }
-        _ => {
-            let named = arguments.sweep.iter_mut().map(|pair| &mut pair.1);
-            let all = arguments.slots.iter_mut().flatten().chain(&mut arguments.rest).chain(named);
-            all.filter(|value| value.holds_items()).for_each(|value| *value = value.unmarked());
-        }
+/// Gives the mark of what is computed from these values.
+pub(super) fn take_marks<'v>(values: impl Iterator<Item = &'v mut Value>) -> Option<Mark> {
+    let mut marks = Vec::new();
+    for value in values {
+        marks.extend(value.marks());
+        *value = value.unmarked();
     }
+    Mark::of_result(marks)
+}
+
+fn is_ordered_by_items(collection: &Value) -> bool {
+    let members = matches!(collection, Value::Set(_) | Value::Map(_)).then(|| collection.items().ok()).flatten();
+    members.is_some_and(|members| members.filter(Value::holds_items).nth(1).is_some())
+}
+
+pub fn lost_item(cause: &str) -> Diagnostic {
+    mistake!("the counts of this sort cannot be right, since {cause}")
 }

@@ -16,7 +16,6 @@ pub fn counterexample(sort: &Sort, longest: usize) -> Result<Option<Value>> {
         if (length as u64).saturating_pow(length as u32).saturating_add(runs) > limits::SORT_RUNS {
             return Err(refusal());
         }
-        let marked: Vec<_> = (0..length).map(|rank| Value::item(rank as u32, (rank + 1).into())).collect();
         let mut ranks = vec![0; length];
         loop {
             let input = || Value::list(ranks.iter().map(|rank| rank + 1));
@@ -24,7 +23,8 @@ pub fn counterexample(sort: &Sort, longest: usize) -> Result<Option<Value>> {
             sorted.sort_unstable();
             let sorted = Value::list(sorted.into_iter().map(|rank| rank + 1));
             loop {
-                let ending = sort.run(&mut observer, ranks.iter().map(|&rank| marked[rank].clone()).collect())?;
+                // Nothing is counted, so the items need no marks.
+                let ending = sort.run(&mut observer, input().to_vec()?)?;
                 runs += 1;
                 if !matches!(ending, Ending::Returned { items, .. } if items == sorted) {
                     return Ok(Some(input()));

@@ -15,8 +15,8 @@ use std::collections::BTreeMap;
 
 use crate::base::{Diagnostic, Result, Severity, limits, memory, mistake, text};
 use crate::check::tree::FunctionId;
-use crate::interp::{Host, Machine};
-use crate::value::{Callable, Value};
+use crate::interp::{Host, Machine, lost_item};
+use crate::value::{Callable, List, Value};
 pub use cost::{Inputs, cost};
 pub use counterexample::counterexample;
 use draws::Draws;
@@ -92,6 +92,7 @@ impl<'a> Sort<'a> {
         let ran = machine.apply_inout(self.function, items.into(), &self.arguments);
         let is_spent = machine.steps_left() == 0;
         Ok(match ran {
+            Ok((items, _)) if holds_a_mixture(&items) => Ending::Failed(self.mixture(observer)),
             Ok((items, result)) => Ending::Returned { items, result },
             Err(error) if observer.has_repeated => Ending::Endless(error),
             Err(error) if is_spent => {
@@ -103,6 +104,13 @@ impl<'a> Sort<'a> {
             Err(error) if error.severity == Severity::Interrupted || error.is_out_of_resources() => return Err(error),
             Err(error) => Ending::Failed(error),
         })
+    }
+
+    fn mixture(&self, observer: &Observer) -> Diagnostic {
+        let whole = self.host.world().program.functions[self.id].span;
+        lost_item("the list ends up with a value that is computed from several items")
+            .at(observer.first_mixed_write.unwrap_or(whole))
+            .hint("move the items themselves, with `swap` or by assignment")
     }
 
     /// Says on which list an error came about.
@@ -150,6 +158,12 @@ fn numbered(list: &Value) -> Result<(Value, Vec<Value>)> {
     }
     memory::ensure(list.size()?, 8 * size_of::<Value>())?;
     Ok((list.clone(), list.items()?.zip(0..).map(|(value, number)| Value::item(number, value)).collect()))
+}
+
+fn holds_a_mixture(list: &Value) -> bool {
+    let Value::List(list) = list else { return false };
+    let List::Items(items) = &**list else { return false };
+    items.iter().filter_map(Value::mark).any(|mark| mark.number().is_none())
 }
 
 /// Whether the items that are equal stand in the order of their marks.

@@ -13,8 +13,8 @@ use super::repeats::Repeats;
 use super::steps::StepRecorder;
 use crate::base::{Diagnostic, Result, Span, mistake};
 use crate::check::tree::{FunctionId, Program};
-use crate::interp::{Deed, Rounds, Watcher, item_in};
-use crate::value::Value;
+use crate::interp::{Deed, Rounds, Watcher, mark_in};
+use crate::value::{Mark, Value};
 
 #[derive(Clone, Copy, Default)]
 pub struct Counts {
@@ -34,6 +34,8 @@ pub struct Observer<'a> {
     pub meetings: Option<Meetings>,
     pub recording: Option<Recording>,
     pub has_repeated: bool,
+    /// Where a value that is made of several items was first put into a list.
+    pub first_mixed_write: Option<Span>,
     is_failing: bool,
     /// The list as it was when the run was stopped.
     pub last_list: Option<Value>,
@@ -68,6 +70,7 @@ impl<'a> Observer<'a> {
             meetings: None,
             recording: None,
             has_repeated: false,
+            first_mixed_write: None,
             is_failing: false,
             last_list: None,
         }
@@ -76,10 +79,25 @@ impl<'a> Observer<'a> {
     pub fn restart(&mut self, length: usize) {
         (self.length, self.counts, self.has_repeated, self.last_list) = (length, Counts::default(), false, None);
         self.is_failing = false;
+        self.first_mixed_write = None;
         self.frames.clear();
         self.repeats.restart(length, self.recording.is_some());
         self.draws.restart();
         self.meetings.iter_mut().for_each(Meetings::restart);
+    }
+
+    #[inline]
+    fn note_meeting(&mut self, operands: [&Value; 2]) {
+        let Some(meetings) = &mut self.meetings else { return };
+        match operands.map(mark_in) {
+            [Some(Mark::Itself(left)), Some(Mark::Itself(right))] => meetings.note(left as usize, right as usize),
+            marks => match Mark::of_result(marks.into_iter().flatten()) {
+                Some(Mark::Pair(left, right)) => meetings.note(left as usize, right as usize),
+                // No two of them meet more than any others do.
+                Some(Mark::Many) => self.meetings = None,
+                _ => {}
+            },
+        }
     }
 
     /// Whether the call counts in `calls` and `depth`, and whether it is a node of the recursion tree.
@@ -149,14 +167,23 @@ impl Watcher for Observer<'_> {
 
     fn saw(&mut self, deed: Deed, span: Span, stack: &[Value]) {
         match deed {
+            Deed::Compared { left: Value::Item(item), right: other, .. }
+            | Deed::Compared { left: other, right: Value::Item(item), .. }
+                if other.mark().is_none() && item.is_tested_again() =>
+            {
+                return;
+            }
             Deed::Compared { left, right, .. } => {
                 self.counts.comparisons += 1;
-                if let (Some(meetings), Some(left), Some(right)) = (&mut self.meetings, item_in(left), item_in(right)) {
-                    meetings.note(left as usize, right as usize);
-                }
+                self.note_meeting([left, right]);
             }
             Deed::Swapped(..) => self.counts.swaps += 1,
-            Deed::Wrote(_) => self.counts.writes += 1,
+            Deed::Wrote(value) => {
+                self.counts.writes += 1;
+                if value.item_number().is_none() {
+                    self.first_mixed_write.get_or_insert(span);
+                }
+            }
         }
         if let Some(recording) = &mut self.recording {
             recording.recursion.touch(deed);

@@ -1,8 +1,8 @@
 //! Builds the recursion tree. A helper's comparisons count for the call that it serves, as in a textbook.
 
 use super::frames::{self, Frame};
-use crate::interp::{Deed, item_in};
-use crate::value::Value;
+use crate::interp::{Deed, mark_in};
+use crate::value::{Mark, Value};
 
 /// More than this could not be drawn anyway. Levels are totalled to any depth.
 const DEPTH_KEPT: usize = 16;
@@ -111,5 +111,6 @@ impl RecursionRecorder {
 }
 
 fn bit_of(value: &Value) -> u64 {
-    item_in(value).and_then(|number| 1u64.checked_shl(number)).unwrap_or(0)
+    let numbers = mark_in(value).and_then(Mark::numbers).into_iter().flatten();
+    numbers.fold(0, |bits, number| bits | 1u64.checked_shl(number).unwrap_or(0))
 }

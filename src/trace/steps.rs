@@ -8,8 +8,8 @@ use crate::base::text::is_letter;
 use crate::base::{Span, limits};
 use crate::check::tree::{Expr, ExprKind, FunctionId, Slot};
 use crate::check::walk::Node;
-use crate::interp::{Deed, item_in};
-use crate::value::Value;
+use crate::interp::{Deed, mark_in};
+use crate::value::{Mark, Value};
 
 /// Each step holds a copy of the list, so a long list gets fewer.
 const ITEMS_KEPT: usize = 2_000_000;
@@ -88,14 +88,17 @@ impl StepRecorder {
     /// A write leaves an item in two places for a while, and the one that was just written is the one that changed.
     fn involved(&self, deed: Deed, operands: [&Value; 2], list: &Value, reads_list: bool) -> Vec<i64> {
         let is_new = |number, index: i64| places_of(number, &self.last_list).all(|before| before != index);
-        let place = |operand| {
-            let (number, mut places) = (item_in(operand), places_of(item_in(operand), list).peekable());
+        let place = |number: u32| {
+            let mut places = places_of(Some(number), list).peekable();
             let first = places.peek().copied();
-            if let Deed::Wrote(_) = deed { places.find(|&index| is_new(number, index)).or(first) } else { first }
+            if let Deed::Wrote(_) = deed { places.find(|&index| is_new(Some(number), index)).or(first) } else { first }
         };
         // Items that are compared in a copy of the list may have left stale doubles in it.
         let is_elsewhere = !reads_list && !matches!(deed, Deed::Swapped(..));
-        if is_elsewhere { Vec::new() } else { operands.into_iter().filter_map(place).collect() }
+        let numbers = operands.into_iter().filter_map(|operand| mark_in(operand)?.numbers()).flatten();
+        let mut places: Vec<_> = if is_elsewhere { Vec::new() } else { numbers.filter_map(place).collect() };
+        places.dedup();
+        places
     }
 
     fn add_variables(&mut self, step: &mut Step, list: &Value, frame: Frame, span: Span, stack: &[Value]) {
@@ -107,7 +110,8 @@ impl StepRecorder {
                 Value::Int(index) if list_slot.is_some_and(|list| indices.contains(&(list, local.slot))) => {
                     (0..=length + 1).contains(index).then_some(*index)
                 }
-                _ => places_of(value.item_number(), list).next(),
+                _ if let Some(Mark::Itself(number)) = value.mark() => places_of(Some(number), list).next(),
+                _ => None,
             };
             match place {
                 Some(index) => step.markers.push((local.name.clone(), index)),
