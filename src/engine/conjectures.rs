@@ -62,7 +62,7 @@ impl Engine<'_> {
         let longest = guess::longest(&facts);
         let mut found = guess::conjectures(&mut facts, is_truth, longest)?;
         let wider = if found.is_empty() { None } else { self.wider_facts(sweep, quantity)? };
-        let mut wider = wider.filter(|wider| wider.len() > facts.len());
+        let (wider_range, mut wider) = wider.filter(|(_, wider)| wider.len() > facts.len()).unzip();
         if let Some(wider) = &mut wider {
             // All that were found have fitted an accident of the small range.
             if !found.iter().any(|formula| guess::holds(formula, wider)) {
@@ -83,8 +83,16 @@ impl Engine<'_> {
                 && is_rival
                 && let Some(test) = self.parsed(&formula, &names, &facts, is_truth)?
             {
-                let points = if holds_wider == Some(true) { wider.as_ref().map_or(0, Vec::len) } else { facts.len() };
-                records.push(record(&text, test, quantity, points, holds_wider));
+                let evidence = match (&wider, &wider_range) {
+                    (Some(wider), Some(range)) if holds_wider == Some(true) => {
+                        Evidence { points: wider.len(), range: range.clone(), holds_wider, failing_range: None }
+                    }
+                    _ => {
+                        let range = range_text(&sweep.plan);
+                        Evidence { points: facts.len(), range, holds_wider, failing_range: wider_range.clone() }
+                    }
+                };
+                records.push(record(&formula, &names, test, quantity, evidence));
                 shown.push(formula);
                 best = Some((best_length, best_holds));
             }
@@ -92,13 +100,14 @@ impl Engine<'_> {
         Ok(records.into())
     }
 
-    /// Nothing where that is not cheap, or where the rules fail beyond what was asked.
-    fn wider_facts(&self, sweep: &Sweep, quantity: Quantity) -> Result<Option<Vec<Fact>>> {
+    /// With their range. Nothing where that is not cheap, or where the rules fail beyond what was asked.
+    fn wider_facts(&self, sweep: &Sweep, quantity: Quantity) -> Result<Option<(String, Vec<Fact>)>> {
         for plan in [10.0, 2.5].into_iter().filter_map(|most| widened(sweep, most)) {
+            let range = range_text(&plan);
             match self.within(limits::NODES_FOR_A_WIDER_SWEEP, || facts_of(&Sweep::of(self, plan), quantity)) {
                 Err(error) if error.severity < Severity::Interrupted && !error.is_out_of_resources() => {}
                 Ok(None) => {}
-                facts => return facts,
+                facts => return Ok(facts?.map(|facts| (range, facts))),
             }
         }
         Ok(None)
@@ -116,18 +125,43 @@ impl Engine<'_> {
     }
 }
 
-fn record(text: &str, test: Value, quantity: Quantity, points: usize, holds_wider: Option<bool>) -> Value {
+/// The points that a conjecture is known to fit.
+struct Evidence {
+    points: usize,
+    range: String,
+    holds_wider: Option<bool>,
+    failing_range: Option<String>,
+}
+
+/// Such as `a = 0..40, b = 0..40`.
+fn range_text(plan: &Plan) -> String {
+    let values = |axis: &Value| match axis {
+        Value::List(list) if let List::Range { start, len: len @ 1.. } = **list => {
+            format!("{start}..{}", start + (len as i64 - 1))
+        }
+        _ => axis.brief(),
+    };
+    plan.axes.iter().map(|(name, axis)| format!("{name} = {}", values(axis))).collect::<Vec<_>>().join(", ")
+}
+
+fn record(formula: &Term, names: &[String], test: Value, quantity: Quantity, evidence: Evidence) -> Value {
+    let Evidence { points, range, holds_wider, failing_range } = evidence;
     let claim = match quantity {
         Quantity::Outcome => "lost just when",
         Quantity::Grundy => "the Grundy value is",
         _ => "the value is",
     };
-    let evidence = match holds_wider {
-        Some(true) => ", those of a wider sweep among them",
-        Some(false) => ", but fails on a wider sweep",
-        None => "",
-    };
-    let view = format!("conjecture: {claim} {text}\n  It fits {}{evidence}.", counted(points as u64, "point"));
-    let fields = vec![("text", text.into()), ("test", test), ("points", points.into()), ("wider", holds_wider.into())];
+    let text = formula.text(names);
+    let mathematics = formula.as_mathematics(names).map(|it| format!("\n  That is, {it}.")).unwrap_or_default();
+    let failure = failing_range.map(|range| format!(", but fails within {range}")).unwrap_or_default();
+    let fit = format!("It fits {} of {range}{failure}.", counted(points as u64, "point"));
+    let view = format!("conjecture: {claim} {text}{mathematics}\n  {fit}");
+    let fields = vec![
+        ("text", text.into()),
+        ("test", test),
+        ("points", points.into()),
+        ("range", range.into()),
+        ("wider", holds_wider.into()),
+    ];
     Record { kind: "conjecture", fields, view: Some(Box::new(view)) }.into()
 }

@@ -22,19 +22,21 @@ fn numbers(items: &Value) -> Result<(Vec<i64>, bool)> {
     Ok((items.items()?.map(|item| seen.insert_full(item).0 as i64).collect(), false))
 }
 
-fn record(period: Period, start: Value) -> Value {
+/// `of` names the sequence.
+fn record(period: Period, start: Value, of: &str) -> Value {
     let fields = vec![
         ("start", start),
         ("length", period.length.into()),
         ("saltus", period.saltus.into()),
         ("proved", period.is_proved.into()),
+        ("of", of.into()),
     ];
     Record { kind: "period", fields, view: None }.into()
 }
 
 pub fn of_list(items: &Value) -> Result<Value> {
     let (values, may_rise) = numbers(items)?;
-    Ok(period::least(&values, may_rise, |_, _| false)?.map(|it| record(it, (it.start + 1).into())).into())
+    Ok(period::least(&values, may_rise, |_, _| false)?.map(|it| record(it, (it.start + 1).into(), "items")).into())
 }
 
 /// What a proof needs besides the values: each player's rules, and where the other player's outcomes begin to repeat.
@@ -54,7 +56,7 @@ impl Engine<'_> {
         let [(name, axis)] = &sweep.plan.axes[..] else {
             bail!("`period` sweeps exactly one name"; hint: "give the others one value each");
         };
-        let table = sweep.table_or(Quantity::Outcome)?;
+        let table = sweep.table()?;
         let ((values, may_rise), grounds) = (numbers(&table.values)?, self.grounds(sweep, table.heading == "grundy")?);
         let last_needed = |start: usize, length: usize| {
             let Grounds { first_heap, rules, other_starts } = grounds.as_ref()?;
@@ -71,7 +73,7 @@ impl Engine<'_> {
             ));
         }
         let start = axis.items()?.nth(period.start).into();
-        Ok(record(period, start))
+        Ok(record(period, start, &table.heading))
     }
 
     fn grounds(&self, sweep: &Sweep, are_grundy_values: bool) -> Result<Option<Grounds>> {
@@ -87,7 +89,9 @@ impl Engine<'_> {
             .filter(|first| is_consecutive && first.unsigned_abs() < 1 << 40);
         let Some(first_heap) = first else { return Ok(None) };
         let position = sweep.position(&[first_heap.into()])?;
-        let Some(part) = position.as_single().filter(|_| !self.has_unknown(&position)) else { return Ok(None) };
+        let Some(part) = position.as_single().filter(|_| !self.has_unknown(&position) && !sweep.is_scoring()) else {
+            return Ok(None);
+        };
         // Only Grundy values tell what a sum is worth.
         let read = |part, field| {
             Ok::<_, Diagnostic>(

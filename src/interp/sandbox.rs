@@ -45,30 +45,32 @@ fn unplaced(error: Diagnostic, text: &str) -> Diagnostic {
 impl World {
     /// `text` is `fn(...) = ...`.
     pub fn parse_function(&self, text: &str) -> Result<Value> {
+        self.parsed(text)?;
+        Ok(Function { callable: Callable::Parsed, label: text.into(), captures: Deep::default(), context: None }.into())
+    }
+
+    fn parsed(&self, text: &str) -> Result<Rc<Parsed>> {
+        if let Some(parsed) = self.parsed.borrow().get(text) {
+            return Ok(parsed.clone());
+        }
         let script = Input { name: String::new(), path: None, text: text.to_owned() };
         let request = Request { script, loads: Vec::new(), library: Library::Unseen };
         let program = check::check(request, &Sources::default(), &|_| Err(mistake!("no file can be used here")));
         let sandbox = Sandbox(World::new(program.map_err(|error| unplaced(error, text))?));
         let function = Machine::last_value(&sandbox, &mut Vec::new())?;
-        let mut all = self.parsed.borrow_mut();
-        all.push(Rc::new(Parsed { sandbox, function }));
-        let callable = Callable::Parsed(all.len() - 1);
-        Ok(Function { callable, label: text.into(), captures: Deep::default(), context: None }.into())
+        let parsed = Rc::new(Parsed { sandbox, function });
+        self.parsed.borrow_mut().insert(text.to_owned(), parsed.clone());
+        Ok(parsed)
     }
 
     pub(super) fn call_parsed<'n>(
         &self,
-        index: usize,
+        text: &str,
         arguments: impl Iterator<Item = (Option<&'n str>, Value)>,
     ) -> Result<Value> {
-        let parsed = self
-            .parsed
-            .borrow()
-            .get(index)
-            .cloned()
-            .ok_or_else(|| mistake!("this function belongs to another thread"))?;
+        let parsed = self.parsed(text)?;
         let result = Machine::new(&parsed.sandbox, Power::Pure).apply(&parsed.function, arguments);
-        result.map_err(|error| unplaced(error, &parsed.function.to_string()))
+        result.map_err(|error| unplaced(error, text))
     }
 
     /// `None` for a built-in.
@@ -78,8 +80,9 @@ impl World {
             Callable::Defined(id) => {
                 Some(self.program.functions[id].signature.parameters.iter().map(|it| it.name.clone()).collect())
             }
-            Callable::Parsed(index) => {
-                self.parsed.borrow().get(index).and_then(|it| it.sandbox.0.parameter_names(&it.function))
+            Callable::Parsed => {
+                let parsed = self.parsed(&function.label).ok()?;
+                parsed.sandbox.0.parameter_names(&parsed.function)
             }
             Callable::Builtin(_) => None,
         }

@@ -176,7 +176,7 @@ impl Formula {
                 (_, a) => operator.apply(a, b.at(point)?),
             },
             Formula::Scaled(ratio, x) => ratio.floor_of_multiple(x.at(point)?),
-            Formula::Shrunk(ratio, x) => Some((x.at(point)? as f64 / ratio.value()).ceil() as i64),
+            Formula::Shrunk(ratio, x) => ratio.inverse().ceiling_of_multiple(x.at(point)?),
             Formula::Table(entries, index) => entries.get(usize::try_from(index.at(point)?).ok()?).copied(),
             Formula::In(x, members) => Some(members.contains(&x.at(point)?).into()),
             Formula::Recurs { subject, first, next } => {

@@ -41,8 +41,8 @@ pub fn holds(formula: &Term, facts: &[Fact]) -> bool {
 pub fn are_alike(a: &Term, b: &Term, facts: &[Fact]) -> bool {
     let further = |fact: &Fact, factor: i64| fact.point.iter().map(|it| it * factor + factor / 4).collect::<Vec<_>>();
     let mut points = facts.iter().rev().take(2_000).flat_map(|fact| [3, 5, 17, 64].map(|factor| further(fact, factor)));
-    let is_fitted =
-        |formula: &Term| formula.text(&vec![String::new(); facts[0].point.len()]).replace("isqrt", "").contains("sqrt");
+    let names = vec![String::new(); facts[0].point.len()];
+    let is_fitted = |formula: &Term| formula.as_mathematics(&names).is_some();
     !is_fitted(a) && !is_fitted(b) && points.all(|point| a.at(&point) == b.at(&point))
 }
 

@@ -67,11 +67,63 @@ impl Ratio {
         self.above() / self.below as f64
     }
 
-    /// By the same steps as its text takes.
+    /// Exact. An irrational one takes no negative factor, for which its text would mean something else.
     pub fn floor_of_multiple(self, x: i64) -> Option<i64> {
-        match self.as_fraction() {
-            Some((above, below)) => Some(x.checked_mul(above)?.div_euclid(below)),
-            None => Some((x as f64 * self.above() / self.below as f64).floor() as i64),
+        let above = self.floor_of_numerator(x)?;
+        i64::try_from(Integer::div_floor(&above, &self.below.into())).ok()
+    }
+
+    pub fn ceiling_of_multiple(self, x: i64) -> Option<i64> {
+        let above = self.floor_of_numerator(x)? + i128::from(self.radicand != 0 && x != 0);
+        i64::try_from(Integer::div_ceil(&above, &self.below.into())).ok()
+    }
+
+    fn floor_of_numerator(self, x: i64) -> Option<i128> {
+        let x = i128::from(x);
+        let root = (x * x).checked_mul(self.radicand.abs().into())?.isqrt();
+        let floor_of_root = match self.radicand {
+            0 => 0,
+            _ if x < 0 => return None,
+            1.. => root,
+            _ => -root - x.signum(),
+        };
+        Some(x * i128::from(self.whole) + floor_of_root)
+    }
+
+    /// With the root taken out of the denominator.
+    pub fn inverse(self) -> Ratio {
+        let Ratio { whole, radicand, below } = self;
+        if radicand == 0 {
+            return Ratio { whole: below, radicand, below: whole };
+        }
+        let norm = whole * whole - radicand.abs();
+        let common = below.gcd(&norm);
+        let factor = below / common * norm.signum();
+        Ratio { whole: whole * factor, radicand: -radicand * factor * factor.abs(), below: norm.abs() / common }
+    }
+
+    /// The floor of an irrational one's multiple, or its ceiling, in integers alone. `x` is an operand of `**`.
+    pub fn exact_text(self, x: &str, is_ceiling: bool) -> String {
+        let root = format!("isqrt({} * {x} ** 2)", self.radicand.abs());
+        let multiple = if self.whole.abs() == 1 { x.to_owned() } else { format!("{} * {x}", self.whole.abs()) };
+        let mut above = match self.whole {
+            _ if self.radicand < 0 => format!("{multiple} - {root}"),
+            0 => root,
+            1.. => format!("{multiple} + {root}"),
+            _ => format!("{root} - {multiple}"),
+        };
+        // `isqrt` rounds down, and the root is whole only at 0.
+        match (is_ceiling, self.radicand > 0) {
+            (true, true) => above += &format!(" + sign({x})"),
+            (false, false) => above += &format!(" - sign({x})"),
+            _ => {}
+        }
+        let has_terms = self.whole != 0 || is_ceiling;
+        let above = if has_terms { format!("({above})") } else { above };
+        match (self.below, is_ceiling) {
+            (1, _) => above,
+            (below, true) => format!("ceil({above} / {below})"),
+            (below, false) => format!("{above} // {below}"),
         }
     }
 
@@ -90,10 +142,10 @@ impl Ratio {
     }
 }
 
-/// An irrational one, as a factor.
+/// An irrational one as a factor, in mathematics.
 impl fmt::Display for Ratio {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (whole, root) = (self.whole, format!("sqrt({})", self.radicand.abs()));
+        let (whole, root) = (self.whole, format!("√{}", self.radicand.abs()));
         match whole {
             _ if self.radicand < 0 => write!(f, "({whole} - {root})"),
             0 => f.write_str(&root),
@@ -101,5 +153,34 @@ impl fmt::Display for Ratio {
             _ => write!(f, "({root} - {})", -whole),
         }?;
         if self.below == 1 { Ok(()) } else { write!(f, " / {}", self.below) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use num_bigint::BigInt;
+
+    use super::*;
+
+    /// Whether `n <= x * ratio`, by squaring.
+    fn is_at_most(n: i64, x: i64, ratio: Ratio) -> bool {
+        let gap = BigInt::from(n) * ratio.below - BigInt::from(x) * ratio.whole;
+        let signed_square = &gap * BigInt::from(gap.magnitude().clone());
+        signed_square <= BigInt::from(x) * x * ratio.radicand
+    }
+
+    #[test]
+    fn multiples_are_exact_where_floats_are_not() {
+        let positive = IRRATIONALS.iter().filter(|(value, _)| *value > 0.05).step_by(7);
+        for &(value, ratio) in positive {
+            assert!((ratio.inverse().value() * value - 1.0).abs() < 1e-9);
+            for x in [0, 1, 2, 102_334_155, (1 << 50) + 1] {
+                for ratio in [ratio, ratio.inverse()] {
+                    let floor = ratio.floor_of_multiple(x).unwrap();
+                    assert!(is_at_most(floor, x, ratio) && !is_at_most(floor + 1, x, ratio));
+                    assert_eq!(ratio.ceiling_of_multiple(x), Some(floor + x.signum()));
+                }
+            }
+        }
     }
 }

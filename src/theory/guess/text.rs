@@ -15,6 +15,12 @@ enum Rank {
     Atom,
 }
 
+#[derive(Clone, Copy)]
+struct Style<'a> {
+    names: &'a [String],
+    is_mathematics: bool,
+}
+
 fn joined<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
@@ -27,68 +33,89 @@ fn tuple<T: ToString>(items: &[T]) -> String {
 }
 
 impl Formula {
+    /// Exact at any size.
     pub fn text(&self, names: &[String]) -> String {
-        self.ranked(names).0
+        self.written(Style { names, is_mathematics: false })
     }
 
-    fn within(&self, least: Rank, names: &[String]) -> String {
-        let (text, rank) = self.ranked(names);
+    /// For a person to read, if it has an irrational factor.
+    pub fn as_mathematics(&self, names: &[String]) -> Option<String> {
+        let mathematics = self.written(Style { names, is_mathematics: true });
+        (mathematics != self.text(names)).then_some(mathematics)
+    }
+
+    fn written(&self, style: Style) -> String {
+        self.ranked(style).0
+    }
+
+    fn within(&self, least: Rank, style: Style) -> String {
+        let (text, rank) = self.ranked(style);
         if rank < least { format!("({text})") } else { text }
     }
 
-    fn ranked(&self, names: &[String]) -> (String, Rank) {
+    fn ranked(&self, style: Style) -> (String, Rank) {
         match self {
-            Formula::Name(index) => (names[*index].clone(), Rank::Atom),
+            Formula::Name(index) => (style.names[*index].clone(), Rank::Atom),
             Formula::Number(value) => (value.to_string(), if *value < 0 { Rank::Product } else { Rank::Atom }),
             Formula::Truth(truth) => (truth.to_string(), Rank::Atom),
-            Formula::Unary(operator, x) => unary(*operator, x, names),
-            Formula::Binary(operator, a, b) => binary(*operator, a, b, names),
+            Formula::Unary(operator, x) => unary(*operator, x, style),
+            Formula::Binary(operator, a, b) => binary(*operator, a, b, style),
             Formula::Scaled(ratio, x) => match ratio.as_fraction() {
                 Some((above, below)) => {
-                    (format!("{above} * {} // {below}", x.within(Rank::Power, names)), Rank::Product)
+                    (format!("{above} * {} // {below}", x.within(Rank::Power, style)), Rank::Product)
                 }
-                None => (format!("floor({} * {ratio})", x.within(Rank::Product, names)), Rank::Atom),
+                None if style.is_mathematics => (format!("⌊{} * {ratio}⌋", x.within(Rank::Product, style)), Rank::Atom),
+                None => (ratio.exact_text(&x.within(Rank::Atom, style), false), Rank::Product),
             },
-            Formula::Shrunk(ratio, x) => (format!("ceil({} / ({ratio}))", x.within(Rank::Product, names)), Rank::Atom),
+            Formula::Shrunk(ratio, x) => match ratio.as_fraction() {
+                Some((above, below)) => {
+                    (format!("ceil({below} * {} / {above})", x.within(Rank::Power, style)), Rank::Atom)
+                }
+                None if style.is_mathematics => {
+                    (format!("⌈{} / ({ratio})⌉", x.within(Rank::Product, style)), Rank::Atom)
+                }
+                None => (ratio.inverse().exact_text(&x.within(Rank::Atom, style), true), Rank::Atom),
+            },
             Formula::Table(entries, index) => {
-                (format!("[{}][{} + 1]", joined(entries), index.within(Rank::Sum, names)), Rank::Atom)
+                (format!("[{}][{} + 1]", joined(entries), index.within(Rank::Sum, style)), Rank::Atom)
             }
             Formula::In(x, members) => {
-                (format!("{} in {{{}}}", x.within(Rank::Sum, names), joined(members)), Rank::Comparison)
+                (format!("{} in {{{}}}", x.within(Rank::Sum, style), joined(members)), Rank::Comparison)
             }
             Formula::Recurs { subject, first, next } => {
                 let terms: Vec<_> = ('s'..='z').rev().take(first.len()).map(String::from).collect();
                 let terms: Vec<_> =
                     if let [_] = first[..] { vec!["x".to_owned()] } else { terms.into_iter().rev().collect() };
                 let (subject, rule) =
-                    (subject.within(Rank::Sum, names), format!("fn({}) = {}", joined(&terms), next.text(&terms)));
+                    (subject.within(Rank::Sum, style), format!("fn({}) = {}", joined(&terms), next.text(&terms)));
                 (format!("{subject} in recurrence([{}], {rule}, {subject})", joined(first)), Rank::Comparison)
             }
             Formula::Not(truth) => match **truth {
                 Formula::In(..) | Formula::Recurs { .. } => {
-                    (truth.text(names).replacen(" in ", " not in ", 1), Rank::Comparison)
+                    (truth.written(style).replacen(" in ", " not in ", 1), Rank::Comparison)
                 }
-                _ => (format!("not ({})", truth.text(names)), Rank::And),
+                _ => (format!("not ({})", truth.written(style)), Rank::And),
             },
-            Formula::If(condition, a, b) => {
-                (format!("if {} {{ {} }} else {{ {} }}", condition.text(names), a.text(names), b.text(names)), Rank::Or)
-            }
+            Formula::If(condition, a, b) => (
+                format!("if {} {{ {} }} else {{ {} }}", condition.written(style), a.written(style), b.written(style)),
+                Rank::Or,
+            ),
             Formula::Except { points, rule, is_truth: true } => {
                 let [left_out, added] = [0, 1]
                     .map(|truth| points.iter().filter(|it| *it.1 == truth).map(|it| tuple(it.0)).collect::<Vec<_>>());
                 let among = |points: &[String], [one, many]: [&str; 2]| match points {
                     [] => None,
-                    [only] => Some(format!("{} {one} {only}", tuple(names))),
-                    _ => Some(format!("{} {many} {{{}}}", tuple(names), joined(points))),
+                    [only] => Some(format!("{} {one} {only}", tuple(style.names))),
+                    _ => Some(format!("{} {many} {{{}}}", tuple(style.names), joined(points))),
                 };
-                let rule = (!matches!(**rule, Formula::Truth(_))).then(|| rule.within(Rank::And, names));
+                let rule = (!matches!(**rule, Formula::Truth(_))).then(|| rule.within(Rank::And, style));
                 let usual: Vec<_> = among(&left_out, ["!=", "not in"]).into_iter().chain(rule).collect();
                 let cases =
                     among(&added, ["==", "in"]).into_iter().chain((!usual.is_empty()).then(|| usual.join(" and ")));
                 (cases.collect::<Vec<_>>().join(" or "), Rank::Or)
             }
             Formula::Except { points, rule, .. } => {
-                let (point, otherwise) = (tuple(names), rule.text(names));
+                let (point, otherwise) = (tuple(style.names), rule.written(style));
                 let listed = joined(points.iter().map(|(at, value)| format!("{}: {value}", tuple(at))));
                 let text = match points.first_key_value() {
                     Some((at, value)) if points.len() == 1 => {
@@ -108,8 +135,8 @@ impl Formula {
     }
 }
 
-fn unary(operator: Unary, x: &Formula, names: &[String]) -> (String, Rank) {
-    let (whole, atom) = (x.text(names), x.within(Rank::Atom, names));
+fn unary(operator: Unary, x: &Formula, style: Style) -> (String, Rank) {
+    let (whole, atom) = (x.written(style), x.within(Rank::Atom, style));
     match operator {
         Unary::Square => (format!("{atom} ** 2"), Rank::Power),
         Unary::PowerOfTwo => (format!("2 ** {atom}"), Rank::Power),
@@ -123,12 +150,12 @@ fn unary(operator: Unary, x: &Formula, names: &[String]) -> (String, Rank) {
     }
 }
 
-fn binary(operator: Binary, a: &Formula, b: &Formula, names: &[String]) -> (String, Rank) {
+fn binary(operator: Binary, a: &Formula, b: &Formula, style: Style) -> (String, Rank) {
     use Rank::*;
     let (sign, rank, [left, right]) = match operator {
-        Binary::Min => return (format!("min({}, {})", a.text(names), b.text(names)), Atom),
-        Binary::Max => return (format!("max({}, {})", a.text(names), b.text(names)), Atom),
-        Binary::Distance => return (format!("abs({})", binary(Binary::Subtract, a, b, names).0), Atom),
+        Binary::Min => return (format!("min({}, {})", a.written(style), b.written(style)), Atom),
+        Binary::Max => return (format!("max({}, {})", a.written(style), b.written(style)), Atom),
+        Binary::Distance => return (format!("abs({})", binary(Binary::Subtract, a, b, style).0), Atom),
         Binary::Add => ("+", Sum, [Sum, Sum]),
         Binary::Subtract => ("-", Sum, [Sum, Product]),
         Binary::Multiply => ("*", Product, [Power, Power]),
@@ -145,8 +172,8 @@ fn binary(operator: Binary, a: &Formula, b: &Formula, names: &[String]) -> (Stri
         Binary::Or => ("or", Or, [And, And]),
     };
     let side = |operand: &Formula, least| match operand {
-        Formula::Binary(same, ..) if *same == operator && matches!(rank, Bits | Or) => operand.text(names),
-        _ => operand.within(least, names),
+        Formula::Binary(same, ..) if *same == operator && matches!(rank, Bits | Or) => operand.written(style),
+        _ => operand.within(least, style),
     };
     (format!("{} {sign} {}", side(a, left), side(b, right)), rank)
 }
