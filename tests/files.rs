@@ -65,7 +65,7 @@ fn no_cell_becomes_a_formula_and_all_read_back() {
     let folder = saved(&format!(
         "{HOSTILE}for e in ['csv', 'json'] {{ save(cells, f'c.{{e}}'); assert load(f'c.{{e}}') == cells }}"
     ));
-    assert!(text(&folder, "c.csv").starts_with("'=1+1,'+A1,'-A1,'@A1,'＝1,''=x\n"));
+    assert!(text(&folder, "c.csv").starts_with("\u{feff}'=1+1,'+A1,'-A1,'@A1,'＝1,''=x\n"));
     assert!(text(&folder, "c.csv").ends_with(",-3,-1.5\n"));
 }
 
@@ -93,10 +93,97 @@ fn files_are_read_as_people_save_them() {
 }
 
 #[test]
+fn numbers_are_read_by_the_marks_that_the_file_shows() {
+    let tables = [
+        "2.048;0,5\n1.048.576;-1,25",
+        "2,048;0.5\n1,048,576;-1.25",
+        "2.048\t0,5\n1\u{a0}048\u{a0}576\t-1,25",
+        "\"2,048\",0.5\n\"10,48,576\",-1.25",
+        "\"sep=|\"\n2048|0,5\n1'048'576|-1,25",
+    ];
+    for table in tables {
+        assert_eq!(loaded("t.csv", table.as_bytes()).out, "[[2048, 0.5], [1048576, -1.25]]\n", "{table}");
+    }
+    assert_eq!(loaded("t.csv", b"1,5;2,5\n3,5;4,5").out, "[[1.5, 2.5], [3.5, 4.5]]\n");
+    assert_eq!(loaded("t.csv", b"1,2.048\n2,x; y").out, "[[1, 2.048], [2, \"x; y\"]]\n");
+}
+
+#[test]
+fn a_number_that_the_file_leaves_open_is_refused_until_it_is_settled() {
+    let cases = [
+        ("n;v\n3;2.048", "[[\"n\", \"v\"], [3, 2048]]"),
+        ("2.048\n4.096", "[[2048], [4096]]"),
+        ("Wert\n0,5\n1,5", "[[\"Wert\"], [0.5], [1.5]]"),
+        ("1,\"0,5\",2.048", "[[1, 0.5, 2048]]"),
+    ];
+    for (table, rows) in cases {
+        let folder = tempdir().unwrap();
+        std::fs::write(folder.path().join("t.csv"), table).unwrap();
+        run(&folder, "load('t.csv')").fails(2, "decimal = ");
+        assert_eq!(run(&folder, "load('t.csv', decimal = ',')").out.trim_end(), rows);
+    }
+}
+
+#[test]
+fn old_encodings_are_read() {
+    let tables = [
+        (encoding_rs::SHIFT_JIS, "山の大きさ,結果\n1,先手の勝ち"),
+        (encoding_rs::WINDOWS_1252, "Höhe,Ergebnis für Weiß\n1,größer als zwölf"),
+        (encoding_rs::WINDOWS_1251, "размер кучи,итог\n1,выигрывает первый"),
+    ];
+    for (encoding, table) in tables {
+        assert_eq!(loaded("t.csv", &encoding.encode(table).0).succeeds().out, loaded("t.csv", table.as_bytes()).out);
+    }
+}
+
+#[test]
+fn what_is_saved_as_csv_loads_back_equal() {
+    let script = r#"
+        let values = [none, 1, -7, 10 ** 20, -(10 ** 20), 1 / 2, -7 / 3, 2.048, 0.125, 1.0e30, inf, -inf, true, win,
+          "", " ", "12", "007", "1/2", "'1/2", "1,5", "1;2", "2.048", "true", "win", "none", "[]", "sep=;", "'tis", "石", "a b"]
+        let tables = [[[v] for v in values], [values], [["title"], [1, 5], [], [none, none]]] + [[[v], [v]] for v in values]
+        for rows in tables + [[[v, v], [1, v]] for v in values] {
+          save(rows, "t.csv")
+          assert str(load("t.csv")) == str(rows)
+        }
+        save([[1 / 2, 10 ** 20, "石"]], "t.csv")
+        save([1, 1, 2], "b000045.txt")"#;
+    let folder = saved(script);
+    assert_eq!(text(&folder, "t.csv"), "\u{feff}'1/2,'100000000000000000000,石\n");
+    assert_eq!(text(&folder, "b000045.txt"), "1 1\n2 1\n3 2\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn no_writer_replaces_a_pipe_or_a_link_and_prove_replaces_only_a_proof() {
+    use std::os::unix::fs::{FileTypeExt, symlink};
+    let folder = saved("save([1], 'mine.txt')");
+    let path = |name: &str| folder.path().join(name);
+    tool(folder.path(), "mkfifo", &["pipe.txt"]);
+    symlink("nowhere", path("loose.txt")).unwrap();
+    symlink("mine.txt", path("link.txt")).unwrap();
+    for writer in ["save(1", "prove(nim"] {
+        run(&folder, &format!("use nim; {writer}, 'pipe.txt')")).fails(2, "a pipe");
+        run(&folder, &format!("use nim; {writer}, 'loose.txt')")).fails(2, "leads nowhere");
+    }
+    for name in ["mine.txt", "link.txt"] {
+        run(&folder, &format!("use nim; prove(nim, '{name}')")).fails(2, "is not a proof");
+    }
+    std::fs::create_dir(path("db")).unwrap();
+    symlink("../mine.txt", path("db/shard-0.manifest.new")).unwrap();
+    run(&folder, "use nim; tabulate(nim, 'db')").fails(2, "not a plain file");
+    run(&folder, "use nim; prove(nim, 'a.proof'); prove(misere(nim), 'a.proof')").succeeds();
+
+    assert_eq!(text(&folder, "mine.txt"), "[1]\n");
+    assert!(path("pipe.txt").metadata().unwrap().file_type().is_fifo() && path("loose.txt").is_symlink());
+    assert_eq!(folder.path().read_dir().unwrap().count(), 6);
+}
+
+#[test]
 fn a_file_that_cannot_be_read_is_refused_with_the_cause() {
     let deep = ["[".repeat(100_000), "]".repeat(100_000)].concat();
     let cases: [(&str, &[u8], i32, &str); 9] = [
-        ("t.csv", b"a,b\ncaf\xe9,1", 2, "line 2 is not UTF-8"),
+        ("t.csv", b"\xef\xbb\xbfa,b\ncaf\xe9,1", 2, "is not UTF-8"),
         ("t.csv", b"a,b\n\"open,1\n2,3", 2, "a quote in row 2 is never closed"),
         ("t.b", b"1 2\n1 3", 2, "line 2 gives the index 1 again"),
         ("t.b", b"1 2\n<html>", 2, "line 2 is not an index and a term"),

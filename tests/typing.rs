@@ -29,7 +29,7 @@ fn typed(changes: &[(&str, &str)]) -> Vec<u8> {
 fn every_way_to_save_or_type_it_gives_the_same_answer() {
     let marked = format!("\u{feff}{CLEAN}");
     let with_comment = |comment: &[u8]| [comment, b"\n", CLEAN.as_bytes()].concat();
-    let files: [(&str, Vec<u8>); 18] = [
+    let files: [(&str, Vec<u8>); 17] = [
         ("byte-order mark", marked.clone().into()),
         ("CRLF", CLEAN.replace('\n', "\r\n").into()),
         ("CR", CLEAN.replace('\n', "\r").into()),
@@ -37,7 +37,6 @@ fn every_way_to_save_or_type_it_gives_the_same_answer() {
         ("no last line end", CLEAN.trim_end().into()),
         ("UTF-16LE", utf16(&marked.replace('\n', "\r\n"), u16::to_le_bytes)),
         ("UTF-16BE", utf16(&marked, u16::to_be_bytes)),
-        ("UTF-16 with no mark", utf16(CLEAN, u16::to_le_bytes)),
         ("no-break spaces", CLEAN.replace(' ', "\u{a0}").into()),
         ("full-width spaces", CLEAN.replace(' ', "\u{3000}").into()),
         (
@@ -82,6 +81,7 @@ fn what_is_ambiguous_names_its_cause() {
         let ran = with_input(&["run", "-"], bytes);
         assert!(ran.code == 2 && ran.err.contains(cause) && ran.err.contains("<stdin>:2:"), "{}", ran.err);
     }
+    with_input(&["run", "-"], utf16(CLEAN, u16::to_le_bytes)).fails(2, "byte-order mark");
     assert!(with_input(&["run", "-"], b"\xff\xfe\0\x001\0\0\0").err.contains("UTF-32"));
 }
 

@@ -5,15 +5,10 @@ use unicode_normalization::UnicodeNormalization;
 /// Stands for bytes that are not text in the file's encoding. Unicode keeps this code for a program's own use.
 pub const UNREADABLE: char = '\u{fdd0}';
 
-/// UTF-8, or UTF-16 by its byte-order mark or its zero bytes. What is neither may still be a harmless comment in
-/// another encoding, so it is marked and not refused.
+/// UTF-8, or UTF-16 by its byte-order mark. What is neither may still be a harmless comment in another encoding, so it is
+/// marked and not refused.
 pub fn decode(bytes: &[u8]) -> String {
-    let unmarked = match bytes {
-        [0, 1..=255, ..] => encoding_rs::UTF_16BE,
-        [1..=255, 0, ..] => encoding_rs::UTF_16LE,
-        _ => encoding_rs::UTF_8,
-    };
-    let (text, _, has_errors) = unmarked.decode(bytes);
+    let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
     if has_errors { text.replace('\u{fffd}', UNREADABLE.encode_utf8(&mut [0; 4])) } else { text.into_owned() }
 }
 
@@ -49,10 +44,15 @@ pub fn plain(typed: &str) -> String {
     text
 }
 
+/// Whether a terminal would obey it, or change the order of what follows.
+pub fn is_unsafe_to_show(character: char) -> bool {
+    let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    reorders || character.is_control() && character != '\t' && character != '\n'
+}
+
 /// Users' text, safe to write to a terminal.
 pub fn visible(text: &str) -> String {
-    let reorders = |it| matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.replace(|it: char| it == UNREADABLE || reorders(it) || it.is_control() && it != '\t' && it != '\n', "\u{fffd}")
+    text.replace(|it: char| it == UNREADABLE || is_unsafe_to_show(it), "\u{fffd}")
 }
 
 pub fn is_letter(character: char) -> bool {

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use super::Engine;
-use crate::base::{Result, mistake};
+use super::{Disk, Engine};
+use crate::base::{Result, bail, mistake};
+use crate::builtins::given;
 use crate::check::{Bound, Builtin};
 use crate::formats;
+use crate::proof::Proof;
 use crate::value::Value;
 
 impl Engine<'_> {
@@ -13,11 +15,18 @@ impl Engine<'_> {
         let disk = self.console.disk().ok_or_else(|| mistake!("no file can be used here"))?;
         let path = Path::new(arguments[usize::from(builtin != Builtin::Load)].as_str()?);
         match builtin {
-            Builtin::Load => formats::load(path, &|| disk.read(path)),
+            Builtin::Load => {
+                let dialect = formats::Dialect::new(given(arguments, 1), given(arguments, 2))?;
+                formats::load(path, dialect, &|| disk.read(path))
+            }
             Builtin::Prove => {
                 let root = arguments[0].as_position()?;
+                // Asked before the work too, which may take hours.
+                require_room_for_a_proof(disk, path)?;
                 let proof = self.proof(root)?;
-                disk.write(path, &proof.to_bytes()?).map(|()| self.features(root).result(proof.header.value))
+                require_room_for_a_proof(disk, path)?;
+                disk.write(path, &proof.to_bytes()?)?;
+                Ok(self.features(root).result(proof.header.value))
             }
             Builtin::Tabulate => self.tabulate(arguments[0].as_position()?, path),
             _ => {
@@ -26,4 +35,13 @@ impl Engine<'_> {
             }
         }
     }
+}
+
+fn require_room_for_a_proof(disk: &dyn Disk, path: &Path) -> Result<()> {
+    let start = disk.first_bytes(path)?;
+    if !start.is_empty() && !Proof::starts(&start) {
+        bail!("`{}` is there already, and is not a proof", path.display();
+            hint: "`prove` replaces only a proof; give it a name such as `result.proof`");
+    }
+    Ok(())
 }

@@ -52,9 +52,3 @@ pub fn latex(text: &str) -> String {
         })
     })
 }
-
-/// Whether a spreadsheet might run the cell, were it not for the apostrophes before it.
-pub fn is_like_a_formula(cell: &str) -> bool {
-    let first = cell.trim_start_matches(['\'', ' ']).chars().next().map(crate::base::text::plain_character);
-    matches!(first, Some('=' | '+' | '-' | '@' | '\t' | '\r' | '\n'))
-}

@@ -1,6 +1,7 @@
 //! Values as the bytes of a file, and back. The path's extension names the format. Nothing here touches the disk.
 
 mod chart;
+mod csv;
 mod diagram;
 mod escape;
 mod figure;
@@ -11,9 +12,10 @@ mod sheet;
 
 use std::path::Path;
 
-use crate::base::{Diagnostic, Result, limits, mistake};
+use crate::base::{Diagnostic, Result, bail, limits, mistake};
 use crate::render::{self, Plot, RecursionView, Table, TraceView, Tree};
 use crate::value::Value;
+pub use csv::Dialect;
 use diagram::Diagram;
 
 /// Gives the tree again, with up to so many nodes shown.
@@ -32,8 +34,14 @@ const SAVED: [(&str, &str); 9] = [
     ("html", "trees and traces"),
 ];
 
+/// A name such as `b000045.txt`, which is how the OEIS names its b-files, counts as `.b`.
 fn extension(path: &Path) -> String {
-    path.extension().map(|it| it.to_string_lossy().to_lowercase()).unwrap_or_default()
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let sequence = name.strip_prefix('b').and_then(|rest| rest.strip_suffix(".txt"));
+    if sequence.is_some_and(|digits| digits.len() >= 6 && digits.bytes().all(|digit| digit.is_ascii_digit())) {
+        return "b".to_owned();
+    }
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 fn unknown_format<'a>(path: &Path, query: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
@@ -67,7 +75,7 @@ pub fn save(value: &Value, path: &Path, unfold: Unfold) -> Result<Vec<u8>> {
         ("txt", ..) if value.any_within(&|it| matches!(it, Value::Form(_))) => value.to_text()? + "\n",
         ("txt", ..) => render::top_level(value)? + "\n",
         ("json", ..) => render::json(value)? + "\n",
-        ("csv", ..) => sheet::csv(&rows()?),
+        ("csv", ..) => csv::write(&rows()?),
         ("tex", ..) if let Some(rows) = sheet::rows(value)? => sheet::latex(&rows),
         ("tex", ..) => diagram(limits::TIKZ_NODES)?.tikz(),
         ("b", ..) => sheet::b_file(&rows()?)?,
@@ -81,15 +89,13 @@ pub fn save(value: &Value, path: &Path, unfold: Unfold) -> Result<Vec<u8>> {
     Ok(text.into_bytes())
 }
 
-pub fn load(path: &Path, read: &dyn Fn() -> Result<Vec<u8>>) -> Result<Value> {
-    let name = path.file_stem().map(|it| it.to_string_lossy()).unwrap_or_default();
-    let parse = match extension(path).as_str() {
-        "json" => reading::json,
-        "csv" => reading::csv,
-        "b" => reading::b_file,
-        // As the OEIS names them.
-        "txt" if name.strip_prefix('b').is_some_and(|number| number.parse::<u32>().is_ok()) => reading::b_file,
+pub fn load(path: &Path, dialect: Dialect, read: &dyn Fn() -> Result<Vec<u8>>) -> Result<Value> {
+    let loaded = match extension(path).as_str() {
+        "csv" => csv::read(&read()?, dialect),
+        _ if dialect.is_given() => bail!("`decimal` and `separator` are for .csv files"),
+        "json" => reading::json(&read()?),
+        "b" => reading::b_file(&read()?),
         _ => return Err(unknown_format(path, "load", ["json", "csv", "b"])),
     };
-    parse(&read()?).map_err(|error| error.note(format!("in `{}`", path.display())))
+    loaded.map_err(|error| error.note(format!("in `{}`", path.display())))
 }

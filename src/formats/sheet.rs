@@ -1,4 +1,4 @@
-//! Tables and lists as rows of cells: CSV, LaTeX and OEIS b-files.
+//! Tables and lists as rows of cells, and those as LaTeX and OEIS b-files.
 
 use super::escape;
 use crate::base::{Result, bail, memory, watch};
@@ -15,6 +15,10 @@ pub struct Rows {
 }
 
 impl Rows {
+    pub fn all(&self) -> impl Iterator<Item = &Vec<Value>> {
+        self.head.iter().chain(&self.body)
+    }
+
     fn push(&mut self, row: Vec<Value>) -> Result<()> {
         watch::check()?;
         // A form can be far too long to write.
@@ -64,21 +68,6 @@ fn text(cell: &Value) -> String {
     if matches!(cell, Value::None) { String::new() } else { cell.to_string() }
 }
 
-pub fn csv(rows: &Rows) -> String {
-    let guarded = |cell: &Value| {
-        let (text, is_number) =
-            (text(cell), cell.kind() == Kind::Integer || matches!(cell, Value::Float(it) if it.is_finite()));
-        let text = if !is_number && escape::is_like_a_formula(&text) { format!("'{text}") } else { text };
-        // A reader may take any of these for the separator.
-        if text.contains([',', ';', '\t', '"', '\n', '\r']) {
-            format!("\"{}\"", text.replace('"', "\"\""))
-        } else {
-            text
-        }
-    };
-    rows.head.iter().chain(&rows.body).map(|row| row.iter().map(guarded).collect::<Vec<_>>().join(",") + "\n").collect()
-}
-
 pub fn latex(rows: &Rows) -> String {
     let signs = [
         ("{", "\\{"),
@@ -96,7 +85,7 @@ pub fn latex(rows: &Rows) -> String {
         _ => escape::latex(&text(cell)),
     };
     let line = |row: &Vec<Value>| format!("  {} \\\\\n", row.iter().map(cell).collect::<Vec<_>>().join(" & "));
-    let count = rows.head.iter().chain(&rows.body).map(Vec::len).max().unwrap_or(0).max(1);
+    let count = rows.all().map(Vec::len).max().unwrap_or(0).max(1);
     let (first, head) = rows.head.as_ref().map_or(("r", String::new()), |head| ("r|", line(head) + "  \\hline\n"));
     let body: String = rows.body.iter().map(line).collect();
     format!("\\begin{{tabular}}{{{first}{}}}\n{head}{body}\\end{{tabular}}\n", "r".repeat(count - 1))

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
+
 use crate::base::{Diagnostic, Result, bail, limits, memory, mistake, text};
 use crate::check::Input;
 use crate::engine::Disk;
@@ -12,7 +14,7 @@ fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
     let cause = match error.kind() {
         io::ErrorKind::NotFound => "there is no such file".to_owned(),
         io::ErrorKind::IsADirectory => "it is a folder".to_owned(),
-        kind => kind.to_string(),
+        _ => error.to_string(),
     };
     mistake!("cannot read `{}`: {cause}", path.display())
 }
@@ -40,11 +42,22 @@ pub struct LocalDisk;
 
 impl Disk for LocalDisk {
     fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        replace(path, bytes).map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => mistake!("cannot write `{}`: there is no such folder", path.display()),
-            io::ErrorKind::IsADirectory => mistake!("cannot write `{}`: it is a folder", path.display()),
-            kind => mistake!("cannot write `{}`: {kind}", path.display()),
-        })
+        let write = || {
+            let mut draft = AtomicWriteFile::open(replaceable(path)?)?;
+            draft.write_all(bytes)?;
+            draft.commit()
+        };
+        write().map_err(|error| unwritable(path, &error))
+    }
+
+    fn first_bytes(&self, path: &Path) -> Result<Vec<u8>> {
+        const ENOUGH: u64 = 64;
+        let target = replaceable(path).map_err(|error| unwritable(path, &error))?;
+        let mut bytes = Vec::new();
+        match std::fs::File::open(target).and_then(|file| file.take(ENOUGH).read_to_end(&mut bytes)) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(unreadable(path, &error)),
+            _ => Ok(bytes),
+        }
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>> {
@@ -55,19 +68,29 @@ impl Disk for LocalDisk {
     }
 }
 
-/// Writes beside the file and renames, so that a failure leaves the old one. A link stays a link.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let old = std::fs::metadata(&path).ok().map(|old| old.permissions());
-    if old.as_ref().is_some_and(|old| old.readonly()) {
-        return Err(io::ErrorKind::PermissionDenied.into());
+fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
+    let cause = match error.kind() {
+        io::ErrorKind::NotFound => "there is no such folder".to_owned(),
+        _ => error.to_string(),
+    };
+    mistake!("cannot write `{}`: {cause}", path.display())
+}
+
+/// The plain file that the path leads to, or the name for a new one. So a link stays a link.
+fn replaceable(path: &Path) -> io::Result<PathBuf> {
+    let refusal = |why: &str| Err(io::Error::other(why));
+    match std::fs::metadata(path) {
+        Ok(old) if old.is_dir() => refusal("it is a folder"),
+        Ok(old) if !old.is_file() => refusal("it is a device, a pipe or a socket"),
+        Ok(old) if old.permissions().readonly() => refusal("it is read-only"),
+        Ok(_) => path.canonicalize(),
+        Err(_) if path.is_symlink() => refusal("it is a link that leads nowhere"),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        Err(_) => {
+            let path = std::path::absolute(path)?;
+            std::fs::metadata(path.parent().unwrap_or(&path)).map(|_| path)
+        }
     }
-    let mut draft =
-        tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |draft| std::fs::File::create_new(draft))?;
-    draft.write_all(bytes)?;
-    old.map_or(Ok(()), |old| draft.as_file().set_permissions(old))?;
-    draft.as_file().sync_all()?;
-    Ok(draft.persist(&path).map(drop)?)
 }
 
 /// The `.game` files under the paths, each folder's in the order of their names.
