@@ -3,7 +3,8 @@
 
 mod support;
 
-use std::net::TcpListener;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::process::Child;
 
 use support::{Folder, Ran};
@@ -19,8 +20,16 @@ impl Pair {
         Pair(folders)
     }
 
+    fn with_secrets(secrets: [&str; 2]) -> Pair {
+        let pair = Pair::new();
+        pair.0.iter().zip(secrets).for_each(|(folder, secret)| folder.write("secret", secret));
+        pair
+    }
+
     fn start(&self, at: usize, script: &str, threads: &str) -> Child {
-        self.0[at].start(&["eval", script, "--hosts", "hosts", "--process", ["1", "2"][at], "--threads", threads])
+        let arguments = ["eval", script, "--hosts", "hosts", "--process", ["1", "2"][at], "--threads", threads];
+        let secret = if self.0[at].path().join("secret").exists() { &["--secret", "secret"][..] } else { &[] };
+        self.0[at].start(&[&arguments[..], secret].concat())
     }
 
     fn run(&self, scripts: [&str; 2], threads: [&str; 2]) -> [Ran; 2] {
@@ -36,6 +45,7 @@ fn ended(child: Child) -> Ran {
     Ran::of(child.wait_with_output().expect("it was started"))
 }
 
+const SECRET: &str = "a secret that is long enough";
 const TABULATE: &str = "tabulate(connect_four(4, 5), \"db\")";
 
 #[test]
@@ -107,11 +117,13 @@ fn a_process_in_the_wrong_directory_costs_nothing() {
     assert!(pair.files() == files);
 }
 
-/// Both wait at once, since each takes half a minute.
+/// All wait at once, since each takes half a minute.
 #[test]
 fn a_peer_that_is_missing_or_silent_is_given_up_on() {
     let (lonely, pair) = (Pair::new(), Pair::new());
     let waiting = lonely.start(0, TABULATE, "1");
+    let strangers = Pair::with_secrets([SECRET, "another secret, as long as that"]);
+    let [guarding, turned_away] = [0, 1].map(|at| strangers.start(at, "layers(nim)", "1"));
     let [first, mut second] = [0, 1].map(|at| pair.start(at, "tabulate(connect_four, \"db\")", "1"));
     pair.0[1].wait_for("db", 10_000, &mut second);
     nix::sys::signal::kill(nix::unistd::Pid::from_raw(second.id() as i32), nix::sys::signal::SIGSTOP).unwrap();
@@ -119,6 +131,8 @@ fn a_peer_that_is_missing_or_silent_is_given_up_on() {
     support::kill(second);
     survivor.fails(2, "silent for 30 seconds");
     ended(waiting).fails(2, "has not joined");
+    ended(guarding).fails(2, "has not joined");
+    ended(turned_away).fails(2, "has not joined");
 }
 
 #[test]
@@ -131,4 +145,70 @@ fn a_wrong_list_of_hosts_names_its_line() {
         folder.eval("1", &["--hosts", "hosts", "--process", "1"]).fails(2, cause);
     }
     folder.eval("1", &["--process", "1"]).fails(2, "--hosts");
+}
+
+#[test]
+fn only_loopback_may_do_without_a_secret() {
+    let folder = Folder::new();
+    folder.write("hosts", "127.0.0.1:7101\n192.0.2.1:7101");
+    folder.write("short", "hunter2");
+    folder.eval("1", &["--hosts", "hosts", "--process", "1"]).fails(2, "needs a secret");
+    folder.eval("1", &["--hosts", "hosts", "--process", "1", "--secret", "short"]).fails(2, "at least 16");
+}
+
+/// Leads the second process's call through a relay, which flips a bit at an offset. Gives all that it has passed on.
+fn relay(pair: &Pair, flipped: usize) -> std::thread::JoinHandle<Vec<u8>> {
+    let hosts = String::from_utf8(pair.0[1].read("hosts")).expect("it is text");
+    let (first, second) = hosts.split_once('\n').map(|(first, second)| (first.to_owned(), second)).expect("it has two");
+    let listener = TcpListener::bind("127.0.0.1:0").expect("there is a free port");
+    pair.0[1].write("hosts", format!("{}\n{second}", listener.local_addr().expect("it listens")));
+    let pass_on = move || -> std::io::Result<Vec<u8>> {
+        let (mut caller, mut callee) = loop {
+            let (caller, _) = listener.accept()?;
+            if let Ok(callee) = TcpStream::connect(&first) {
+                break (caller, callee);
+            }
+        };
+        let (mut back, mut forth) = (caller.try_clone()?, callee.try_clone()?);
+        std::thread::spawn(move || std::io::copy(&mut forth, &mut back).and(back.shutdown(Shutdown::Both)));
+        let (mut seen, mut piece) = (Vec::new(), [0; 4096]);
+        while let Ok(length @ 1..) = caller.read(&mut piece) {
+            if let Some(at) = flipped.checked_sub(seen.len()).filter(|&at| at < length) {
+                piece[at] ^= 1;
+            }
+            seen.extend(&piece[..length]);
+            _ = callee.write_all(&piece[..length]);
+        }
+        Ok(seen)
+    };
+    std::thread::spawn(move || pass_on().expect("the relay works"))
+}
+
+#[test]
+fn with_a_secret_messages_are_neither_read_nor_changed_on_their_way() {
+    let script = "layers(connect_four, depth = 5)";
+    let pair = Pair::with_secrets([SECRET, &format!("{SECRET}\r\n")]);
+    let overheard = relay(&pair, usize::MAX);
+    assert_eq!(pair.run([script; 2], ["1"; 2]).map(|ran| ran.succeeds().out), ["[1, 7, 49, 238, 1120, 4263]\n"; 2]);
+    assert!(!String::from_utf8_lossy(&overheard.join().unwrap()).contains("connect_four"));
+
+    // Within the first message after the greeting.
+    let pair = Pair::with_secrets([SECRET; 2]);
+    relay(&pair, 300);
+    let [first, second] = pair.run([script; 2], ["1"; 2]);
+    first.fails(2, "was changed on its way");
+    second.fails(2, "process 1");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn queries_leave_no_threads_or_stacks_behind() {
+    let pair = Pair::new();
+    let script = "for round in 1..2 { for _ in 1..40 { let _ = layers(nim) }; print(round) }; while true { }";
+    let [mut first, second] = [0, 1].map(|at| pair.start(at, script, "1"));
+    let lines = BufReader::new(first.stdout.take().unwrap()).lines().take(2);
+    let mappings: Vec<_> = lines.map(|_| support::read(format!("/proc/{}/maps", first.id())).lines().count()).collect();
+    support::kill(first);
+    support::kill(second);
+    assert!(mappings[1] < mappings[0] + 40, "{mappings:?}");
 }

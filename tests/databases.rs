@@ -195,3 +195,49 @@ fn databases_of_every_version_open() {
     assert!(ran.succeeds().err.contains("expanded 0 positions"));
     folder.run(&["run", "rules.game"]).succeeds();
 }
+
+#[test]
+fn rules_may_call_a_conjecture() {
+    let script = "let found = guess(subtraction({1, 2}), n = 0..60)[1].test
+        game g { state n = 9; move take(k in 1..min(n, 2)) if found(n) or k == 2 { n -= k } }
+        tabulate(g(n = 8), 'db').positions";
+    // One stone may be taken only from a multiple of 3, so 7 is never reached: 8, 6, 5, 4, 3, 2, 1, 0.
+    assert_eq!(Folder::new().eval(script, &[]).succeeds().out, "8\n");
+}
+
+/// An unfinished database of tic-tac-toe with right checksums, whose one key has every bit set.
+fn forged(change: impl Fn(&mut serde_json::Value)) -> Folder {
+    use sha2::{Digest, Sha256};
+    let folder = Folder::new();
+    folder.eval("tabulate(tictactoe, 'db')", &["--threads", "1"]).succeeds();
+    let sealed = String::from_utf8(folder.read("db/shard-0.manifest")).expect("it is text");
+    let mut manifest: serde_json::Value =
+        serde_json::from_str(sealed.lines().nth(1).unwrap_or("")).expect("it is JSON");
+    manifest["layers"] = serde_json::json!([manifest["layers"][0]]);
+    manifest["solved"] = serde_json::json!([]);
+    manifest["totals"].take();
+    change(&mut manifest);
+    let text = format!("hissho database 1\n{manifest}");
+    let digest: String = Sha256::digest(&text).iter().map(|byte| format!("{byte:02x}")).collect();
+    folder.write("db/shard-0.manifest", format!("{text}\nsha256 {digest}\n"));
+
+    let bytes_of = |field: &str| -> Vec<u8> {
+        let hex = manifest["plan"][field].as_str().unwrap_or_default();
+        (0..hex.len()).step_by(2).flat_map(|at| u8::from_str_radix(&hex[at..at + 2], 16)).collect()
+    };
+    let key = zstd::bulk::compress(&[&[0xff; 9][..], &[1]].concat(), 1).expect("it is short");
+    let body = [&[1, 8][..], &[0xff; 8], &key].concat();
+    let checked =
+        [bytes_of("fingerprint"), bytes_of("root"), b"keys 0 1 0".to_vec(), vec![0; 8], body.clone()].concat();
+    let head = [body.len() as u32, crc32fast::hash(&checked)].map(u32::to_le_bytes);
+    folder.write("db/shard-0.keys", [head.as_flattened(), &body].concat());
+    folder
+}
+
+#[test]
+fn a_forged_key_or_layout_never_reaches_machine_code() {
+    let resume = |folder: Folder| folder.eval("tabulate(tictactoe, 'db')", &["--backend", "native"]);
+    resume(forged(|_| {})).fails(2, "a key that is no position");
+    resume(forged(|it| it["plan"]["layout"] = serde_json::json!([{ "integer": [0, 5] }]))).fails(2, "another layout");
+    resume(forged(|it| it["plan"]["shards"] = 1_000_000.into())).fails(2, "cannot share");
+}

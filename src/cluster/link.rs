@@ -1,7 +1,7 @@
 //! The connection to one other process. It carries one stream of bytes after another, and between their pieces a
 //! heartbeat, so that a machine that has lost its power is noticed too.
 
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Cursor, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -9,12 +9,15 @@ use std::time::Duration;
 
 use timely::communication::allocator::zero_copy::stream::Stream;
 
-use crate::base::{Diagnostic, Result, limits, mistake, watch};
+use super::cipher::{Cipher, MOST_PLAIN_BYTES};
+use crate::base::{Diagnostic, Result, bail, limits, mistake, watch};
 
 const BEAT_INTERVAL: Duration = Duration::from_millis(500);
-const MOST_IN_A_PIECE: usize = 1 << 20;
+const MOST_IN_A_PIECE: usize = MOST_PLAIN_BYTES - 1;
+/// Of what processes tell each other before they work.
+const LONGEST_MESSAGE: usize = 64 << 20;
 
-/// A piece is its kind, its length in four bytes, and that many bytes.
+/// A piece is one frame: some bytes, and then their kind.
 mod kind {
     pub const BEAT: u8 = 0;
     pub const DATA: u8 = 1;
@@ -30,28 +33,41 @@ pub struct Link(Arc<Ends>);
 struct Ends {
     name: String,
     socket: TcpStream,
-    writer: Mutex<TcpStream>,
-    /// With what is left of the current piece of data.
-    reader: Mutex<(BufReader<TcpStream>, usize)>,
+    sealer: Mutex<Cipher>,
+    reader: Mutex<Reader>,
     failure: OnceLock<Diagnostic>,
+    /// Set once no worker is left that could see timely's thread end.
+    is_given_up: OnceLock<()>,
     /// How many of timely's two streams are still open.
     open_streams: AtomicUsize,
+}
+
+struct Reader {
+    socket: BufReader<TcpStream>,
+    opener: Cipher,
+    /// What is left of the current piece of data.
+    data: Cursor<Vec<u8>>,
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn piece(kind: u8, bytes: &[u8]) -> Vec<u8> {
-    [&[kind][..], &(bytes.len() as u32).to_le_bytes(), bytes].concat()
-}
-
 impl Link {
-    pub fn new(name: String, socket: TcpStream) -> io::Result<Link> {
+    /// `ciphers` are for sending and for receiving.
+    pub fn new(name: String, socket: TcpStream, [sealer, opener]: [Cipher; 2]) -> io::Result<Link> {
         socket.set_nodelay(true)?;
         socket.set_read_timeout(Some(limits::PEER_PATIENCE))?;
-        let (writer, reader) = (socket.try_clone()?.into(), (BufReader::new(socket.try_clone()?), 0).into());
-        let ends = Arc::new(Ends { name, socket, writer, reader, failure: OnceLock::new(), open_streams: 0.into() });
+        let reader = Reader { socket: BufReader::new(socket.try_clone()?), opener, data: Cursor::default() };
+        let ends = Arc::new(Ends {
+            name,
+            socket,
+            sealer: sealer.into(),
+            reader: reader.into(),
+            failure: OnceLock::new(),
+            is_given_up: OnceLock::new(),
+            open_streams: 0.into(),
+        });
         let beating = Arc::downgrade(&ends);
         std::thread::Builder::new().spawn(move || {
             while beating.upgrade().is_some_and(|ends| Link(ends).put(kind::BEAT, &[])) {
@@ -63,7 +79,7 @@ impl Link {
 
     /// Says whether it could. It is for the reader to find out why not, since a farewell may be waiting there.
     fn put(&self, kind: u8, bytes: &[u8]) -> bool {
-        locked(&self.0.writer).write_all(&piece(kind, bytes)).is_ok()
+        locked(&self.0.sealer).send(&self.0.socket, &[bytes, &[kind]].concat()).is_ok()
     }
 
     /// `None` for a heartbeat, and 0 at the end of a stream.
@@ -73,29 +89,23 @@ impl Link {
             io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => {
                 mistake!("{name} has been silent for {} seconds", limits::PEER_PATIENCE.as_secs())
             }
-            _ => mistake!("the connection to {name} was lost"),
+            io::ErrorKind::PermissionDenied => mistake!("a message from {name} was changed on its way"),
+            _ => mistake!("the connection to {name} was lost").note(error.to_string()),
         };
-        let (reader, left) = &mut *locked(&self.0.reader);
-        if *left == 0 {
-            let mut head = [0; 5];
-            reader.read_exact(&mut head).map_err(lost)?;
-            let [kind, length @ ..] = head;
-            match (kind, u32::from_le_bytes(length) as usize) {
-                (kind::BEAT, 0) => return Ok(None),
-                (kind::END, 0) => return Ok(Some(0)),
-                (kind::DATA, length @ 1..=MOST_IN_A_PIECE) => *left = length,
-                (kind::FAREWELL, length @ ..=MOST_IN_A_PIECE) => {
-                    let mut why = vec![0; length];
-                    reader.read_exact(&mut why).map_err(lost)?;
-                    return Err(mistake!("{name} has stopped: {}", String::from_utf8_lossy(&why)));
+        let Reader { socket, opener, data } = &mut *locked(&self.0.reader);
+        if data.position() == data.get_ref().len() as u64 {
+            let mut piece = opener.receive(socket).map_err(lost)?;
+            match piece.pop() {
+                Some(kind::BEAT) => return Ok(None),
+                Some(kind::END) => return Ok(Some(0)),
+                Some(kind::DATA) if !piece.is_empty() => *data = Cursor::new(piece),
+                Some(kind::FAREWELL) => {
+                    return Err(mistake!("{name} has stopped: {}", String::from_utf8_lossy(&piece)));
                 }
                 _ => return Err(lost(io::ErrorKind::InvalidData.into())),
             }
         }
-        let length = buffer.len().min(*left);
-        reader.read_exact(&mut buffer[..length]).map_err(lost)?;
-        *left -= length;
-        Ok(Some(length))
+        data.read(buffer).map(Some).map_err(lost)
     }
 
     /// One whole stream.
@@ -109,6 +119,7 @@ impl Link {
             watch::check()?;
             match self.next_piece(&mut buffer)? {
                 Some(0) => return Ok(bytes),
+                _ if bytes.len() > LONGEST_MESSAGE => bail!("{} sends a message without end", self.0.name),
                 length => bytes.extend(&buffer[..length.unwrap_or(0)]),
             }
         }
@@ -129,13 +140,19 @@ impl Link {
         self.0.failure.get().cloned()
     }
 
+    /// Lets timely's thread end, once the link has failed or is closed.
+    pub fn give_up(&self) {
+        self.0.is_given_up.get_or_init(|| ());
+    }
+
     /// Tells the peer why, unless a write that it does not take is in the way.
     pub fn close(&self, why: &str) {
         let attempts =
-            (0..20).map(|_| self.0.writer.try_lock().inspect_err(|_| std::thread::sleep(BEAT_INTERVAL / 50)));
-        if let Some(mut writer) = attempts.flatten().next() {
-            _ = writer.set_write_timeout(Some(BEAT_INTERVAL));
-            _ = writer.write_all(&piece(kind::FAREWELL, why.as_bytes()));
+            (0..20).map(|_| self.0.sealer.try_lock().inspect_err(|_| std::thread::sleep(BEAT_INTERVAL / 50)));
+        if let Some(mut sealer) = attempts.flatten().next() {
+            let why = &why[..why.floor_char_boundary(MOST_IN_A_PIECE)];
+            _ = self.0.socket.set_write_timeout(Some(BEAT_INTERVAL));
+            _ = sealer.send(&self.0.socket, &[why.as_bytes(), &[kind::FAREWELL]].concat());
         }
         _ = self.0.socket.shutdown(Shutdown::Both);
     }
@@ -150,12 +167,12 @@ impl Read for Link {
                     self.0.open_streams.fetch_sub((length == 0).into(), SeqCst);
                     return Ok(length);
                 }
-                // Timely would panic at an error or an early end. Its thread sleeps instead, and the workers give up.
+                // Timely would panic at an error or an early end, and its workers with it. So its thread waits until they
+                // have given up, and then unwinds without a word.
                 Err(failure) => {
                     self.0.failure.get_or_init(|| failure);
-                    loop {
-                        std::thread::park();
-                    }
+                    self.0.is_given_up.wait();
+                    std::panic::resume_unwind(Box::new(()));
                 }
             }
         }

@@ -1,38 +1,41 @@
-//! Connects the processes of a cluster, and starts their workers.
+//! The processes of a cluster, and their workers.
 
 use std::cell::RefCell;
-use std::io::{self, Read, Write};
-use std::net::{TcpListener, TcpStream, ToSocketAddrs};
+
+use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use timely::communication::allocator::ProcessBuilder;
 use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
 use timely::communication::{AllocatorBuilder, Hooks};
 
+use super::connecting::connect;
 use super::link::Link;
-use super::{Hosts, Team};
-use crate::base::{Diagnostic, Result, bail, limits, mistake, watch};
+use super::{Hosts, Secret, Team};
+use crate::base::{Diagnostic, Result, bail, mistake, watch};
 
 /// With less, a worker would at once take a further segment, which counts against `--memory`.
 const STACK: usize = 4 << 20;
-const PAUSE: Duration = Duration::from_millis(20);
-const ONE_ATTEMPT: Duration = Duration::from_secs(1);
-/// A caller's first bytes are these, then its index and the number of processes.
-const HELLO: &[u8; 8] = b"hissho 1";
+const PAUSE: Duration = Duration::from_millis(1);
 
 /// The default is this process alone.
 #[derive(Default)]
 pub struct Cluster {
     hosts: Option<Hosts>,
+    secret: Option<Secret>,
     /// By process, with none for this one. They are made when first needed, and kept until something fails.
     links: RefCell<Vec<Option<Link>>>,
 }
 
 impl Cluster {
-    pub fn new(hosts: Hosts) -> Cluster {
-        Cluster { hosts: Some(hosts), links: RefCell::default() }
+    pub fn new(hosts: Hosts, secret: Option<Secret>) -> Result<Cluster> {
+        if secret.is_none() && !hosts.are_on_loopback() {
+            bail!("a cluster that is not on loopback alone needs a secret";
+                hint: "make one with `openssl rand -hex 32 > secret.txt`, and give each process `--secret secret.txt`");
+        }
+        Ok(Cluster { hosts: Some(hosts), secret, links: RefCell::default() })
     }
 
     pub fn processes(&self) -> usize {
@@ -52,13 +55,16 @@ impl Cluster {
         if let Some(hosts) =
             self.hosts.as_ref().filter(|hosts| hosts.addresses.len() > 1 && self.links.borrow().is_empty())
         {
-            self.links.replace(connect(hosts)?);
+            self.links.replace(connect(hosts, self.secret.as_ref())?);
         }
         work().inspect_err(|error| self.part(&error.message))
     }
 
     fn part(&self, why: &str) {
-        self.links.take().iter().flatten().for_each(|link| link.close(why));
+        for link in self.links.take().iter().flatten() {
+            link.close(why);
+            link.give_up();
+        }
     }
 
     /// What each process says, in their order.
@@ -78,14 +84,15 @@ impl Cluster {
         let links = self.links.borrow().clone();
         let hooks = Hooks::default();
         let local = ProcessBuilder::new_typed_vector(threads, hooks.refill.clone(), None);
+        // Dropping it joins the threads of the network, which fails if a link has.
+        let mut network = None;
         let builders: Vec<_> = if links.is_empty() {
             local.into_iter().map(AllocatorBuilder::Process).collect()
         } else {
             let lent = links.iter().map(|link| link.as_ref().map(Link::lend)).collect();
             let (builders, guard) = initialize_networking_from_sockets(local, lent, self.own(), threads, hooks)
                 .map_err(|error| Diagnostic::limit(format!("cannot start the workers: {error}")))?;
-            // Dropping it would wait for the thread of a broken link, which never ends.
-            std::mem::forget(guard);
+            network = Some(ManuallyDrop::new(guard));
             builders.into_iter().map(AllocatorBuilder::Tcp).collect()
         };
         let failure = OnceLock::new();
@@ -123,67 +130,14 @@ impl Cluster {
         // The work is done here, whatever becomes of the others.
         while links.iter().flatten().any(Link::is_lent) {
             match check() {
-                Ok(()) => std::thread::sleep(PAUSE / 20),
+                Ok(()) => std::thread::sleep(PAUSE),
                 Err(error) => {
                     self.part(&error.message);
-                    break;
+                    return Ok(results);
                 }
             }
         }
+        drop(network.map(ManuallyDrop::into_inner));
         Ok(results)
-    }
-}
-
-/// Each process calls those before it, and waits for the calls of those after it.
-fn connect(hosts: &Hosts) -> Result<Vec<Option<Link>>> {
-    let (own, count, start) = (hosts.own, hosts.addresses.len(), Instant::now());
-    let listener = TcpListener::bind(&hosts.addresses[own]).and_then(|it| it.set_nonblocking(true).map(|()| it));
-    let listener = listener.map_err(|error| {
-        mistake!("cannot listen as {}: {}", hosts.name(own), error.kind())
-            .hint("`--process` must name a line with an address of this machine and a free port")
-    })?;
-    let mut links: Vec<Option<Link>> = vec![None; count];
-    while let Some(missing) = (0..count).find(|&process| process != own && links[process].is_none()) {
-        watch::check()?;
-        if start.elapsed() > limits::PEER_PATIENCE {
-            bail!("{} has not joined within {} seconds", hosts.name(missing), limits::PEER_PATIENCE.as_secs();
-                hint: "start each process with the same script and `--hosts`, and its own `--process`");
-        }
-        watch::set_stage(format!("waiting for {}", hosts.name(missing)));
-        let met =
-            if missing < own { call(hosts, missing).map(|socket| (missing, count, socket)) } else { answer(&listener) };
-        match met {
-            Ok((process, listed, socket)) if listed == count && process < count && process != own => {
-                links[process] = Link::new(hosts.name(process), socket).ok()
-            }
-            Ok((process, ..)) => bail!("a process that calls itself number {} has another list of hosts", process + 1),
-            Err(_) => std::thread::sleep(PAUSE),
-        }
-    }
-    watch::set_stage(String::new());
-    Ok(links)
-}
-
-fn call(hosts: &Hosts, process: usize) -> io::Result<TcpStream> {
-    let mut addresses = hosts.addresses[process].to_socket_addrs()?;
-    let socket = addresses.find_map(|address| TcpStream::connect_timeout(&address, ONE_ATTEMPT).ok());
-    // On one machine, a call to a port that nobody listens on can be given that very port, and reach itself.
-    let mut socket =
-        socket.filter(|it| it.local_addr().ok() != it.peer_addr().ok()).ok_or(io::ErrorKind::NotConnected)?;
-    let [own, count] = [hosts.own, hosts.addresses.len()].map(|number| (number as u32).to_le_bytes());
-    socket.write_all(&[&HELLO[..], &own, &count].concat()).map(|()| socket)
-}
-
-/// The caller's index, and how many processes it knows of. Any other caller is an error, and so is ignored.
-fn answer(listener: &TcpListener) -> io::Result<(usize, usize, TcpStream)> {
-    let (mut socket, mut words) = (listener.accept()?.0, [[0; 4]; 4]);
-    socket.set_nonblocking(false)?;
-    socket.set_read_timeout(Some(ONE_ATTEMPT))?;
-    socket.read_exact(words.as_flattened_mut())?;
-    let [.., own, count] = words.map(|word| u32::from_le_bytes(word) as usize);
-    if words.as_flattened().starts_with(HELLO) {
-        Ok((own, count, socket))
-    } else {
-        Err(io::ErrorKind::InvalidData.into())
     }
 }

@@ -14,6 +14,8 @@ use crate::stored::{Bytes, damaged, put_bytes, put_number};
 
 /// In every block of a column but the last.
 pub const BLOCK_ITEMS: usize = 1 << 14;
+/// Of a block when it is unpacked. It bounds what a forged one can ask for.
+pub const MOST_BLOCK_BYTES: usize = 1 << 30;
 const COMPRESSION: i32 = 1;
 /// A block's length and its checksum.
 const HEAD: u64 = 8;
@@ -43,7 +45,7 @@ pub fn unusable(path: &Path, error: io::Error) -> Diagnostic {
         }
         UnexpectedEof => damaged(path),
         NotFound => mistake!("`{}` is missing", path.display()),
-        kind => mistake!("cannot use `{}`: {kind}", path.display()),
+        _ => mistake!("cannot use `{}`: {error}", path.display()),
     }
 }
 
@@ -126,8 +128,10 @@ impl BlockFile {
         put_number(&mut body, items.len() as u64);
         put_bytes(&mut body, &items.last().map(T::to_bytes).unwrap_or_default());
         body.extend(with_coders(|compressor, _| compressor.compress(&plain)).map_err(|_| memory::exhausted())?);
-        let length =
-            u32::try_from(body.len()).map_err(|_| Diagnostic::limit("these positions are too large to store"))?;
+        if plain.len() + items.iter().map(T::outside_bytes).sum::<usize>() > MOST_BLOCK_BYTES {
+            return Err(Diagnostic::limit("these positions are too large to store"));
+        }
+        let length = body.len() as u32;
         let bytes = [&length.to_le_bytes()[..], &self.checksum(offset, &body), &body].concat();
         self.at(offset, |mut file| file.write_all(&bytes))?;
         self.end.set(offset + bytes.len() as u64);
@@ -157,7 +161,7 @@ impl BlockFile {
     /// Replaces `items`.
     pub fn unpack<T: Item>(&self, block: &Block, items: &mut Vec<T>) -> Result<()> {
         let size = zstd::zstd_safe::get_frame_content_size(&block.packed).ok().flatten();
-        let size = size.and_then(|size| usize::try_from(size).ok()).ok_or_else(|| damaged(&self.path))?;
+        let size = size.filter(|&size| size <= MOST_BLOCK_BYTES as u64).ok_or_else(|| damaged(&self.path))? as usize;
         memory::ensure(size, 2)?;
         let plain = with_coders(|_, decompressor| decompressor.decompress(&block.packed, size)).ok();
         items.clear();

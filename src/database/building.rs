@@ -22,6 +22,8 @@ pub struct Job<'a> {
     /// The root's key, and its value if a terminal rule ends it.
     pub root: (Vec<u8>, Option<i64>),
     pub is_scoring: bool,
+    /// Whether some keys come from files that were there before, or from other processes.
+    pub has_foreign_keys: bool,
     /// The last layer to find.
     pub depth: usize,
     /// The memory for each worker.

@@ -25,8 +25,26 @@ pub(super) fn file_of(folder: &Path, shard: usize, kind: &str) -> PathBuf {
 /// Makes a new file durable under its name, in place of any old one.
 pub(super) fn put_in_place(new: &Path, path: &Path) -> Result<()> {
     fs::rename(new, path).map_err(|error| unusable(path, error))?;
-    // Not every system can do this, or needs it.
-    _ = path.parent().map(|folder| File::open(folder).and_then(|folder| folder.sync_all()));
+    sync_folder_of(path);
+    Ok(())
+}
+
+/// Not every system can do this, or needs it.
+fn sync_folder_of(path: &Path) {
+    if let Some(folder) = std::path::absolute(path).ok().as_deref().and_then(Path::parent) {
+        _ = File::open(folder).and_then(|folder| folder.sync_all());
+    }
+}
+
+/// Fails if a name that a database uses stands for a device or a pipe, or for a link where it may be written through.
+fn require_plain_files(folder: &Path, is_written: bool) -> Result<()> {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let path = entry.path();
+        let is_own = entry.file_name() == "lock" || entry.file_name().to_string_lossy().starts_with("shard-");
+        if is_own && (!path.is_file() || is_written && path.is_symlink()) {
+            bail!("`{}` is not a plain file", path.display(); hint: "a database needs a directory of its own");
+        }
+    }
     Ok(())
 }
 
@@ -37,7 +55,8 @@ pub(super) fn save(folder: &Path, manifest: &Manifest) -> Result<()> {
         file.write_all(&FORMAT.seal(&serde_json::to_vec(manifest)?))?;
         file.sync_all()
     };
-    write().map_err(|error| unusable(&path, error)).and_then(|()| put_in_place(&new, &path))
+    let saved = write().map_err(|error| unusable(&path, error)).and_then(|()| put_in_place(&new, &path));
+    saved.inspect_err(|_| _ = fs::remove_file(&new))
 }
 
 fn load(path: &Path) -> Result<Manifest> {
@@ -53,6 +72,7 @@ fn load(path: &Path) -> Result<Manifest> {
 impl Directory {
     /// A folder that is not there counts as empty. One with other rules or another root is refused.
     pub fn read(path: &Path, fingerprint: &Hex, root: &Hex) -> Result<Directory> {
+        require_plain_files(path, false)?;
         let names: Vec<String> = match fs::read_dir(path) {
             Ok(entries) => entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned()).collect(),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
@@ -85,9 +105,11 @@ impl Directory {
 
     /// The same for the one process that may write there.
     pub fn lock(path: &Path, fingerprint: &Hex, root: &Hex) -> Result<Directory> {
+        require_plain_files(path, true)?;
         let file = fs::create_dir_all(path)
             .and_then(|()| File::options().write(true).create(true).truncate(false).open(path.join("lock")));
         let lock = file.map_err(|error| unusable(path, error))?;
+        sync_folder_of(path);
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => mistake!("another process is working in `{}`", path.display())
                 .hint("wait for it to end; in a cluster, each process needs a directory of its own"),

@@ -1,5 +1,7 @@
 //! What blocks hold: keys of one word, of two, or of any length, and values.
 
+use super::blocks::MOST_BLOCK_BYTES;
+use crate::base::memory;
 use crate::stored::{Bytes, put_bytes, put_number, put_signed};
 
 pub trait Item: Clone + Default {
@@ -7,6 +9,12 @@ pub trait Item: Clone + Default {
     fn decode(bytes: &mut Bytes, count: usize, out: &mut Vec<Self>) -> Option<()>;
     /// For keys, bytes that sort as the keys do.
     fn to_bytes(&self) -> Vec<u8>;
+
+    /// What it holds outside itself.
+    #[inline(always)]
+    fn outside_bytes(&self) -> usize {
+        0
+    }
 }
 
 pub trait Key: Item + Ord + Send + 'static {
@@ -215,15 +223,23 @@ impl Item for Vec<u8> {
     }
 
     fn decode(bytes: &mut Bytes, count: usize, out: &mut Vec<Self>) -> Option<()> {
+        // A few bytes can stand for a long key, again and again.
+        let mut room = MOST_BLOCK_BYTES.min(memory::available());
         for at in 0..count {
             let before = out.last().filter(|_| at > 0).map_or(&[][..], Vec::as_slice);
-            out.push([before.get(..bytes.size()?)?, bytes.bytes()?].concat());
+            let key = [before.get(..bytes.size()?)?, bytes.bytes()?].concat();
+            room = room.checked_sub(key.len())?;
+            out.push(key);
         }
         Some(())
     }
 
     fn to_bytes(&self) -> Vec<u8> {
         self.clone()
+    }
+
+    fn outside_bytes(&self) -> usize {
+        self.len()
     }
 }
 
