@@ -136,3 +136,53 @@ fn completions_know_the_commands_and_flags() {
         assert!(["examples", "play", "backend"].iter().all(|word| script.contains(word)), "{shell}");
     }
 }
+
+#[test]
+fn test_holds_each_file_to_the_limits_and_gives_each_a_result() {
+    let folder = support::Folder::new();
+    folder.write("a.game", "assert true; while true { }");
+    folder.write("b.game", "var xs = []; while true { xs += [[len(xs)] * 1000] }");
+    folder.write("c.game", "assert true; assert 1 == 1");
+    folder.write("d.game", "assert false");
+    let ran = folder.run(&["test", ".", "--timeout", "3", "--memory", "64M", "--json"]).fails(3, "time limit");
+    let file =
+        |name, result, passed, failed| json!({ "file": name, "result": result, "passed": passed, "failed": failed });
+    let expected = [
+        file("./a.game", "limit", 1, 1),
+        file("./b.game", "limit", 0, 1),
+        file("./c.game", "ok", 2, 0),
+        file("./d.game", "failed", 0, 1),
+        json!({ "passed": 3, "failed": 3 }),
+    ];
+    assert_eq!(json_lines(&ran.out), expected);
+}
+
+#[test]
+fn json_passes_no_control_or_direction_character_raw() {
+    let (text, folder) = ("a\u{9b}\u{7f}\u{202e}", support::Folder::new());
+    folder.write(
+        "a.game",
+        format!("game g(s = '') {{ state n = 0 }}\nlet s = '{text}'\ns\nprove(g(s), 'p')\nassert false, s"),
+    );
+    let (ran, verified) = (folder.run(&["a.game", "--json"]), folder.run(&["verify", "p", "--json", "--rules"]));
+    assert_eq!(json_lines(&ran.out)[0], text);
+    for said in [ran.out, ran.err, verified.out] {
+        assert!(said.is_ascii() && said.contains("a\\u009b\\u007f\\u202e"), "{said}");
+    }
+}
+
+#[test]
+fn an_assumption_is_named_once_and_an_unused_hint_once_it_costs_time() {
+    let pile = |hint| {
+        format!("game pile {{ state n = 9; state s = ''; move take(k in 1..min(n, 3)) {{ n -= k }}; {hint} }}\n")
+    };
+    let assumed = pile("assume known n % 4 == 0 => turn loses");
+    let ran = hissho(&["eval", &(assumed.clone() + "outcome(pile(n = 10 ** 15)); best(pile(n = 10 ** 9 + 1))")]);
+    assert_eq!((ran.out.as_str(), ran.err.matches("rests on `assume known`").count()), ("loss\n[take(1)]\n", 1));
+    assert_eq!(hissho(&["eval", &(assumed + "refute(pile, fn(n) = n % 4 == 0, n = 0..99); grundy(pile)")]).err, "");
+
+    let stated = pile("known n % 4 == 0 => turn loses");
+    assert_eq!(hissho(&["eval", &(stated.clone() + "outcome(pile)")]).err, "");
+    let ran = hissho(&["eval", &(stated + "outcome(pile(n = 10 ** 15))"), "--memory", "64M"]);
+    assert_eq!((ran.code, ran.err.matches("write `assume known`").count()), (3, 1), "{}", ran.err);
+}

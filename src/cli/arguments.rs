@@ -108,9 +108,15 @@ pub struct Flags {
     /// Which line of the hosts file this process is, from 1
     #[arg(long, global = true, value_name = "I", requires = "hosts")]
     pub process: Option<usize>,
-    /// What those two make.
+    /// A file with the secret that a cluster's processes share; only one on loopback needs none
+    #[arg(long, global = true, value_name = "FILE", requires = "hosts")]
+    pub secret: Option<PathBuf>,
+    /// What those three make.
     #[arg(skip)]
     pub cluster: Option<Cluster>,
+    /// How `test` runs one file in a process of its own.
+    #[arg(long, hide = true)]
+    pub test_file: Option<PathBuf>,
     /// `auto` follows the terminal and NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,

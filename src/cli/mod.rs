@@ -1,6 +1,7 @@
 //! The command line.
 
 mod arguments;
+mod testing;
 mod verify;
 
 use std::cell::Cell;
@@ -10,7 +11,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::base::{Diagnostic, Result, Severity, Sources, text, watch};
 use crate::check::{self, Input, LIBRARY, Library, Request};
-use crate::cluster::{Cluster, Hosts};
+use crate::cluster::{Cluster, Hosts, Secret};
 use crate::engine::{Console, Disk, Engine};
 use crate::interp::Machine;
 use crate::lint;
@@ -20,6 +21,7 @@ use crate::system::watchdog::{self, Scope, Task};
 use crate::system::{files, terminal};
 use crate::value::Value;
 use arguments::{Arguments, Command, Flags};
+use testing::Tally;
 
 /// Runs the command that the process was given, and exits with its code.
 pub fn main() -> ! {
@@ -34,7 +36,10 @@ pub fn main() -> ! {
             .exit(),
     };
     let is_interactive = matches!(command, Command::Repl { .. } | Command::Play { .. });
-    watchdog::start(flags.memory, flags.timeout, if is_interactive { Scope::Task } else { Scope::Process });
+    let runs_test_files = matches!(command, Command::Test { .. }) && flags.test_file.is_none();
+    let timeout = flags.timeout.filter(|_| !runs_test_files);
+    let scope = if is_interactive { Scope::Task } else { Scope::Process };
+    watchdog::start(flags.memory, timeout, scope, !runs_test_files);
     flags.cluster = cluster(&flags).unwrap_or_else(|error| terminal::exit(reported(&error, &Sources::default())));
     let ended = match command {
         Command::Run { files } => Ok(run(&files, &flags)),
@@ -44,7 +49,8 @@ pub fn main() -> ! {
         }
         Command::Play { expression, load } => Ok(execute(Ok(of_expression(expression, load)), &flags, Mode::Play)),
         Command::Completions { shell } => completions(shell).map(|()| Severity::Note),
-        Command::Test { paths } => test(&paths, &flags),
+        Command::Test { .. } if let Some(path) = &flags.test_file => testing::run_file(path, &flags),
+        Command::Test { paths } => testing::run_all(&paths),
         Command::Check { files } => check(&files, &flags),
         Command::Verify { file, rules } => {
             let sources = Sources::default();
@@ -54,7 +60,7 @@ pub fn main() -> ! {
         Command::Examples { name } => examples(name.as_deref()).map(|()| Severity::Note),
     };
     let severity = ended.unwrap_or_else(|error| reported(&error, &Sources::default()));
-    if flags.stats {
+    if flags.stats && flags.test_file.is_none() {
         let note = format!("the solvers expanded {}", text::counted(watch::all_positions(), "position"));
         terminal::report(&Diagnostic::new(Severity::Note, note), &Sources::default());
     }
@@ -64,7 +70,9 @@ pub fn main() -> ! {
 fn cluster(flags: &Flags) -> Result<Option<Cluster>> {
     let Some((path, process)) = flags.hosts.as_ref().zip(flags.process) else { return Ok(None) };
     let file = files::read(path)?;
-    Hosts::parse(&file.name, &file.text, process).map(|hosts| Some(Cluster::new(hosts)))
+    let hosts = Hosts::parse(&file.name, &file.text, process)?;
+    let secret = flags.secret.as_deref().map(|path| Secret::new(&files::read(path)?.text)).transpose()?;
+    Cluster::new(hosts, secret).map(Some)
 }
 
 #[derive(Clone, Copy)]
@@ -78,13 +86,7 @@ enum Mode<'a> {
     /// The last value is a position to play.
     Play,
     /// Prints nothing, and goes on after a failed `assert`.
-    Test(&'a Tally),
-}
-
-#[derive(Default)]
-struct Tally {
-    passed: Cell<u64>,
-    failed: Cell<u64>,
+    Test(&'a Cell<Tally>),
 }
 
 struct Screen<'a> {
@@ -126,10 +128,15 @@ impl Console for Screen<'_> {
 
     fn asserted(&self, verdict: Result<()>) -> Result<()> {
         let Mode::Test(tally) = self.mode else { return verdict };
-        verdict
-            .inspect_err(|failure| self.note(failure))
-            .map_or(&tally.failed, |()| &tally.passed)
-            .update(|count| count + 1);
+        let mut counts = tally.get();
+        match verdict {
+            Ok(()) => counts.passed += 1,
+            Err(failure) => {
+                self.note(&failure);
+                counts.failed += 1;
+            }
+        }
+        tally.set(counts);
         Ok(())
     }
 }
@@ -185,48 +192,26 @@ fn run(files: &[PathBuf], flags: &Flags) -> Severity {
     endings.find(|&ending| ending != Severity::Note).unwrap_or(Severity::Note)
 }
 
-/// Does `work` on each file, until time runs out or Ctrl-C is pressed. Gives the worst ending.
-fn for_each(files: &[PathBuf], mut work: impl FnMut(&Path) -> Result<Severity>) -> Result<Severity> {
+fn check(files: &[PathBuf], flags: &Flags) -> Result<Severity> {
     let mut worst = Severity::Note;
-    for path in files {
+    for (path, done) in files.iter().zip(0..) {
         if worst >= Severity::Limit && watch::check().is_err() {
+            note_files_left(files.len() - done);
             break;
         }
-        worst = worst.max(work(path)?);
+        let ending = execute(request(path), flags, Mode::Check);
+        if ending <= Severity::Warning && !terminal::is_json() {
+            let remark = if ending == Severity::Warning { ", with warnings" } else { "" };
+            terminal::write_if_read(&text::visible(&format!("ok  {}{remark}", path.display())))?;
+        }
+        worst = worst.max(ending);
     }
     Ok(worst)
 }
 
-fn check(files: &[PathBuf], flags: &Flags) -> Result<Severity> {
-    for_each(files, |path| {
-        let ending = execute(request(path), flags, Mode::Check);
-        if ending <= Severity::Warning && !terminal::is_json() {
-            let remark = if ending == Severity::Warning { ", with warnings" } else { "" };
-            terminal::write_if_read(&format!("ok  {}{remark}", path.display()))?;
-        }
-        Ok(ending)
-    })
-}
-
-/// An error that ends a file counts as one failure.
-fn test(paths: &[PathBuf], flags: &Flags) -> Result<Severity> {
-    let tally = Tally::default();
-    let worst = for_each(&files::find_scripts(paths)?, |path| {
-        let failed_before = tally.failed.get();
-        let ending = execute(request(path), flags, Mode::Test(&tally));
-        tally.failed.update(|count| count + u64::from(ending != Severity::Note));
-        let has_failed = tally.failed.get() > failed_before;
-        if !terminal::is_json() {
-            terminal::write_if_read(&format!("{:<6}  {}", if has_failed { "FAILED" } else { "ok" }, path.display()))?;
-        }
-        Ok(if has_failed { ending.max(Severity::FailedAssertion) } else { ending })
-    })?;
-    let (passed, failed) = (tally.passed.get(), tally.failed.get());
-    let summary = match terminal::is_json() {
-        true => serde_json::json!({ "passed": passed, "failed": failed }).to_string(),
-        false => format!("{passed} passed, {failed} failed"),
-    };
-    terminal::write_if_read(&summary).map(|_| worst)
+fn note_files_left(count: usize) {
+    let note = format!("stopped with {} left", text::counted(count as u64, "file"));
+    terminal::report(&Diagnostic::new(Severity::Note, note), &Sources::default());
 }
 
 fn examples(name: Option<&str>) -> Result<()> {

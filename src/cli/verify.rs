@@ -26,7 +26,7 @@ pub fn verify(path: &Path, shows_rules: bool, sources: &Sources) -> Result<()> {
         if shows_rules {
             report["rules"] = serde_json::json!(rules);
         }
-        report.to_string()
+        render::safe_json(report.to_string())
     } else {
         let claim = if result.is_number() { "has the value" } else { "is a" };
         let (position, steps) = (visible(&position.brief()), counted(steps, "step"));

@@ -4,6 +4,8 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
+use anstream::AutoStream;
+use anstream::stream::RawStream;
 use clap::ColorChoice;
 use indicatif::{HumanBytes, HumanCount, ProgressBar};
 
@@ -32,9 +34,9 @@ pub fn set_style(is_json: bool, color: ColorChoice) {
     STYLE.get_or_init(|| Style { is_json, color });
 }
 
-fn has_color(stream: &impl IsTerminal) -> bool {
+fn has_color(stream: &impl RawStream) -> bool {
     match STYLE.get().map_or(ColorChoice::Never, |style| style.color) {
-        ColorChoice::Auto => stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty()),
+        ColorChoice::Auto => AutoStream::choice(stream) != anstream::ColorChoice::Never,
         choice => choice == ColorChoice::Always,
     }
 }
@@ -99,7 +101,7 @@ pub fn write_if_read(line: &str) -> Result<bool> {
     let _quiet = clear_progress();
     match writeln!(io::stdout().lock(), "{line}") {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
-        written => written.map(|()| true).map_err(|error| mistake!("cannot write the output: {}", error.kind())),
+        written => written.map(|()| true).map_err(|error| mistake!("cannot write the output: {error}")),
     }
 }
 

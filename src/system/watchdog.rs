@@ -47,14 +47,14 @@ impl Drop for Task {
     }
 }
 
-pub fn start(memory: Option<u64>, timeout: Option<Duration>, scope: Scope) {
+pub fn start(memory: Option<u64>, timeout: Option<Duration>, scope: Scope, may_show_progress: bool) {
     memory::set_limit(memory.unwrap_or_else(half_of_memory), || terminal::abandon(&memory::exhausted()));
     if scope == Scope::Process {
         std::mem::forget(Task::begin());
     }
     // If no handler can be set, Ctrl-C still ends the process.
     ctrlc::set_handler(move || stop(Reason::Interrupt, scope)).unwrap_or_default();
-    let shows_progress = terminal::can_show_progress();
+    let shows_progress = may_show_progress && terminal::can_show_progress();
     if timeout.is_some() || shows_progress {
         std::thread::spawn(move || {
             loop {
@@ -90,5 +90,10 @@ fn half_of_memory() -> u64 {
     let Ok(mut system) = sysinfo::System::new() else { return IF_UNKNOWN / 2 };
     system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
     let machine = Some(system.total_memory()).filter(|&bytes| bytes > 0).unwrap_or(IF_UNKNOWN);
-    system.cgroup_limits().map_or(machine, |limits| limits.total_memory.min(machine)) / 2
+    let own_limits = sysinfo::get_current_pid().ok().and_then(|id| {
+        let nothing_else = sysinfo::ProcessRefreshKind::nothing().without_tasks();
+        system.refresh_processes_specifics(sysinfo::ProcessesToUpdate::Some(&[id]), false, nothing_else);
+        system.process(id)?.cgroup_limits()
+    });
+    own_limits.or_else(|| system.cgroup_limits()).map_or(machine, |limits| limits.total_memory.min(machine)) / 2
 }

@@ -1,0 +1,114 @@
+//! `hissho test`. Each file runs in a process of its own, so that the limits hold for it alone, and so that not even an end
+//! by force costs another file its result.
+
+use std::cell::Cell;
+use std::ffi::OsString;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Flags, Mode, execute, note_files_left, request};
+use crate::base::text::visible;
+use crate::base::{Result, Severity, mistake, watch};
+use crate::render::safe_json;
+use crate::system::{files, terminal};
+
+const POLL: Duration = Duration::from_millis(50);
+
+/// Of asserts. An error that ends a file counts as one failure.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Tally {
+    pub passed: u64,
+    pub failed: u64,
+    positions: u64,
+}
+
+/// In the file's own process, which writes nothing to its output but the tally.
+pub fn run_file(path: &Path, flags: &Flags) -> Result<Severity> {
+    let tally = Cell::new(Tally::default());
+    let ending = execute(request(path), flags, Mode::Test(&tally));
+    let mut tally = Tally { positions: watch::all_positions(), ..tally.get() };
+    tally.failed += u64::from(ending != Severity::Note);
+    terminal::write_if_read(&json!(tally).to_string())?;
+    Ok(if tally.failed > 0 { ending.max(Severity::FailedAssertion) } else { ending })
+}
+
+pub fn run_all(paths: &[PathBuf]) -> Result<Severity> {
+    let scripts = files::find_scripts(paths)?;
+    let mut worst = Severity::Note;
+    let mut total = Tally::default();
+    for (path, done) in scripts.iter().zip(0..) {
+        if worst == Severity::Interrupted {
+            note_files_left(scripts.len() - done);
+            break;
+        }
+        let (ending, tally) =
+            in_own_process(path).map_err(|error| mistake!("cannot run `{}`: {error}", path.display()))?;
+        terminal::write_if_read(&result_line(path, ending, tally))?;
+        watch::add_positions(tally.positions);
+        total.passed += tally.passed;
+        total.failed += tally.failed;
+        worst = worst.max(ending);
+    }
+
+    let Tally { passed, failed, .. } = total;
+    let summary = match terminal::is_json() {
+        true => json!({ "passed": passed, "failed": failed }).to_string(),
+        false => format!("{passed} passed, {failed} failed"),
+    };
+    terminal::write_if_read(&summary)?;
+    Ok(worst)
+}
+
+fn in_own_process(path: &Path) -> std::io::Result<(Severity, Tally)> {
+    let mut flag = OsString::from("--test-file=");
+    flag.push(path);
+    let mut command = Command::new(std::env::current_exe()?);
+    let mut child = command.arg(flag).args(std::env::args_os().skip(1)).stdout(Stdio::piped()).spawn()?;
+    let mut output = child.stdout.take().expect("its output is piped");
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut said = Vec::new();
+        sender.send(output.read_to_end(&mut said).map(|_| said))
+    });
+
+    let said = loop {
+        match receiver.recv_timeout(POLL) {
+            Err(RecvTimeoutError::Timeout) if watch::is_calm() => {}
+            // Ctrl-C, which may have reached this process alone.
+            Err(_) => {
+                child.kill()?;
+                break Vec::new();
+            }
+            Ok(said) => break said?,
+        }
+    };
+    let code = child.wait()?.code();
+
+    let endings = [Severity::Note, Severity::FailedAssertion, Severity::Limit, Severity::Interrupted];
+    let ending = match endings.into_iter().find(|&ending| Some(terminal::exit_code(ending)) == code) {
+        _ if !watch::is_calm() => Severity::Interrupted,
+        ending => ending.unwrap_or(Severity::Mistake),
+    };
+    Ok((ending, serde_json::from_slice(&said).unwrap_or(Tally { failed: 1, ..Tally::default() })))
+}
+
+fn result_line(path: &Path, ending: Severity, tally: Tally) -> String {
+    let file = path.display().to_string();
+    if !terminal::is_json() {
+        return format!("{:<6}  {}", if ending == Severity::Note { "ok" } else { "FAILED" }, visible(&file));
+    }
+    let result = match ending {
+        Severity::Note | Severity::Warning => "ok",
+        Severity::FailedAssertion => "failed",
+        Severity::Mistake => "error",
+        Severity::Limit => "limit",
+        Severity::Interrupted => "interrupted",
+    };
+    safe_json(json!({ "file": file, "result": result, "passed": tally.passed, "failed": tally.failed }).to_string())
+}
