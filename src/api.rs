@@ -128,7 +128,10 @@ impl Position {
     /// The text of each legal move, such as `take(2, 1)`, and the position after it.
     pub fn moves(&self) -> Result<Vec<(String, Position)>> {
         let moves = self.rules.ask(|engine| engine.moves(&self.position))?;
-        Ok(moves.into_iter().map(|it| (it.text(), Position { rules: self.rules.clone(), position: it.to })).collect())
+        Ok(moves
+            .into_iter()
+            .map(|it| (it.text(), Position { rules: self.rules.clone(), position: value::Position::clone(&it.to) }))
+            .collect())
     }
 
     /// The value of any expression, in which this position is `here`, as the JSON that `hissho --json` prints.

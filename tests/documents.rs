@@ -90,7 +90,7 @@ fn every_example_in_help_runs() {
         let help = with_input(&[], format!(":help {topic}")).out;
         let example = help.split_once("For example:\n\n").unwrap().1;
         let ran = with_input(&[], example);
-        assert_eq!(ran.err, "", "{example}");
+        assert!(ran.has_only_assumptions(), "{example}\n{}", ran.err);
         support::assert_fits(&help);
         transcript += &format!("{help}\n{}\n\n", steady(&ran.out).join("\n"));
     }

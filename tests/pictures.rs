@@ -39,7 +39,7 @@ fn pictures_are_as_they_were_and_fit_the_screen() {
     ];
     for (name, lines) in sessions {
         let ran = with_input(&[], lines);
-        assert_eq!(ran.err, "");
+        assert!(ran.has_only_assumptions(), "{}", ran.err);
         assert_fits(&ran.out);
         insta::assert_snapshot!(name, ran.out);
     }

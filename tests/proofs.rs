@@ -128,7 +128,7 @@ fn a_spoilt_file_is_refused_by_name() {
     }
     refuse(b"", 2, "cut short");
     refuse(b"game g { state n = 0 }", 2, "not a Hissho proof");
-    refuse(&mended(&replaced(&proof, "proof 1", "proof 2")), 2, "version 2");
+    refuse(&mended(&replaced(&proof, "proof 2", "proof 3")), 2, "version 3");
     refuse(&mended(&replaced(&proof, "stuck => draw", "stuck => X wins")), 2, "other rules");
     refuse(&mended(&replaced(&proof, "\"value\":0", "\"value\":1")), 1, "at the position tictactoe");
 }
@@ -161,7 +161,7 @@ fn a_strangers_proof_can_do_nothing_but_take_its_limits() {
 /// These files stay as they are, for good.
 #[test]
 fn proofs_of_every_version_verify() {
-    for path in files_in("tests/stored/1", "proof") {
+    for path in files_in("tests/stored/1", "proof").into_iter().chain(files_in("tests/stored/2", "proof")) {
         let result = path.file_stem().unwrap().to_str().unwrap().rsplit('_').next().unwrap().to_owned();
         let ran = hissho(&["verify", path.to_str().unwrap()]).succeeds();
         assert!(ran.out.contains(&format!(" {result} for the player to move")), "{}", ran.out);
@@ -178,4 +178,21 @@ fn the_verifier_rests_on_no_solver_or_compiler() {
             assert!(trusted.contains(&imported), "{} imports `{imported}`", path.display());
         }
     }
+}
+
+#[test]
+fn a_score_takes_a_few_steps_for_each_position() {
+    let folder = Folder::new();
+    let rules = "game g { state n = 600; move take(k in 1..min(n, 3)) { n -= k; gain k * k; if k == 1 { again } } }";
+    folder.eval(&format!("{rules}; prove(g, 'a.proof')"), &[]).succeeds();
+    let verdict: serde_json::Value =
+        serde_json::from_str(&folder.run(&["verify", "a.proof", "--json"]).succeeds().out).unwrap();
+
+    let mut values = vec![0i64];
+    for n in 1..=600 {
+        let worth = |k: usize| (k * k) as i64 + if k == 1 { values[n - k] } else { -values[n - k] };
+        values.push((1..=n.min(3)).map(worth).max().unwrap());
+    }
+    assert_eq!(verdict["result"], values[600]);
+    assert!(verdict["steps"].as_u64().unwrap() <= 4 * 601, "{verdict}");
 }

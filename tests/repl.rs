@@ -180,3 +180,15 @@ fn play_in_a_large_game_says_that_it_guesses_and_still_blocks() {
     let ran = with_input(&["play", "after(connect_four, 1, 7, 1, 7)"], "drop(1)\nquit\n");
     assert!(ran.out.contains("Hissho plays drop(1) (not solved"), "{}", ran.out);
 }
+
+#[test]
+fn thousands_of_names_stay_at_hand() {
+    let lines: String = (1..=2_000).map(|k| format!("let a{k} = {k}\nvar b{k} = a{k}\nfn f{k}() = a{k}\n")).collect();
+    assert_eq!(values(&(lines + "let a7 = 0\nb9 += 1\n(a2000, b9, f7(), f8())\n")), ["(2000, 10, 0, 8)"]);
+}
+
+#[test]
+fn the_timeout_stops_the_printing_of_a_value_that_shares_its_parts() {
+    let ran = with_input(&["--timeout", "1"], "var x = [1]\nfor _ in 1..60 { x = [x, x] }\nx\nlen(x)\n");
+    assert!(ran.out == "2\n" && ran.err.contains("limit"), "{}", ran.err);
+}

@@ -157,3 +157,16 @@ fn play_completes_moves_and_ends_at_ctrl_c() {
     terminal.sees("your move> ").types("say(2\t\r").sees("You play say(2).").sees("Hissho plays").sees("your move> ");
     assert_eq!(terminal.types("\x03").exit_code(), 130);
 }
+
+#[test]
+fn a_dumb_terminal_gets_no_colour() {
+    for (term, has_colour) in [("xterm", true), ("dumb", false)] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hissho"));
+        command.args(["eval", "1 // 0"]).env("TERM", term);
+        for name in ["NO_COLOR", "CI", "CLICOLOR", "CLICOLOR_FORCE"] {
+            command.env_remove(name);
+        }
+        let said = rexpect::session::spawn_command(command, Some(120_000)).unwrap().exp_eof().unwrap();
+        assert_eq!(said.contains('\x1b'), has_colour, "{said}");
+    }
+}

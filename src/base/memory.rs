@@ -9,6 +9,7 @@ use std::cell::Cell;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
+pub use super::stack::{with_ample_stack, with_stack, with_stack_for_library};
 use super::watch::{self, Reason};
 use super::{Diagnostic, Result};
 
@@ -122,33 +123,8 @@ impl std::ops::DerefMut for Zeroed {
     }
 }
 
-/// For a recursion that comes by here at every level, so that its depth is bounded by memory alone.
 #[inline]
-pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    with_stack_of(256 << 10, work)
-}
-
-/// With enough for the deepest expression, for Cranelift, and for recursion in compiled code.
-#[inline]
-pub fn with_ample_stack<T>(work: impl FnOnce() -> T) -> T {
-    with_stack_of(2 << 20, work)
-}
-
-#[inline]
-fn with_stack_of<T>(needed: usize, work: impl FnOnce() -> T) -> T {
-    const SEGMENT: usize = 8 << 20;
-    #[cold]
-    fn on_new_segment<T>(work: impl FnOnce() -> T) -> T {
-        count(SEGMENT as isize);
-        let result = stacker::grow(SEGMENT, work);
-        count(-(SEGMENT as isize));
-        result
-    }
-    if stacker::remaining_stack().is_some_and(|left| left >= needed) { work() } else { on_new_segment(work) }
-}
-
-#[inline]
-fn count(bytes: isize) {
+pub(super) fn count(bytes: isize) {
     let unpublished = UNPUBLISHED.get().saturating_add(bytes);
     if unpublished.abs() < BATCH {
         UNPUBLISHED.set(unpublished);

@@ -4,6 +4,7 @@ pub mod diagnostic;
 pub mod limits;
 pub mod memory;
 pub mod source;
+mod stack;
 pub mod text;
 pub mod watch;
 

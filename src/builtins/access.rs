@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::operators;
 use crate::base::{Diagnostic, Result, bail, memory, mistake, plural};
-use crate::value::{Items, Value};
+use crate::value::{Items, Mark, Value};
 
 /// From 0, if the index from 1 is within `length`.
 #[inline]
@@ -39,7 +39,14 @@ pub fn find(container: &Value, key: &Value) -> Result<Option<Value>> {
 
 #[inline]
 pub fn index(container: &Value, key: &Value) -> Result<Value> {
-    find(container, key)?.ok_or_else(|| missing(container, key))
+    let found = find(container, key)?.ok_or_else(|| missing(container, key))?;
+    Ok(if matches!(key, Value::Int(_)) { found } else { looked_up(found, key) })
+}
+
+/// What a table gives for an item of a sort is computed from that item. A container stays a place to put things.
+pub fn looked_up(found: Value, key: &Value) -> Value {
+    let is_container = matches!(found, Value::List(_) | Value::Set(_) | Value::Map(_));
+    found.marked(Mark::of_result(key.mark()).filter(|_| !is_container))
 }
 
 pub fn item(container: &Value, index: i64) -> Result<Value> {
@@ -99,7 +106,7 @@ pub fn store(container: &mut Value, keys: &[Value], value: Value) -> Result<()> 
         *container = value;
         return Ok(());
     };
-    update(container, path, |container| match (container, last) {
+    update(container, path, |container| match (container.bare_mut(), last) {
         (Value::Map(map), _) => {
             Arc::make_mut(map).insert(last.clone(), value);
             Ok(())
@@ -120,7 +127,7 @@ pub fn store(container: &mut Value, keys: &[Value], value: Value) -> Result<()> 
 pub fn update(container: &mut Value, keys: &[Value], change: impl FnOnce(&mut Value) -> Result<()>) -> Result<()> {
     let mut place = container;
     for (at, key) in keys.iter().enumerate() {
-        place.unmark();
+        place = place.bare_mut();
         if let Value::Grid(grid) = place {
             let index = grid.board.require(key)?;
             let mut value = grid.values()[index].clone();
@@ -132,7 +139,6 @@ pub fn update(container: &mut Value, keys: &[Value], change: impl FnOnce(&mut Va
         }
         place = item_mut(place, key)?;
     }
-    place.unmark();
     change(place)
 }
 

@@ -28,11 +28,8 @@ pub fn extreme(builtin: Builtin, arguments: &Arguments, caller: &mut dyn Caller)
         let key = by.map_or(Ok(item.clone()), |by| caller.call(by, std::slice::from_ref(&item)))?;
         let is_better = best.as_ref().is_none_or(|(best_key, best_item)| {
             let holds = if is_least { key < *best_key } else { key > *best_key };
-            let (left, right) = if item.item_number().is_some() && key.item_number().is_none() {
-                (&item, best_item)
-            } else {
-                (&key, best_key)
-            };
+            let (left, right) =
+                if item.mark().is_some() && key.mark().is_none() { (&item, best_item) } else { (&key, best_key) };
             caller.compared(left, if is_least { Comparison::Less } else { Comparison::Greater }, right, holds);
             holds
         });
@@ -71,8 +68,22 @@ pub fn total(collection: &Value, operator: Binary, of_none: i64, caller: &mut dy
     if total.as_position().is_ok_and(|position| !position.is_misere) {
         // Even a sum of one part drops that part if it has no move.
         caller.operate(&mut total, operator, &Position::sum([], false).into())?;
+        let all = [Ok(total)].into_iter().chain(items).collect::<Result<Vec<_>>>()?;
+        return by_halves(&all, operator, caller);
     }
     items.try_for_each(|item| caller.operate(&mut total, operator, &item?))?;
+    Ok(total)
+}
+
+/// A sum of positions is copied whenever it is added to.
+fn by_halves(items: &[Value], operator: Binary, caller: &mut dyn Caller) -> Result<Value> {
+    if let [only] = items {
+        return Ok(only.clone());
+    }
+    let (first, second) = items.split_at(items.len() / 2);
+    let mut total = by_halves(first, operator, caller)?;
+    let rest = by_halves(second, operator, caller)?;
+    caller.operate(&mut total, operator, &rest)?;
     Ok(total)
 }
 
@@ -91,9 +102,22 @@ pub fn quantify(collection: &Value, decisive: bool) -> Result<Value> {
     Ok((!decisive).into())
 }
 
-pub fn count(collection: &Value, wanted: Option<&Value>) -> Result<Value> {
-    let counts = |item: Value| wanted.map_or_else(|| item.as_bool(), |wanted| Ok(item == *wanted));
-    watched(collection)?.map(|item| counts(item?).map(usize::from)).sum::<Result<usize>>().map(Value::from)
+pub fn count(collection: &Value, wanted: Option<&Value>, caller: &mut dyn Caller) -> Result<Value> {
+    let mut count = 0usize;
+    for item in watched(collection)? {
+        let counts = match wanted {
+            Some(wanted) => are_equal(&item?, wanted, caller),
+            None => item?.as_bool()?,
+        };
+        count += usize::from(counts);
+    }
+    Ok(count.into())
+}
+
+fn are_equal(left: &Value, right: &Value, caller: &mut dyn Caller) -> bool {
+    let holds = left == right;
+    caller.compared(left, Comparison::Equal, right, holds);
+    holds
 }
 
 pub fn mex(collection: &Value) -> Result<Value> {
@@ -162,9 +186,9 @@ pub fn range(first: &Value, last: &Value, step: Option<&Value>) -> Result<Value>
     Ok(items.into())
 }
 
-pub fn index_of(collection: &Value, wanted: &Value) -> Result<Value> {
+pub fn index_of(collection: &Value, wanted: &Value, caller: &mut dyn Caller) -> Result<Value> {
     for (at, item) in watched(collection)?.enumerate() {
-        if item? == *wanted {
+        if are_equal(&item?, wanted, caller) {
             return Ok((at + 1).into());
         }
     }

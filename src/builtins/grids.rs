@@ -14,10 +14,14 @@ pub fn grid(arguments: &Arguments, caller: &dyn Caller) -> Result<Value> {
         (Value::Str(text), key, None, None) | (Value::Str(text), None, None, key) => {
             let key = key.map(composed_key).transpose()?.unwrap_or_default();
             let text: String = text.nfc().collect();
+            // A character that the key names is a cell, whatever else it could mean.
+            let is_named =
+                |character: char| key.contains_key(&character) || key.contains_key(&plain_character(character));
+            let is_cell = |character: &char| is_named(*character) || !character.is_whitespace();
             let rows = text
-                .split(['/', '\n'])
-                .filter(|row| !row.trim().is_empty())
-                .map(|row| row.chars().filter(|it| !it.is_whitespace()).map(|it| meaning(it, &key, caller)).collect());
+                .split(|character| matches!(character, '/' | '\n') && !is_named(character))
+                .filter(|row| row.chars().any(|character| is_cell(&character)))
+                .map(|row| row.chars().filter(is_cell).map(|character| meaning(character, &key, caller)).collect());
             from_rows(rows.collect::<Result<_>>()?)
         }
         (rows @ Value::List(_), None, None, None) => {
@@ -43,7 +47,7 @@ fn composed_key(key: &Value) -> Result<HashMap<char, Value>> {
 fn meaning(character: char, key: &HashMap<char, Value>, caller: &dyn Caller) -> Result<Value> {
     let symbol = |name: char| Symbol::new(name.encode_utf8(&mut [0; 4]));
     match plain_character(character) {
-        _ if let Some(value) = key.get(&character) => Ok(value.clone()),
+        plain if let Some(value) = key.get(&character).or(key.get(&plain)) => Ok(value.clone()),
         '.' => Ok(Value::EMPTY),
         plain if let Some(digit) = plain.to_digit(10) => Ok(Value::Int(digit.into())),
         plain if caller.is_declared(symbol(plain)) => Ok(symbol(plain).into()),

@@ -51,15 +51,18 @@ pub fn call(builtin: Builtin, arguments: &Arguments, caller: &mut dyn Caller) ->
         B::Product => collections::total(first, Binary::Multiply, 1, caller),
         B::NimSum => collections::nim_sum(first),
         B::Any | B::All => collections::quantify(first, builtin == B::Any),
-        B::Count => collections::count(first, arguments.get(1)),
+        B::Count => collections::count(first, arguments.get(1), caller),
         B::Mex => collections::mex(first),
         B::List => collections::list(first),
         B::Set => Ok(Set::of(first)?.into()),
-        B::Get => Ok(access::find(first, &arguments[1])?.or(arguments.get(2).cloned()).into()),
+        B::Get => {
+            let found = access::find(first, &arguments[1])?.or(arguments.get(2).cloned());
+            Ok(access::looked_up(found.into(), &arguments[1]))
+        }
         B::Sort => collections::sort(first, given(arguments, 1), caller),
         B::Reverse => Ok(Value::list(first.to_vec()?.into_iter().rev())),
         B::Range => collections::range(first, &arguments[1], arguments.get(2)),
-        B::IndexOf => collections::index_of(first, &arguments[1]),
+        B::IndexOf => collections::index_of(first, &arguments[1], caller),
         B::Insert => collections::splice(first, &arguments[1], arguments.get(2)),
         B::Without => collections::splice(first, &arguments[1], None),
         B::Zip => collections::zip(first, &arguments[1]),

@@ -64,7 +64,7 @@ pub fn of_integer(builtin: Builtin, number: &Value) -> Result<Value> {
         (Builtin::Divisors, _) => divisors(at_least(1, number)?),
         _ => {
             let count = Value::from(at_least(0, number)?).as_float()?;
-            ensure_bits(count * (count.max(1.0).log2() - 1.0))?;
+            ensure_bits(count * (count.max(1.0).log2() - std::f64::consts::LOG2_E))?;
             Ok(falling(&number.as_big()?, count as u64)?.into())
         }
     }
@@ -90,8 +90,55 @@ pub fn choose(all: &Value, picked: &Value) -> Result<Value> {
         return Ok(ZERO);
     }
     let count = u64::try_from(&fewer).unwrap_or(u64::MAX);
-    ensure_bits(count as f64 * log2(&all))?;
-    Ok((falling(&all, count)? / falling(&fewer, count)?).into())
+    ensure_bits(least_bits_of_binomial(&all, count))?;
+    if count < SIEVED_FROM {
+        return Ok((falling(&all, count)? / falling(&fewer, count)?).into());
+    }
+    let binomial = product(&cancelled_factors(&all, count as usize)?)?;
+    ensure_bits(binomial.bits() as f64)?;
+    Ok(binomial.into())
+}
+
+/// From here on, one long division costs more than cancelling.
+const SIEVED_FROM: u64 = 1_000;
+
+/// Each factor of `all / count * (all - 1) / (count - 1) * ...` is at least the first.
+fn least_bits_of_binomial(all: &BigInt, count: u64) -> f64 {
+    if count == 0 { 0.0 } else { count as f64 * (log2(all) - (count as f64).log2()) }
+}
+
+/// The `count` integers from `top` down, with each prime factor of `count!` divided out of one of them.
+fn cancelled_factors(top: &BigInt, count: usize) -> Result<Vec<BigInt>> {
+    memory::ensure(count, 80 + top.bits() as usize / 8)?;
+    let mut factors: Vec<_> = (0..count).map(|below| top - below).collect();
+    let mut is_composite = vec![false; count + 1];
+    for prime in 2..=count {
+        if is_composite[prime] {
+            continue;
+        }
+        watch::check()?;
+        (prime..=count).step_by(prime).for_each(|multiple| is_composite[multiple] = true);
+        // By Legendre's formula. Any `count` consecutive integers have at least as many.
+        let mut owed: usize =
+            std::iter::successors(Some(count / prime), |it| Some(it / prime)).take_while(|&it| it > 0).sum();
+        let first = usize::try_from(top % prime).expect("a remainder is less than its divisor");
+        for factor in factors.iter_mut().skip(first).step_by(prime) {
+            while owed > 0 && (&*factor % prime).is_zero() {
+                *factor /= prime;
+                owed -= 1;
+            }
+        }
+    }
+    Ok(factors)
+}
+
+fn product(factors: &[BigInt]) -> Result<BigInt> {
+    watch::check()?;
+    Ok(match factors {
+        [] => BigInt::one(),
+        [only] => only.clone(),
+        _ => product(&factors[..factors.len() / 2])? * product(&factors[factors.len() / 2..])?,
+    })
 }
 
 /// Miller and Rabin's test. The first 13 primes settle every number below 3.3e24 (Sorenson and Webster, 2015).

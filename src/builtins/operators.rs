@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{arithmetic, forms, watched};
 use crate::base::{Diagnostic, Result, Severity, bail, memory, mistake};
 use crate::check::tree::{Binary, Collect, Comparison};
-use crate::value::{Cells, Kind, List, Map, Set, Value};
+use crate::value::{Cells, Kind, List, Map, Mark, Set, Value};
 
 /// `left = left operator right`, in place so that growing a list or a set takes no copy.
 #[inline]
@@ -27,8 +27,9 @@ pub fn binary(left: &Value, operator: Binary, right: &Value) -> Result<Value> {
 
 fn apply_to_any(left: &mut Value, operator: Binary, right: &Value) -> Result<()> {
     use Binary::*;
-    left.unmark();
-    let right = right.bare();
+    if left.mark().is_some() || right.mark().is_some() {
+        return apply_to_items(left, operator, right);
+    }
     let each = |items: &[Value], operate: &dyn Fn(usize, &Value) -> Result<Value>| {
         let results = items.iter().enumerate().map(|(at, item)| operate(at, item));
         memory::with_stack(|| results.collect::<Result<Vec<_>>>()).map(Value::tuple)
@@ -62,6 +63,20 @@ fn apply_to_any(left: &mut Value, operator: Binary, right: &Value) -> Result<()>
         (number, ..) if number.is_number() && right.is_number() => arithmetic::apply(number, operator, right)?,
         _ => return Err(unsuited(left, operator, right)),
     };
+    Ok(())
+}
+
+/// The result takes on the marks, unless it is a collection that an item has only lengthened, as in `[0] * x`.
+#[cold]
+fn apply_to_items(left: &mut Value, operator: Binary, right: &Value) -> Result<()> {
+    let mark = Mark::of_result(left.mark().into_iter().chain(right.mark()));
+    let is_container = |value: &Value| matches!(value, Value::List(_) | Value::Set(_));
+    let is_lengthened = is_container(left) || is_container(right);
+    left.unmark();
+    apply(left, operator, right.bare())?;
+    if !is_lengthened {
+        *left = std::mem::take(left).marked(mark);
+    }
     Ok(())
 }
 
@@ -146,8 +161,8 @@ fn on_cells(left: &mut Cells, operator: Binary, right: &Cells) {
 }
 
 pub fn negate(value: &Value) -> Result<Value> {
-    let value = value.bare();
     match value {
+        Value::Item(item) => Ok(negate(&item.value)?.marked(Mark::of_result([item.mark]))),
         Value::Float(number) => Ok(Value::Float(-number)),
         Value::Form(_) => binary(&Value::Int(0), Binary::Subtract, value),
         Value::Tuple(items) => {

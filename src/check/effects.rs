@@ -1,7 +1,9 @@
 //! What each piece of code does, through the functions that it calls too, and whether it may.
 
+use std::collections::{BTreeMap, HashMap};
+
 use super::tree::{Features, FunctionId, Game, Program};
-use super::{Builtin, Checker, Power};
+use super::{Builtin, Checker, DeclaredFunction, Power};
 use crate::base::{Result, Span, bail, memory};
 use crate::value::GameId;
 
@@ -97,19 +99,25 @@ impl Checker<'_> {
     }
 }
 
-/// Fills in what the program's functions and games do, and refuses what they may not.
-pub fn review(program: &mut Program, mut functions: Vec<Effects>, usages: Vec<Usage>) -> Result<()> {
-    spread_to_callers(&mut functions);
-    let mut marks = vec![Mark::New; functions.len()];
-    (0..functions.len()).for_each(|id| mark_recursion(id, &functions, &mut marks, program));
-    for (function, effects) in program.functions.iter_mut().zip(&functions) {
+/// Fills in what the games and the functions from `first` on do, and refuses what they may not. No earlier function calls
+/// one of those.
+pub(super) fn review(
+    program: &mut Program,
+    functions: &mut [DeclaredFunction],
+    first: FunctionId,
+    usages: Vec<Usage>,
+) -> Result<()> {
+    spread_to_callers(functions, first);
+    let mut marks = HashMap::new();
+    (first..functions.len()).for_each(|id| mark_recursion(id, functions, first, &mut marks, program));
+    for (function, DeclaredFunction { effects, .. }) in program.functions[first..].iter_mut().zip(&functions[first..]) {
         function.reads_state = effects.any(&READS).is_some();
         function.acts = effects.any(&ACTS).is_some();
     }
     let mut previous = vec![None; program.games.len()];
     for Usage { role, mut effects, game } in usages {
         for (callee, span) in std::mem::take(&mut effects.calls) {
-            effects.absorb(&functions[callee], span);
+            effects.absorb(&functions[callee].effects, span);
         }
         admit(role, &effects)?;
         let Some(id) = game else { continue };
@@ -133,37 +141,48 @@ pub fn review(program: &mut Program, mut functions: Vec<Effects>, usages: Vec<Us
     program.games.iter_mut().zip(previous).try_for_each(|(game, previous)| super::games::review(game, previous))
 }
 
-fn spread_to_callers(functions: &mut [Effects]) {
-    let mut callers = vec![Vec::new(); functions.len()];
-    for (caller, effects) in functions.iter().enumerate() {
-        effects.calls.iter().for_each(|&(callee, span)| callers[callee].push((caller, span)));
+fn spread_to_callers(functions: &mut [DeclaredFunction], first: FunctionId) {
+    let mut callers = BTreeMap::<_, Vec<_>>::new();
+    for (caller, function) in functions.iter().enumerate().skip(first) {
+        for &(callee, span) in &function.effects.calls {
+            callers.entry(callee).or_default().push((caller, span));
+        }
     }
-    let mut changed: Vec<_> = (0..functions.len()).collect();
+    let mut changed: Vec<_> = callers.keys().copied().collect();
     while let Some(callee) = changed.pop() {
-        let effects = Effects { calls: Vec::new(), ..functions[callee] };
-        changed.extend(callers[callee].iter().filter(|it| functions[it.0].absorb(&effects, it.1)).map(|it| it.0));
+        let effects = Effects { calls: Vec::new(), ..functions[callee].effects };
+        for &(caller, span) in callers.get(&callee).into_iter().flatten() {
+            if functions[caller].effects.absorb(&effects, span) {
+                changed.push(caller);
+            }
+        }
     }
 }
 
 #[derive(Clone, Copy)]
-enum Mark {
-    New,
+enum Visit {
     Open,
     Done,
 }
 
 /// Marks at least one function on every cycle of calls.
-fn mark_recursion(id: FunctionId, functions: &[Effects], marks: &mut [Mark], program: &mut Program) {
-    match marks[id] {
-        Mark::Open => program.functions[id].is_recursive = true,
-        Mark::Done => {}
-        Mark::New => {
-            marks[id] = Mark::Open;
-            for &(callee, _) in &functions[id].calls {
-                memory::with_stack(|| mark_recursion(callee, functions, marks, program));
+fn mark_recursion(
+    id: FunctionId,
+    functions: &[DeclaredFunction],
+    first: FunctionId,
+    visits: &mut HashMap<FunctionId, Visit>,
+    program: &mut Program,
+) {
+    match visits.get(&id) {
+        Some(Visit::Open) => program.functions[id].is_recursive = true,
+        None if id >= first => {
+            visits.insert(id, Visit::Open);
+            for &(callee, _) in &functions[id].effects.calls {
+                memory::with_stack(|| mark_recursion(callee, functions, first, visits, program));
             }
-            marks[id] = Mark::Done;
+            visits.insert(id, Visit::Done);
         }
+        Some(Visit::Done) | None => {}
     }
 }
 

@@ -106,7 +106,7 @@ builtins! {
     Boards {
         Grid "grid(rows, cols?, fill = empty, key = {:})"
             "A grid of that size, from a list of rows, or from text. In text, `/` or a line end parts the rows, and \
-             spaces and blank rows do not count. A character is looked up in `key`; failing that, `.` is `empty`, a \
+             spaces and blank rows do not count, unless `key` names them. A character is looked up in `key`; failing that, `.` is `empty`, a \
              digit is an integer, and a letter is the declared symbol."
             "grid(\"1./.2\")[2, 2]" => "2";
         Cells "cells(rows, cols?)" "All cells of a board of that size, or of the board of a grid or of cells."
@@ -221,8 +221,8 @@ builtins! {
              position is lost, and an integer claims its Grundy value or score."
             "refute(subtraction, fn(n) = n % 7 == 0, n = 0..99)" => "2";
         Period "period(p, SWEEP)"
-            "The least period of the Grundy values or outcomes along one name, or of a list: `start`, `length`, `saltus` \
-             and whether a theorem has `proved` it. `none` if there is none."
+            "The least period of the Grundy values, scores or outcomes along one name, or of a list: `start`, `length`, \
+             `saltus`, whether a theorem has `proved` it, and what it is `of`. `none` if there is none."
             "period(kayles, n = 0..200).length" => "12";
         Guess "guess(p, SWEEP, only = none)"
             "Short conjectures for which points are lost, the best first. Each has its `text`, and as `test` a claim for \
@@ -253,7 +253,9 @@ builtins! {
     Files {
         Save "save(x, path)" "Writes a file, whole or not at all, in the format that its extension names."
             "for path in [\"x.b\"] { save(1..3, path); print(load(path)) }" => "{1: 1, 2: 2, 3: 3}";
-        Load "load(path)" "Reads `.json` as values, `.csv` as a list of rows, and an OEIS `.b` file as a map."
+        Load "load(path, decimal = none, separator = none)"
+            "Reads `.json` as values, `.csv` as a list of rows, and an OEIS `.b` file as a map. `decimal` and \
+             `separator` settle what a CSV file leaves open."
             "for path in [\"x.csv\"] { save([[1, 2]], path); print(load(path)) }" => "[[1, 2]]";
         Prove "prove(p, path)" "Writes a proof of the outcome or score of `p` for `hissho verify`, and gives that result."
             "prove(tictactoe, \"x.proof\")" => "draw";

@@ -1,6 +1,6 @@
 //! Loads files, follows `use`, and knows the names at the top level of each.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -14,7 +14,8 @@ use crate::value::{GameId, Symbol};
 const OCTAL: &str = "octal";
 
 pub type ModuleId = usize;
-pub type Names = BTreeMap<String, Definition>;
+/// Persistent, since each entry of the REPL takes a copy and changes a few.
+pub type Names = rpds::RedBlackTreeMap<String, Definition>;
 
 /// Reads the file at a path. The checker never touches the disk itself.
 pub type Reader<'a> = &'a dyn Fn(&Path) -> Result<Input>;
@@ -73,7 +74,7 @@ pub struct Module {
     names: HashMap<String, Vec<Definition>>,
     pub uses: Vec<ModuleId>,
     /// The REPL's names, searched after `uses`.
-    outer: Rc<Names>,
+    outer: Names,
     /// Searched last.
     fallbacks: Vec<ModuleId>,
     pub given: Vec<Variable>,
@@ -85,7 +86,7 @@ pub struct Module {
 }
 
 impl Module {
-    pub fn surround(&mut self, outer: Rc<Names>, library: &[ModuleId], given: &[Variable]) {
+    pub fn surround(&mut self, outer: Names, library: &[ModuleId], given: &[Variable]) {
         (self.outer, self.fallbacks, self.given) = (outer, library.to_vec(), given.to_vec());
         self.variables.extend(given.iter().map(|variable| variable.name.clone()));
     }
@@ -93,7 +94,7 @@ impl Module {
     /// Once it is resolved, only a game that extends one of its own looks up names in it.
     pub fn trim(&mut self) {
         if !self.declarations.iter().any(|declaration| matches!(declaration, Declaration::Game(_))) {
-            self.outer = Rc::default();
+            self.outer = Names::new();
         }
         (self.given, self.variables) = Default::default();
     }
@@ -134,7 +135,7 @@ impl Checker<'_> {
 
     pub(super) fn load(&mut self, input: Input, is_script: bool) -> Result<ModuleId> {
         let is_same = |known: &Input| known.path == input.path && (input.path.is_some() || known.name == input.name);
-        let known = self.modules.iter().rposition(|module| module.input.as_ref().is_some_and(is_same));
+        let known = self.used_modules.iter().copied().rfind(|&id| self.modules[id].input.as_ref().is_some_and(is_same));
         if let Some(id) = known.filter(|&id| !is_script && (id >= self.first_fresh || input.path.is_none())) {
             return Ok(id);
         }
@@ -145,7 +146,10 @@ impl Checker<'_> {
         self.modules[id].name = input.name.clone();
         match is_script {
             true => self.first_fresh = id,
-            false => self.modules[id].input = Some(Input { text: String::new(), ..input }),
+            false => {
+                self.modules[id].input = Some(Input { text: String::new(), ..input });
+                self.used_modules.push(id);
+            }
         }
         memory::with_stack(|| items.into_iter().try_for_each(|item| self.declare(id, item)))?;
         if names_octal {

@@ -49,6 +49,8 @@ struct Checker<'a> {
     read: Reader<'a>,
     program: Program,
     modules: Vec<Module>,
+    /// Those that some `use` has loaded.
+    used_modules: Vec<ModuleId>,
     /// The latest script. A file that was used before it is read again, since it may have been edited.
     first_fresh: ModuleId,
     declared_games: Vec<(ModuleId, Rc<ast::Game>)>,
@@ -60,6 +62,8 @@ struct Checker<'a> {
     mentioned: HashSet<String>,
     /// The same for each game and function that is done.
     mentions: HashMap<Definition, HashSet<String>>,
+    /// All of those together.
+    ever_mentioned: HashSet<String>,
 }
 
 /// A function is declared before any body is resolved.
@@ -77,6 +81,7 @@ impl<'a> Checker<'a> {
             read,
             program: Program::default(),
             modules: Vec::new(),
+            used_modules: Vec::new(),
             first_fresh: 0,
             declared_games: Vec::new(),
             functions: Vec::new(),
@@ -84,6 +89,7 @@ impl<'a> Checker<'a> {
             usages: Vec::new(),
             mentioned: HashSet::new(),
             mentions: HashMap::new(),
+            ever_mentioned: HashSet::new(),
         }
     }
 
@@ -119,13 +125,13 @@ impl<'a> Checker<'a> {
         let first = self.program.functions.len();
         let resolved = self.functions[first..].iter_mut().map(|it| it.resolved.take().expect("every body is resolved"));
         self.program.functions.extend(resolved);
-        let effects = self.functions.iter().map(|function| function.effects.clone()).collect();
-        effects::review(&mut self.program, effects, std::mem::take(&mut self.usages))
+        effects::review(&mut self.program, &mut self.functions, first, std::mem::take(&mut self.usages))
     }
 
     fn noting_mentions<T>(&mut self, of: Definition, resolve: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.mentioned.clear();
         let resolved = resolve(self)?;
+        self.ever_mentioned.extend(self.mentioned.iter().cloned());
         self.mentions.insert(of, std::mem::take(&mut self.mentioned));
         Ok(resolved)
     }

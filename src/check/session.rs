@@ -3,9 +3,10 @@
 //! When a name is defined again, the games and functions that use it are declared again from their syntax. They get
 //! new ids, so nothing that was learned under the old rules can be taken for theirs, and all others keep what they have.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
-use std::rc::Rc;
+
+use rpds::RedBlackTreeMap;
 
 use super::files::{Declaration, Definition, ModuleId, Names};
 use super::tree::{GlobalId, Program};
@@ -23,11 +24,12 @@ pub struct Session<'a> {
 /// What the names mean between entries.
 #[derive(Clone, Default)]
 struct Standing {
-    names: Rc<Names>,
+    names: Names,
     /// The syntax of the user's own games and functions. One whose name has no meaning is set aside until it fits again.
-    declarations: Rc<BTreeMap<String, Declaration>>,
+    declarations: RedBlackTreeMap<String, Declaration>,
+    has_set_aside: bool,
     /// The file that each name was loaded from.
-    origins: Rc<BTreeMap<String, PathBuf>>,
+    origins: RedBlackTreeMap<String, PathBuf>,
 }
 
 /// A name that statements can see and functions cannot. The script's first slots hold these, in order.
@@ -103,16 +105,26 @@ impl<'a> Session<'a> {
         let first_global = self.checker.program.globals.len();
         let script = self.checker.load(input.clone(), true)?;
         let (mut standing, mut seen) = (self.standing.clone(), self.standing.names.clone());
+        let mut touched = input.path.as_ref().map(|path| standing.take_back(path)).unwrap_or_default();
         let defined = standing.take_in(&self.checker, script, input.path.as_ref());
+        touched.extend(defined.iter().cloned());
+
         let renewed = self.checker.new_module();
-        for name in self.dependents(&standing, &defined) {
+        let dependents = self.dependents(&standing, &touched);
+        if !touched.is_empty() {
+            standing.has_set_aside = dependents.iter().any(|name| set_aside.contains(name));
+        }
+        touched.extend(dependents.iter().cloned());
+        for name in dependents {
             let meaning = match set_aside.contains(&name) {
                 true => None,
                 false => Some(self.checker.declare_named(renewed, standing.declarations[&name].clone())?),
             };
-            for names in [&mut standing.names, &mut seen].map(Rc::make_mut) {
-                names.remove(&name);
-                names.extend(meaning.map(|meaning| (name.clone(), meaning)));
+            for names in [&mut standing.names, &mut seen] {
+                match meaning {
+                    Some(meaning) => names.insert_mut(name.clone(), meaning),
+                    None => _ = names.remove_mut(&name),
+                }
             }
         }
         if input.path.is_none() {
@@ -126,26 +138,23 @@ impl<'a> Session<'a> {
         self.checker.resolve_from(script)?;
         self.checker.modules[script..].iter_mut().for_each(|module| module.trim());
 
-        let has_lost = |(name, old): &(&String, &Definition)| standing.names.get(*name) != Some(*old);
-        let replaced = match Rc::ptr_eq(&standing.names, &self.standing.names) {
-            true => Vec::new(),
-            false => self.standing.names.iter().filter(has_lost).map(|(_, old)| *old).collect(),
-        };
+        let lost = |name: &String| self.standing.names.get(name).filter(|&old| standing.names.get(name) != Some(old));
+        let replaced = touched.iter().filter_map(lost).copied().collect();
         let last_game = self.checker.last_game(script);
         Ok(Entry { standing, defined, constants, last_game, replaced, warnings: Vec::new() })
     }
 
     /// The declarations that use a name whose meaning is changing, directly or not, and those that are set aside.
-    fn dependents(&self, new: &Standing, defined: &[String]) -> Vec<String> {
+    fn dependents(&self, new: &Standing, touched: &[String]) -> Vec<String> {
         let old = &self.standing;
-        if Rc::ptr_eq(&old.names, &new.names) {
+        let is_changed = |name: &&String| old.names.get(*name) != new.names.get(*name);
+        let functions = touched.iter().filter(|name| matches!(new.names.get(*name), Some(Definition::Function(_))));
+        let built_ins: Vec<_> = functions.map(|name| super::built_in_mention(name)).collect();
+        let mut changed: HashSet<&String> = touched.iter().filter(is_changed).chain(&built_ins).collect();
+        let may_have_any = old.has_set_aside || changed.iter().any(|name| self.checker.ever_mentioned.contains(*name));
+        if touched.is_empty() || !may_have_any {
             return Vec::new();
         }
-        let is_changed = |name: &&String| old.names.get(*name) != new.names.get(*name);
-        let functions = defined.iter().filter(|name| matches!(new.names.get(*name), Some(Definition::Function(_))));
-        let built_ins: Vec<_> = functions.map(|name| super::built_in_mention(name)).collect();
-        let mut changed: HashSet<&String> =
-            old.names.keys().chain(defined).filter(is_changed).chain(&built_ins).collect();
         let mut dependents = Vec::new();
         loop {
             let is_affected = |name: &&String| {
@@ -163,28 +172,34 @@ impl<'a> Session<'a> {
 }
 
 impl Standing {
-    /// Gives the names that the module defines or brings in. A file first takes back those that it gave before.
+    /// Removes the names that a file gave when it was last loaded, and gives them.
+    fn take_back(&mut self, path: &PathBuf) -> Vec<String> {
+        let from_before = self.origins.iter().filter(|(_, origin)| *origin == path);
+        let names: Vec<_> = from_before.map(|(name, _)| name.clone()).collect();
+        names.iter().for_each(|name| self.remove(name));
+        names
+    }
+
+    /// Gives the names that the module defines or brings in.
     fn take_in(&mut self, checker: &Checker, module: ModuleId, path: Option<&PathBuf>) -> Vec<String> {
-        let from_before = self.origins.iter().filter(|(_, origin)| Some(*origin) == path);
-        for name in from_before.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
-            self.remove(&name);
-        }
         let offered = checker.offered_names(module);
         for (name, meaning) in &offered {
             self.remove(name);
-            Rc::make_mut(&mut self.names).insert(name.clone(), *meaning);
-            Rc::make_mut(&mut self.origins).extend(path.map(|path| (name.clone(), path.clone())));
+            self.names.insert_mut(name.clone(), *meaning);
+            if let Some(path) = path {
+                self.origins.insert_mut(name.clone(), path.clone());
+            }
         }
         for declaration in &checker.modules[module].declarations {
-            Rc::make_mut(&mut self.declarations).insert(declaration.name().text.clone(), declaration.clone());
+            self.declarations.insert_mut(declaration.name().text.clone(), declaration.clone());
         }
         offered.into_iter().map(|(name, _)| name).collect()
     }
 
     fn remove(&mut self, name: &str) {
-        Rc::make_mut(&mut self.names).remove(name);
-        Rc::make_mut(&mut self.declarations).remove(name);
-        Rc::make_mut(&mut self.origins).remove(name);
+        self.names.remove_mut(name);
+        self.declarations.remove_mut(name);
+        self.origins.remove_mut(name);
     }
 }
 
@@ -204,6 +219,7 @@ impl Checker<'_> {
 
     fn rewind(&mut self, mark: Mark) {
         self.modules.truncate(mark.modules);
+        self.used_modules.retain(|&id| id < mark.modules);
         self.declared_games.truncate(mark.games);
         self.program.octal.take_if(|game| *game >= mark.games);
         self.program.games.truncate(mark.games);

@@ -1,7 +1,9 @@
 //! Goes through every expression and statement of a checked tree, for those who look for something in it.
 
 use super::Definition;
-use super::tree::{Terminal, Callee, Clause, Ending, Expr, ExprKind, Function, Game, Program, Statement, StatementKind};
+use super::tree::{
+    Callee, Clause, Ending, Expr, ExprKind, Function, Game, Program, Statement, StatementKind, Terminal,
+};
 use crate::base::{Span, memory};
 use crate::value::Value;
 
@@ -118,7 +120,8 @@ impl Game {
 
     /// The expressions of its rules and initial values. Its functions are the program's.
     pub fn expressions(&self) -> Vec<&Expr> {
-        let endings = self.terminals.iter().chain(self.known_rules()).map(|terminal| &terminal.ending).chain([&self.stuck]);
+        let endings =
+            self.terminals.iter().chain(self.known_rules()).map(|terminal| &terminal.ending).chain([&self.stuck]);
         let endings = endings.filter_map(|ending| match ending {
             Ending::Fixed(_) | Ending::Unknown => None,
             Ending::For(code, _) | Ending::Score(code) => Some(code),
@@ -127,7 +130,7 @@ impl Game {
             .chain(self.terminals.iter().chain(self.known_rules()).map(|terminal| &terminal.condition))
             .chain(endings)
             .chain(self.symmetries.iter().map(|symmetry| &symmetry.rule))
-.chain(self.constants.iter().chain(&self.estimate).chain(&self.show));
+            .chain(self.constants.iter().chain(&self.estimate).chain(&self.show));
         let moves = (self.moves.iter())
             .flat_map(|rule| rule.arguments.iter().map(|it| &it.1).chain(&rule.condition).chain([&rule.body]));
         codes.map(|code| &code.body).chain(moves).collect()

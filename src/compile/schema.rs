@@ -10,6 +10,7 @@ use crate::value::{Board, Part, Value};
 
 /// The most values in a choice, and the most items in a list.
 const MOST: usize = 1 << 16;
+const MOST_VALUES: usize = 1 << 20;
 
 /// `docs/formats.md` says how each is packed. Each [`Hex`] is an encoded value, and but for a constant a list.
 #[derive(Serialize, Deserialize)]
@@ -28,6 +29,21 @@ enum Form {
     Cells(usize, usize, bool),
     Grid(usize, usize, Hex),
     Optional(Box<Form>),
+}
+
+impl Form {
+    /// The most values that a field of this form is made of. Those that take no bits are bounded by nothing else.
+    fn size(&self) -> usize {
+        match self {
+            Form::Tuple(items) | Form::Row(items) | Form::Map(_, items) => {
+                items.iter().map(Form::size).fold(1, usize::saturating_add)
+            }
+            Form::List(_, longest, item) => item.size().saturating_mul(*longest as usize).saturating_add(1),
+            Form::Grid(rows, cols, _) => rows.saturating_mul(*cols),
+            Form::Optional(inner) => inner.size(),
+            _ => 1,
+        }
+    }
 }
 
 fn hex(value: &Value) -> Option<Hex> {
@@ -94,7 +110,9 @@ impl Layout {
 
     /// For the variant of `like`.
     pub fn from_json(json: &serde_json::Value, like: &Part) -> Option<Layout> {
-        let fields: Vec<_> = Vec::<Form>::deserialize(json).ok()?.iter().map(type_of).collect::<Option<_>>()?;
+        let forms =
+            Vec::<Form>::deserialize(json).ok().filter(|forms| forms.iter().all(|form| form.size() <= MOST_VALUES))?;
+        let fields: Vec<_> = forms.iter().map(type_of).collect::<Option<_>>()?;
         let turn_bits = usize::from(like.has_players());
         let bits = fields.iter().map(bits_of).fold(turn_bits, usize::saturating_add);
         let words = KEY_WORDS.into_iter().find(|words| 64 * words >= bits)?;

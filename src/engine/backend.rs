@@ -5,17 +5,19 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
-use super::{Engine, hints};
 use super::allowance::Allowance;
+use super::{Engine, hints};
 use crate::base::{Diagnostic, Result, Severity, limits, memory, watch};
 use crate::check::tree::{Ending, ExprKind};
 use crate::compile::{self, Compiled};
 use crate::interp::{Host, Machine, Successor};
 use crate::rules::{
-    AGAIN, Census, Edge, Fork, GOES_ON, Halt, Hints, Key, Known, LAST_PART, MoveId, NO_PART, Nature, PART, Rules, Standing,
-    Step, Wanted,
+    AGAIN, Census, Edge, Fork, GOES_ON, Halt, Hints, Key, Known, LAST_PART, MoveId, NO_PART, Nature, PART, Rules,
+    Standing, Step, Wanted,
 };
 use crate::value::{Exact, Part, State};
+
+const MOVES_PER_POSITION: u64 = 64;
 
 pub enum Keys {
     Packed(Box<Compiled>),
@@ -37,6 +39,8 @@ pub struct VariantRules<'a> {
     nature: Nature,
     /// The count of positions at which to stop.
     spent_at: u64,
+    /// A budget bounds the moves too, since a search holds those of its whole path.
+    moves_left: u64,
     allowance: &'a Allowance,
     pub misfit: Option<Misfit>,
     /// How often compiled code has left a position to the interpreter.
@@ -80,6 +84,7 @@ impl<'a> VariantRules<'a> {
             keys,
             nature,
             spent_at: watch::positions().saturating_add(budget),
+            moves_left: budget.saturating_mul(MOVES_PER_POSITION),
             allowance: &host.allowance,
             misfit: None,
             repeats: 0,
@@ -186,17 +191,20 @@ impl<K: Key> Rules<K> for VariantRules<'_> {
     #[inline(always)]
     fn expand(&mut self, key: K, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {
         watch::count_position()?;
-        if watch::positions() > self.spent_at {
+        if watch::positions() > self.spent_at || self.moves_left == 0 {
             return Err(Halt::Spent.into());
         }
         let before = edges.len();
-        match self.natively(
+        let compiled = self.natively(
             #[inline(always)]
             |compiled, host| compiled.expand(host, key, edges),
-        )? {
-            Some(stuck) => Ok(self.allowance.spend(edges.len() - before).map(|()| stuck)?),
-            None => self.expand_plainly(key, edges, &mut Vec::new()),
-        }
+        )?;
+        let stuck = match compiled {
+            Some(stuck) => self.allowance.spend(edges.len() - before).map(|()| stuck)?,
+            None => self.expand_plainly(key, edges, &mut Vec::new())?,
+        };
+        self.moves_left = self.moves_left.saturating_sub((edges.len() - before) as u64);
+        Ok(stuck)
     }
 
     fn list(&mut self, key: K, wanted: Wanted, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {

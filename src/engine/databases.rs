@@ -19,6 +19,8 @@ use crate::value::{Position, Record, Value};
 
 /// What a worker needs whatever its share of the positions: its code, its stack, and a few blocks.
 const WORKER_BYTES: usize = 5 << 20;
+/// In one process. Each two of them have a channel.
+const MOST_WORKERS: usize = 512;
 
 pub struct Tabulated {
     keys: StoredKeys,
@@ -119,7 +121,7 @@ impl Engine<'_> {
         if memory::held() > memory::available() as u64 / 4 {
             self.forget();
         }
-        let threads = self.options.threads.min(memory::available() / (4 * WORKER_BYTES)).max(1);
+        let threads = self.options.threads.min(memory::available() / (4 * WORKER_BYTES)).clamp(1, MOST_WORKERS);
         let stored = directory.and_then(|directory| directory.plan().cloned());
         let (is_binding, (fingerprint, start)) = (stored.is_some(), self.identity(root)?);
         let plan = stored.unwrap_or_else(|| {
@@ -152,16 +154,21 @@ impl Engine<'_> {
         plan: &Plan,
         directory: Option<&Directory>,
     ) -> Result<Built> {
-        if let Some(part) =
-            root.as_single().filter(|_| self.options.backend != Backend::Interpreter && !self.falls_apart(root))
-        {
+        let mut backend = self.options.backend;
+        if let Some(part) = root.as_single().filter(|_| backend != Backend::Interpreter && !self.falls_apart(root)) {
             // Only this engine can say that the rules do not compile.
             self.ask(root, &Perft { depth: 1 })?;
-            if plan.layout.is_none() {
-                self.excuse(
-                    part,
-                    mistake!("the state has no fixed size to store it in").at(self.world.game(&part.variant).span),
-                )?;
+            // The compiler takes only a layout of its own making, never one that a file or a peer could have forged.
+            let obstacle = match &plan.layout {
+                None => Some("the state has no fixed size to store it in"),
+                layout if *layout != self.stored_layout(root, &plan.outgrown) => {
+                    Some("this database was begun with keys of another layout")
+                }
+                Some(_) => None,
+            };
+            if let Some(obstacle) = obstacle {
+                self.excuse(part, mistake!("{obstacle}").at(self.world.game(&part.variant).span))?;
+                backend = Backend::Interpreter;
             }
         }
         let (depth, is_symmetric) = match task {
@@ -182,13 +189,14 @@ impl Engine<'_> {
             directory,
             root: (first, self.terminal_value(root)?),
             is_scoring: self.features(root).scores.is_some(),
+            has_foreign_keys: cluster.processes() > 1 || directory.is_some_and(|it| it.plan().is_some()),
             depth,
             bytes: (memory::available() / threads)
                 .saturating_sub(WORKER_BYTES)
                 .max(WORKER_BYTES / 4)
                 .min(self.options.tuning.worker_bytes),
         };
-        let (heritage, options) = (self.world.heritage(), Options { threads: 1, ..self.options });
+        let (heritage, options) = (self.world.heritage(), Options { threads: 1, backend, ..self.options });
         let mut built = cluster.work(threads, &|team| {
             let console = Mute::default();
             let engine = Engine::in_world(World::with(&heritage), &console, options);
@@ -221,7 +229,7 @@ fn agree(cluster: &Cluster, own: Offer) -> Result<Plan> {
     let latest =
         offers.into_iter().max_by_key(|it| (it.is_binding, it.plan.outgrown.len(), std::cmp::Reverse(it.plan.shards)));
     let plan = latest.map_or(own.plan, |offer| offer.plan);
-    if plan.shards % cluster.processes() != 0 {
+    if plan.shards % cluster.processes() != 0 || !(1..=MOST_WORKERS).contains(&(plan.shards / cluster.processes())) {
         bail!("the database has {}, which {} processes cannot share", plural(plan.shards, "shard"), cluster.processes();
             hint: "go on with the hosts that began it");
     }

@@ -4,8 +4,8 @@
 //! engine, which does those in order and with all threads in each. So nothing that a user sees depends on the threads.
 
 use std::cell::Cell;
-use std::sync::{Mutex, OnceLock, PoisonError};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::hints::Ledger;
 use super::{Backend, Console, Engine, Options};

@@ -83,7 +83,6 @@ fn usable_hints(game: &Game) -> impl Iterator<Item = Usable> {
     symmetries.chain(known)
 }
 
-
 pub fn first_hint(game: &Game) -> Option<Span> {
     usable_hints(game).next().map(|hint| hint.span)
 }

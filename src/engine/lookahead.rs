@@ -63,7 +63,7 @@ impl<'a> Neighbourhood<'a> {
         }
         let (mut branches, mut seen) = (Vec::new(), HashSet::new());
         for (choice, played) in self.engine.moves(self.position(number))?.into_iter().enumerate() {
-            let (text, entry) = (played.text().into(), self.positions.entry(played.to));
+            let (text, entry) = (played.text().into(), self.positions.entry(Position::clone(&played.to)));
             let branch = Branch { text, choice, to: entry.index(), gain: played.gain, again: played.again };
             entry.or_default();
             branches.extend(seen.insert((branch.to, branch.gain, branch.again)).then_some(branch));

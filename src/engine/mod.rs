@@ -110,6 +110,10 @@ pub trait Disk {
     /// Whole or not at all.
     fn write(&self, path: &Path, bytes: &[u8]) -> Result<()>;
     fn read(&self, path: &Path) -> Result<Vec<u8>>;
+
+    /// Some of the start of the file that a write would replace, and nothing if there is none. It fails where the write
+    /// would.
+    fn first_bytes(&self, path: &Path) -> Result<Vec<u8>>;
 }
 
 pub struct Engine<'a> {
@@ -121,7 +125,7 @@ pub struct Engine<'a> {
     owners: RefCell<HashMap<(usize, Trust), owner::Owner>>,
     arrays: RefCell<arrays::Arrays>,
     sums: RefCell<HashMap<Trust, sums::Sums>>,
-    reduction: RefCell<HashMap<Trust, (reduced::Reduction, Knowledge<[u64; 1]>)>>,
+    reduction: RefCell<HashMap<Trust, Reduced>>,
     hints: hints::Ledger,
     databases: RefCell<Vec<Rc<databases::Tabulated>>>,
     allowance: allowance::Allowance,
@@ -210,3 +214,5 @@ impl Host for Engine<'_> {
         self.console.asserted(verdict)
     }
 }
+
+type Reduced = (reduced::Reduction, Knowledge<[u64; 1]>);

@@ -1,13 +1,15 @@
 //! The queries that give or take moves. Names and arguments are needed only here, so the interpreter lists them.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::Engine;
 use super::questions::{Lines, Shortest};
 use crate::base::{Diagnostic, Result, bail, memory, mistake, watch};
 use crate::check::Power;
 use crate::interp::{Machine, Move, move_text};
-use crate::value::{Position, Record, Value};
+use crate::rules::lattice::Measure;
+use crate::value::{Part, Position, Record, Value};
 
 pub fn record_of(played: Move) -> Value {
     let view = Box::new(played.text());
@@ -70,7 +72,7 @@ impl Engine<'_> {
         let mut position = root.clone();
         let next = |&choice: &usize| {
             let played = self.moves(&position)?.swap_remove(choice);
-            position = played.to.clone();
+            position = Position::clone(&played.to);
             Ok(record_of(played))
         };
         choices.iter().map(next).collect()
@@ -85,7 +87,9 @@ impl Engine<'_> {
         let is_list_of_moves =
             matches!(given, [list @ Value::List(_)] if matching(&self.moves(root)?, list).is_empty());
         let given = if is_list_of_moves { given[0].to_vec()? } else { given.to_vec() };
-        given.iter().try_fold(root.clone(), |position, wanted| Ok(self.find_move(&position, wanted)?.to))
+        given
+            .iter()
+            .try_fold(root.clone(), |position, wanted| Ok(Arc::unwrap_or_clone(self.find_move(&position, wanted)?.to)))
     }
 
     pub fn find_move(&self, position: &Position, wanted: &Value) -> Result<Move> {
@@ -107,6 +111,15 @@ impl Engine<'_> {
     pub(super) fn best(&self, position: &Position, is_fastest: bool, most: usize) -> Result<Vec<Move>> {
         let (value, is_scoring) = (self.sure_value(position)?, self.features(position).scores.is_some());
         let remoteness = if is_fastest && !is_scoring { self.remoteness(position, usize::MAX)? } else { None };
+        if remoteness.is_none()
+            && position.parts.len() > 1
+            && self.tabulated(position)?.is_none()
+            && let Ok(total) = self.grundy(position)?
+        {
+            let mut best = self.best_by_grundy_values(position, total)?;
+            best.truncate(most);
+            return Ok(best);
+        }
         let mut best = Vec::new();
         for played in self.moves(position)? {
             let keeps_value = || {
@@ -128,6 +141,21 @@ impl Engine<'_> {
         Ok(best)
     }
 
+    /// Each move is judged by its own part, so the length of the sum costs nothing. `total` is the sum's value.
+    fn best_by_grundy_values(&self, position: &Position, total: i64) -> Result<Vec<Move>> {
+        let value = |part: &Part| match self.measure(part, Measure::Grundy) {
+            Ok((value, _)) => Ok(value),
+            Err(halt) => Err(self.worded(*halt)),
+        };
+        Machine::new(self, Power::Pure).moves_where(position, &mut |part, successor| {
+            let mut left = total ^ value(part)?;
+            for state in successor.states() {
+                left ^= value(&part.with(state.clone()))?;
+            }
+            Ok(total == 0 || left == 0)
+        })
+    }
+
     pub(super) fn best_line(&self, root: &Position) -> Result<Value> {
         if self.features(root).is_puzzle
             && let Some(line) = self.shortest(root)?
@@ -138,7 +166,7 @@ impl Engine<'_> {
         while seen.insert(position.clone())
             && let Some(played) = self.best(&position, true, 1)?.pop()
         {
-            position = played.to.clone();
+            position = Position::clone(&played.to);
             memory::push(&mut line, record_of(played))?;
         }
         Ok(line.into())

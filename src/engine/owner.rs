@@ -126,13 +126,10 @@ impl Engine<'_> {
         let answer = self.ask_owner(part, is_misere, question, budget.min(until_note));
         let has_met_a_limit =
             answer.as_ref().is_err_and(|halt| matches!(&**halt, Halt::Error(error) if error.is_out_of_resources()));
-        self.count_unaided_nodes(part, if has_met_a_limit { u64::MAX } else { weight * (watch::positions() - began) });
-        match answer {
-            Err(halt) if matches!(*halt, Halt::Spent) && until_note < budget => {
-                self.ask_owner(part, is_misere, question, budget)
-            }
-            answer => answer,
-        }
+        let is_interrupted = until_note < budget && answer.as_ref().is_err_and(|halt| matches!(**halt, Halt::Spent));
+        let is_due = has_met_a_limit || is_interrupted;
+        self.count_unaided_nodes(part, if is_due { u64::MAX } else { weight * (watch::positions() - began) });
+        if is_interrupted { self.ask_owner(part, is_misere, question, budget) } else { answer }
     }
 
     fn ask_owner<Q: Question>(

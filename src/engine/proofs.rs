@@ -1,10 +1,13 @@
 //! `prove`: turns what the solvers know into steps that the verifier can check without them.
 
-use hashbrown::{HashMap, HashSet};
+use std::sync::Arc;
 
-use super::{Engine, hints};
+use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
+
 use super::questions::Worth;
 use super::values::brief;
+use super::{Engine, hints};
 use crate::base::{Diagnostic, Result, Severity, Sources, memory, mistake, watch};
 use crate::check::tree::Features;
 use crate::interp::{Machine, Move};
@@ -20,8 +23,8 @@ struct Prover<'a> {
     engine: &'a Engine<'a>,
     root: &'a Position,
     game: Features,
-    /// `None` while its own support is being found.
-    steps: HashMap<Box<[u8]>, Option<Step>>,
+    /// By position. A step is `None` while its own support is being found.
+    steps: HashMap<Box<[u8]>, Claims>,
     /// Whether wins follow the remoteness. That costs more search, and is sure to end.
     hurries: bool,
 }
@@ -57,9 +60,12 @@ impl Engine<'_> {
                 return Err(scoring_cycle());
             }
         }
-        memory::ensure(prover.steps.len(), 32)?;
-        let mut steps: Vec<_> = prover.steps.iter().filter_map(|(key, step)| Some((&**key, (*step)?))).collect();
-        steps.sort_unstable_by_key(|step| step.0);
+        memory::ensure(prover.steps.len(), 100)?;
+        let mut steps = Vec::new();
+        for (position, filed) in prover.steps {
+            steps.extend(filed.into_iter().filter_map(|(claim, step)| Some((claim.key(&position), step?))));
+        }
+        steps.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         Proof::new(Header { value, by_parts, fingerprint, rules }, steps)
     }
 
@@ -111,9 +117,10 @@ impl Prover<'_> {
                 }
                 continue;
             };
-            let (key, must_end) = (claim.key(&position, self.root)?, claim.needs_an_end(self.game));
+            let key = proof::encoded(&position, self.root)?;
+            let must_end = claim.needs_an_end(self.game);
             let is_long = path.len() > LONGEST_UNHURRIED && !self.hurries && claim != Claim::Grundy;
-            let next = match self.steps.get(&key[..]) {
+            let next = match self.step_for(&key, claim) {
                 Some(Some(step)) => {
                     frame.step.rank = frame.step.rank.max(step.rank + 1);
                     None
@@ -129,8 +136,14 @@ impl Prover<'_> {
         Ok(true)
     }
 
+    /// The one that the verifier will take for the claim.
+    fn step_for(&self, key: &[u8], claim: Claim) -> Option<Option<Step>> {
+        let filed = self.steps.get(key)?;
+        Some(filed[claim.support_among(filed.iter().map(|filed| filed.0), self.game)?].1)
+    }
+
     /// Gives nothing if the claim needs no step.
-    fn begin(&mut self, position: &Position, claim: Claim, key: Box<[u8]>) -> Result<Option<Frame>> {
+    fn begin(&mut self, position: &Position, mut claim: Claim, key: Box<[u8]>) -> Result<Option<Frame>> {
         if claim.is_empty(self.game) {
             return Ok(None);
         }
@@ -138,6 +151,15 @@ impl Prover<'_> {
         if moves.is_empty() {
             let is_met = self.engine.ending(position)?.is_some_and(|value| claim.admits(value));
             return if is_met { Ok(None) } else { Err(self.contradiction(position, claim)) };
+        }
+        // A second bound on one score is made exact, or each way there could call for a step of its own.
+        let has_bound = |filed: &(Claim, _)| filed.0.with_bound(0) == claim.with_bound(0);
+        if self.game.scores.is_some() && self.steps.get(&key).is_some_and(|filed| filed.iter().any(has_bound)) {
+            let (value, _) = self.engine.searched_value(position)?;
+            if !claim.admits(value) {
+                return Err(self.contradiction(position, claim));
+            }
+            claim = claim.with_bound(value);
         }
         let mut frame = Frame { key, claim, step: Step::default(), needs: Vec::new(), options: Vec::new() };
         if let Claim::AtLeast(_) = claim {
@@ -147,16 +169,16 @@ impl Prover<'_> {
         for played in moves {
             if claim == Claim::Grundy {
                 frame.needs.extend(parts_of(&played.to));
-                frame.options.push(played.to);
+                frame.options.push(Arc::unwrap_or_clone(played.to));
             } else {
                 let claim = claim.after(&played)?;
-                frame.needs.push((played.to, claim));
+                frame.needs.push((Arc::unwrap_or_clone(played.to), claim));
             }
         }
         if self.steps.len() == self.steps.capacity() {
             memory::ensure(self.steps.len(), 100)?;
         }
-        self.steps.insert(frame.key.clone(), None);
+        self.steps.entry(frame.key.clone()).or_default().push((claim, None));
         Ok(Some(frame))
     }
 
@@ -166,13 +188,15 @@ impl Prover<'_> {
             step.choice = (0..).find(|value| !values.contains(value)).unwrap_or_default();
         }
         step.rank *= u64::from(claim.needs_an_end(self.game));
-        self.steps.insert(key, Some(step));
+        let filed = self.steps.get_mut(&key).into_iter().flatten().find(|filed| filed.0 == claim);
+        filed.expect("it was filed when it was begun").1 = Some(step);
         Ok(())
     }
 
     fn grundy_value(&self, position: &Position) -> Result<u64> {
         parts_of(position).try_fold(0, |sum, (part, claim)| {
-            Ok(sum ^ self.steps.get(&claim.key(&part, self.root)?[..]).copied().flatten().map_or(0, |step| step.choice))
+            let step = self.step_for(&proof::encoded(&part, self.root)?, claim).flatten();
+            Ok(sum ^ step.map_or(0, |step| step.choice))
         })
     }
 
@@ -181,8 +205,8 @@ impl Prover<'_> {
     fn choose(&self, position: &Position, claim: Claim, moves: &[Move]) -> Result<usize> {
         let (engine, must_end) = (self.engine, claim.needs_an_end(self.game));
         for (at, played) in moves.iter().enumerate() {
-            let key = claim.after(played)?.key(&played.to, self.root)?;
-            if self.steps.get(&key[..]).is_some_and(|step| step.is_some() || !must_end) {
+            let key = proof::encoded(&played.to, self.root)?;
+            if self.step_for(&key, claim.after(played)?).is_some_and(|step| step.is_some() || !must_end) {
                 return Ok(at);
             }
         }
@@ -236,3 +260,6 @@ impl Prover<'_> {
         }
     }
 }
+
+/// What is claimed of one position, each claim with its step once that is found.
+type Claims = SmallVec<[(Claim, Option<Step>); 1]>;

@@ -19,11 +19,10 @@ impl Engine<'_> {
             best => (Symbol::outcome(value), Some(Value::list(best?.into_iter().map(record_of)))),
         };
         // Grundy values have no use for a database or a `known` rule, which may be all that brings the game within reach.
-        let grundy =
-            match method == Method::Database || self.rests_on(position, HintKind::Known) {
-                true => self.within(limits::NODES_FOR_MOVES, || self.grundy(position))?.and_then(Result::ok),
-                false => self.grundy(position)?.ok(),
-            };
+        let grundy = match method == Method::Database || self.rests_on(position, HintKind::Known) {
+            true => self.within(limits::NODES_FOR_MOVES, || self.grundy(position))?.and_then(Result::ok),
+            false => self.grundy(position)?.ok(),
+        };
         let is_searched = !matches!(method, Method::Ending | Method::Database);
         let claims = if is_searched { self.claims(position) } else { Default::default() };
         let (name, reason) = method.name_and_reason();
@@ -40,5 +39,4 @@ impl Engine<'_> {
         let view = render::report(&position.clone().into(), &fields);
         Ok(Record { kind: "report", fields, view: Some(Box::new(view)) }.into())
     }
-
-    }
+}

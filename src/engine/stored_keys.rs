@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::Engine;
 use super::owner::{sample, vast_field};
 use super::questions::Representative;
-use crate::base::{Result, limits, mistake};
+use crate::base::{Diagnostic, Result, limits, mistake};
 use crate::compile::{Layout, Survey};
 use crate::database::{Database, Key, Plan};
 use crate::interp::Machine;
@@ -16,6 +16,10 @@ use crate::value::{Part, Position, State};
 pub struct StoredKeys {
     pub root: Position,
     pub layout: Option<Layout>,
+}
+
+pub fn senseless_key() -> Diagnostic {
+    mistake!("the database holds a key that is no position")
 }
 
 impl StoredKeys {
@@ -41,14 +45,13 @@ impl StoredKeys {
     }
 
     pub fn position(&self, engine: &Engine, key: Vec<u8>) -> Result<Position> {
-        let senseless = || mistake!("the database holds a key that is no position");
         let Some(layout) = &self.layout else {
-            return Bytes(&key).position(&self.root).ok_or_else(senseless);
+            return Bytes(&key).position(&self.root).ok_or_else(senseless_key);
         };
         let (mut words, part) = (vec![0; layout.words], &self.root.parts[0]);
         key.to_words(&mut words);
         Ok(Position::single(
-            part.with(layout.try_unpack(&words, engine, part).ok_or_else(senseless)?),
+            part.with(layout.try_unpack(&words, engine, part).ok_or_else(senseless_key)?),
             self.root.is_misere,
         ))
     }

@@ -4,11 +4,11 @@ use std::any::Any;
 
 use super::backend::{Keys, Misfit, VariantRules};
 
-use super::stored_keys::StoredKeys;
+use super::stored_keys::{StoredKeys, senseless_key};
 use super::{Backend, Engine};
 use crate::base::{Result, watch};
 use crate::cluster::Team;
-use crate::compile::Compiled;
+use crate::compile::{Compiled, KeyCheck};
 use crate::database::{Job, Key, Moves, Outgrown, Worker, close};
 use crate::interp::Machine;
 use crate::rules::{AGAIN, Edge, GOES_ON, Halt, Orbits, Rules, Step, Symmetric};
@@ -58,10 +58,11 @@ impl Plain<'_> {
         let layout =
             StoredKeys::new(root, job.plan)?.layout.filter(|_| self.engine.options.backend != Backend::Interpreter);
         let Some(layout) = layout else { return Worker::<K>::run(job, team, &mut self) };
+        let key_check = job.has_foreign_keys.then(|| KeyCheck::new(&layout));
         let (mut keys, mut orbits) = (Keys::Packed(Compiled::new(&root.parts[0], layout).into()), Orbits::default());
         let rules = VariantRules::new(self.engine, &root.parts[0], &mut keys, u64::MAX);
         let rules = Symmetric::new(rules, &mut orbits);
-        Worker::<K>::run(job, team, &mut Native::<WORDS> { rules, plain: self, is_refused: false })
+        Worker::<K>::run(job, team, &mut Native::<WORDS> { rules, plain: self, key_check, is_refused: false })
     }
 }
 
@@ -72,7 +73,7 @@ impl<K: Key> Moves<K> for Plain<'_> {
         let moves = engine.moves(&position)?;
         let stuck = if moves.is_empty() { engine.ending(&position)? } else { None };
         for played in moves {
-            let to = if self.is_symmetric { self.keys.representative(engine, &played.to)? } else { played.to };
+            let to = if self.is_symmetric { self.keys.representative(engine, &played.to)?.into() } else { played.to };
             let Some(key) = self.keys.key(&to)?.and_then(|key| K::from_bytes(&key)) else {
                 return outgrown(&to.parts[0].state);
             };
@@ -90,6 +91,7 @@ struct Native<'a, const WORDS: usize> {
     rules: Symmetric<'a, [u64; WORDS], VariantRules<'a>>,
 
     plain: Plain<'a>,
+    key_check: Option<KeyCheck>,
     /// Whether the rules have turned out not to compile.
     is_refused: bool,
 }
@@ -105,6 +107,9 @@ impl<const WORDS: usize> Native<'_, WORDS> {
         while taken < keys.len() && edges.len() < most {
             let mut words = [0; WORDS];
             keys[taken].to_words(&mut words);
+            if self.key_check.as_ref().is_some_and(|check| !check.admits(&words)) {
+                return Err(senseless_key().into());
+            }
             let stuck = self.rules.rules.expand(words, edges)?;
             close(edges, stuck, words);
             taken += 1;

@@ -306,18 +306,17 @@ impl<'a> Sweep<'a> {
         Ok(Table { heading: heading.to_owned(), axes, values: self.values(quantity)? })
     }
 
-    /// Of the Grundy values, if every point has one.
-    pub fn table_or(&self, otherwise: Quantity) -> Result<Table> {
-        let table = self.table_of(Quantity::GrundyIfAny)?;
-        if self.lacks_grundy.get() { self.table_of(otherwise) } else { Ok(table) }
-    }
-
     pub fn is_scoring(&self) -> bool {
         self.engine.features(self.plan.base).scores.is_some()
     }
 
+    /// Of the Grundy values if every point has one, and else of the scores or the outcomes.
     pub fn table(&self) -> Result<Table> {
-        self.table_or(if self.is_scoring() { Quantity::Value } else { Quantity::Outcome })
+        if self.is_scoring() {
+            return self.table_of(Quantity::Value);
+        }
+        let table = self.table_of(Quantity::GrundyIfAny)?;
+        if self.lacks_grundy.get() { self.table_of(Quantity::Outcome) } else { Ok(table) }
     }
 }
 

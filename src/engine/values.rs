@@ -74,8 +74,11 @@ impl Engine<'_> {
         let rule = Machine::at(self, part.clone()).known().ok().flatten().map_or(0, |(index, _)| index);
         let claim =
             format!("it gives {} for the player to move at {}", self.value_text(position, claimed), brief(position));
-        let error =
-            mistake!("this `known` rule is false").at(self.world.game(&part.variant).known[rule].rule.condition.body.span);
+        let error = mistake!("this `known` rule is false").at(self.world.game(&part.variant).known[rule]
+            .rule
+            .condition
+            .body
+            .span);
         error.note(claim).note(match found {
             Some(value) => format!("a search without it gives {}", self.value_text(position, value)),
             None => "that contradicts what the rules claim of the positions one move later".to_owned(),

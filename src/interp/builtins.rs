@@ -2,7 +2,7 @@
 
 use num_bigint::{BigInt, Sign};
 
-use super::{Deed, Machine, players, watcher};
+use super::{Deed, Machine, players};
 use crate::base::{Result, bail};
 use crate::builtins::{self, Caller};
 use crate::check::tree::{Binary, Comparison};
@@ -16,8 +16,13 @@ impl Machine<'_> {
             return Err(needed.refusal(builtin));
         }
         if self.watcher.is_some() {
-            watcher::unmark_arguments(builtin, &mut arguments);
+            let mark = self.follow_into(builtin, &mut arguments)?;
+            return Ok(self.run_builtin(builtin, arguments)?.marked(mark));
         }
+        self.run_builtin(builtin, arguments)
+    }
+
+    fn run_builtin(&mut self, builtin: Builtin, arguments: Bound<Value>) -> Result<Value> {
         match builtin {
             Builtin::Print if self.watcher.as_ref().is_some_and(|watcher| !watcher.hears_output()) => Ok(Value::None),
             Builtin::Print => {

@@ -3,13 +3,13 @@
 use smallvec::SmallVec;
 
 use super::places::{Place, Root};
-use super::{Exit, Flow, Machine};
+use super::{Exit, Flow, Machine, watcher};
 use crate::base::{Locate, Result, Span, bail, mistake};
 
 use crate::check::table::TABLE;
 use crate::check::tree::{Argument, Call, Callee, Function, FunctionId, Source};
 use crate::check::{Bound, Builtin};
-use crate::value::{Callable, Exact, GameId, Part, Position, Value};
+use crate::value::{Callable, Exact, GameId, Mark, Part, Position, Value};
 
 /// An evaluated argument.
 pub(super) struct Given<'a> {
@@ -28,7 +28,7 @@ type Returned = (Value, Vec<(Box<Place>, Value)>);
 enum Target<'v> {
     Defined { id: FunctionId, captures: &'v [Value], context: Option<&'v Part> },
     Builtin(Builtin),
-    Parsed(usize),
+    Parsed(&'v str),
     Game(GameId),
     Position(&'v Position),
 }
@@ -91,6 +91,7 @@ impl<'a> Machine<'a> {
             arguments.push(self.argument(&call.arguments[0], may_take_inout)?);
             method = self.method(&arguments[0].value, name)?;
         }
+        let receiver_mark = method.as_ref().and_then(|_| Mark::of_result(arguments[0].value.mark()));
         let written = &call.arguments[arguments.len()..];
         let held;
         let target = match (&method, &call.callee) {
@@ -110,7 +111,7 @@ impl<'a> Machine<'a> {
             arguments.push(self.argument(argument, may_take_inout)?);
         }
         self.call_span = Some(span);
-        self.dispatch(target, arguments)
+        Ok(self.dispatch(target, arguments)?.marked(receiver_mark))
     }
 
     fn argument<'c>(&mut self, argument: &'c Argument, may_be_inout: bool) -> Flow<Given<'c>> {
@@ -172,9 +173,15 @@ impl<'a> Machine<'a> {
     }
 
     fn dispatch(&mut self, target: Target, mut arguments: Arguments) -> Flow {
-        if self.watcher.is_some() && matches!(target, Target::Game(_) | Target::Position(_)) {
-            arguments.iter_mut().for_each(|argument| argument.value = argument.value.unmarked());
-        }
+        let is_computed = matches!(target, Target::Game(_) | Target::Position(_) | Target::Parsed(_));
+        let mark = match self.watcher {
+            Some(_) if is_computed => watcher::take_marks(arguments.iter_mut().map(|argument| &mut argument.value)),
+            _ => None,
+        };
+        Ok(self.call_target(target, arguments)?.marked(mark))
+    }
+
+    fn call_target(&mut self, target: Target, arguments: Arguments) -> Flow {
         match target {
             Target::Defined { id, captures, context: None } => self.call_defined(id, captures, arguments),
             Target::Defined { id, captures, context: Some(context) } => {
@@ -187,8 +194,8 @@ impl<'a> Machine<'a> {
                 let bound = builtin.signature().bind(arguments.into_iter().map(|it| (it.name, it.value)))?;
                 Ok(self.builtin(builtin, bound)?)
             }
-            Target::Parsed(index) => {
-                Ok(self.world.call_parsed(index, arguments.into_iter().map(|it| (it.name, it.value)))?)
+            Target::Parsed(text) => {
+                Ok(self.world.call_parsed(text, arguments.into_iter().map(|it| (it.name, it.value)))?)
             }
             Target::Game(id) => Ok(self.call_game(id, None, &arguments)?.into()),
             Target::Position(position) => Ok(self.call_position(position, &arguments)?.into()),
@@ -270,7 +277,7 @@ fn target_of(callee: &Value) -> Result<Target<'_>> {
             Callable::Defined(id) => {
                 Target::Defined { id, captures: &function.captures, context: function.context.as_ref() }
             }
-            Callable::Parsed(index) => Target::Parsed(index),
+            Callable::Parsed => Target::Parsed(&function.label),
             Callable::Builtin(index) => Target::Builtin(TABLE[index].builtin),
         }),
         Value::Position(position) => Ok(Target::Position(position)),

@@ -1,6 +1,6 @@
 //! Evaluates expressions.
 
-use super::{Deed, Flow, Machine, players};
+use super::{Deed, Flow, Machine, players, watcher};
 use crate::base::{Locate, Result, Span, bail, memory};
 use crate::builtins::{self, access, operators};
 use crate::check::tree::{
@@ -51,7 +51,11 @@ impl Machine<'_> {
             }
             ExprKind::Game(id) => self.start(*id)?,
             ExprKind::Fail(error) => return Err(error.clone().into()),
-            ExprKind::Format(pieces) => builtins::join(self.eval_all(pieces)?, "")?.into(),
+            ExprKind::Format(pieces) => {
+                let mut pieces = self.eval_all(pieces)?;
+                let mark = self.watcher.as_ref().and_then(|_| watcher::take_marks(pieces.iter_mut()));
+                Value::from(builtins::join(pieces, "")?).marked(mark)
+            }
             ExprKind::Tuple(items) => match &items[..] {
                 [first, second] => Value::tuple([self.eval(first)?, self.eval(second)?]),
                 _ => Value::tuple(self.eval_all(items)?),
@@ -63,7 +67,10 @@ impl Machine<'_> {
             ExprKind::Slice(parts) => {
                 access::slice(&self.eval(&parts[0])?, &self.eval(&parts[1])?, &self.eval(&parts[2])?)?
             }
-            ExprKind::Dot(base, name) => super::positions::member(self.eval(base)?.bare(), name)?,
+            ExprKind::Dot(base, name) => {
+                let base = self.eval(base)?;
+                super::positions::member(base.bare(), name)?.marked(base.mark())
+            }
             _ => unreachable!("the common kinds are evaluated before this"),
         })
     }
@@ -177,7 +184,9 @@ impl Machine<'_> {
         match clauses {
             [Clause::If(condition), rest @ ..] => Ok(self.test(condition)? && self.clauses(whole, rest, items)?),
             [Clause::For(pattern, collection), rest @ ..] => {
-                for item in self.eval(collection)?.items().at(collection.span)? {
+                let collected = self.eval(collection)?;
+                self.refuse_free_order(&collected).at(collection.span)?;
+                for item in collected.items().at(collection.span)? {
                     self.step()?;
                     self.bind(pattern, item)?;
                     if self.clauses(whole, rest, items)? {

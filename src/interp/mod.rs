@@ -26,7 +26,7 @@ pub use play::{Played, Successor, move_text, players};
 pub use positions::member;
 pub use sandbox::Sandbox;
 pub use sums::{Move, not_lost};
-pub use watcher::{Deed, Rounds, Watcher, item_in};
+pub use watcher::{Deed, Rounds, Watcher, lost_item, mark_in};
 pub use world::World;
 
 pub trait Host {

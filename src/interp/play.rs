@@ -25,6 +25,13 @@ pub enum Successor {
 }
 
 impl Successor {
+    pub fn states(&self) -> &[State] {
+        match self {
+            Successor::Whole(state) => std::slice::from_ref(state),
+            Successor::Parts(states) => states,
+        }
+    }
+
     pub fn into_states(self) -> Vec<State> {
         match self {
             Successor::Whole(state) => vec![state],

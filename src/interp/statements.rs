@@ -96,7 +96,9 @@ impl Machine<'_> {
 
     #[inline(never)]
     fn for_loop(&mut self, pattern: &Pattern, collection: &Expr, body: &Expr) -> Flow<()> {
-        for item in self.eval(collection)?.items().at(collection.span)? {
+        let collected = self.eval(collection)?;
+        self.refuse_free_order(&collected).at(collection.span)?;
+        for item in collected.items().at(collection.span)? {
             self.bind(pattern, item)?;
             if !self.round(body)? {
                 break;

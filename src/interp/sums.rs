@@ -1,10 +1,12 @@
 //! Whole positions: sums and misère play, their moves and their endings.
 
+use std::sync::Arc;
+
 use super::{Machine, Played, Successor};
 use crate::base::{Diagnostic, Result, bail, memory};
 use crate::builtins::operators;
 use crate::check::tree::Binary;
-use crate::value::{Part, Position, State, Value};
+use crate::value::{Mark, Part, Position, State, Value};
 
 /// A move in a whole position.
 #[derive(Clone)]
@@ -15,7 +17,8 @@ pub struct Move {
     pub again: bool,
     /// The index of the part that is moved in, if there are several.
     pub part: Option<usize>,
-    pub to: Position,
+    /// Shared, since equal parts of a long sum lead to the same.
+    pub to: Arc<Position>,
 }
 
 impl Move {
@@ -28,8 +31,10 @@ impl Move {
 impl Machine<'_> {
     #[inline]
     pub fn operate(&mut self, left: &mut Value, operator: Binary, right: &Value) -> Result<()> {
-        if matches!(left, Value::Position(_)) || matches!(right, Value::Position(_)) {
-            return self.operate_on_positions(left, operator, right).map(|sum| *left = sum.into());
+        if matches!(left.bare(), Value::Position(_)) || matches!(right.bare(), Value::Position(_)) {
+            let sum = self.operate_on_positions(left.bare(), operator, right.bare())?;
+            *left = Value::from(sum).marked(Mark::of_result(left.mark().into_iter().chain(right.mark())));
+            return Ok(());
         }
         operators::apply(left, operator, right)
     }
@@ -60,8 +65,8 @@ hint: "the first of `players` is Left and the second Right; set one with `p(turn
     }
 
     pub fn negate(&mut self, value: &Value) -> Result<Value> {
-        match value {
-            Value::Position(position) => Ok(negated(position).into()),
+        match value.bare() {
+            Value::Position(position) => Ok(Value::from(negated(position)).marked(Mark::of_result(value.mark()))),
             _ => operators::negate(value),
         }
     }
@@ -116,24 +121,54 @@ hint: "the first of `players` is Left and the second Right; set one with `p(turn
     }
 
     pub fn moves_of(&self, position: &Position) -> Result<Vec<Move>> {
+        self.moves_where(position, &mut |_, _| Ok(true))
+    }
+
+    /// Only those that `is_wanted` passes, by what they make of their part. The others' positions are never built.
+    pub fn moves_where(
+        &self,
+        position: &Position,
+        is_wanted: &mut dyn FnMut(&Part, &Successor) -> Result<bool>,
+    ) -> Result<Vec<Move>> {
+        if position.parts.len() == 1 {
+            return self.moves_in_part(position, 0, is_wanted);
+        }
         let mut moves = Vec::new();
+        let mut of_part = Vec::new();
         for (index, part) in position.parts.iter().enumerate() {
-            let mut machine = Machine::at(self.host, part.clone());
-            if machine.ending()?.is_some() {
+            if index == 0 || !part.is_identical(&position.parts[index - 1]) {
+                of_part = self.moves_in_part(position, index, is_wanted)?;
+            }
+            let part = Some(index);
+            of_part.iter().try_for_each(|played| memory::push(&mut moves, Move { part, ..played.clone() }))?;
+        }
+        Ok(moves)
+    }
+
+    fn moves_in_part(
+        &self,
+        position: &Position,
+        index: usize,
+        is_wanted: &mut dyn FnMut(&Part, &Successor) -> Result<bool>,
+    ) -> Result<Vec<Move>> {
+        let part = &position.parts[index];
+        let mut machine = Machine::at(self.host, part.clone());
+        let mut moves = Vec::new();
+        if machine.ending()?.is_some() {
+            return Ok(moves);
+        }
+        for Played { rule, arguments, gain, again, to } in machine.legal_moves(usize::MAX)? {
+            if !is_wanted(part, &to)? {
                 continue;
             }
-            for Played { rule, arguments, gain, again, to } in machine.legal_moves(usize::MAX)? {
-                let to = match to {
-                    Successor::Whole(state) if position.parts.len() == 1 => {
-                        Position::single(part.with(state), position.is_misere)
-                    }
-                    Successor::Whole(state) => self.replace_part(position, index, vec![state])?,
-                    Successor::Parts(states) => self.replace_part(position, index, states)?,
-                };
-                let (name, part) =
-                    (machine.game().moves[rule].name.clone(), (position.parts.len() > 1).then_some(index));
-                memory::push(&mut moves, Move { name, arguments, gain, again, part, to })?;
-            }
+            let to = match to {
+                Successor::Whole(state) if position.parts.len() == 1 => {
+                    Position::single(part.with(state), position.is_misere)
+                }
+                successor => self.replace_part(position, index, successor.into_states())?,
+            };
+            let name = machine.game().moves[rule].name.clone();
+            memory::push(&mut moves, Move { name, arguments, gain, again, part: None, to: to.into() })?;
         }
         Ok(moves)
     }

@@ -35,7 +35,7 @@ pub struct Heritage {
 
 pub struct World {
     pub program: Arc<Program>,
-    pub(super) parsed: RefCell<Vec<Rc<Parsed>>>,
+    pub(super) parsed: RefCell<HashMap<String, Rc<Parsed>>>,
     globals: RefCell<Vec<Global>>,
     pub(super) memos: RefCell<HashMap<(FunctionId, Arguments), Value>>,
     pub(super) families: RefCell<HashMap<(GameId, Arguments), Rc<Family>>>,

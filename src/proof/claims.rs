@@ -3,7 +3,7 @@
 use crate::base::{Result, limits};
 use crate::check::tree::Features;
 use crate::interp::Move;
-use crate::stored::{put_position, put_signed};
+use crate::stored::{Bytes, put_position, put_signed};
 use crate::value::Position;
 
 /// Of the value for the player to move. Without scores, a win is 1, a draw 0 and a loss -1.
@@ -60,19 +60,50 @@ impl Claim {
         })
     }
 
-    /// What its step is filed under.
-    pub fn key(self, position: &Position, root: &Position) -> Result<Vec<u8>> {
+    /// The claim of the same kind about a value.
+    pub fn with_bound(self, bound: i64) -> Claim {
+        match self {
+            Claim::AtLeast(_) => Claim::AtLeast(bound),
+            Claim::AtMost(_) => Claim::AtMost(bound),
+            Claim::Grundy => Claim::Grundy,
+        }
+    }
+
+    /// Of the claims about one position: the claim itself, or in a scoring game the nearest that implies it.
+    pub fn support_among(self, claims: impl Iterator<Item = Claim>, game: Features) -> Option<usize> {
+        let slack = |other: Claim| match (self, other) {
+            _ if game.scores.is_none() => (self == other).then_some(0),
+            (Claim::AtLeast(wanted), Claim::AtLeast(bound)) => (bound >= wanted).then(|| bound.abs_diff(wanted)),
+            (Claim::AtMost(wanted), Claim::AtMost(bound)) => (bound <= wanted).then(|| bound.abs_diff(wanted)),
+            _ => None,
+        };
+        claims.enumerate().filter_map(|(at, other)| Some((slack(other)?, at))).min().map(|(_, at)| at)
+    }
+
+    /// The claim of a step, and the bytes of its position.
+    pub fn of_key(key: &[u8]) -> Option<(Claim, &[u8])> {
+        let (kind, rest) = key.split_first()?;
+        let mut rest = Bytes(rest);
+        let claim = match (kind, rest.signed()?) {
+            (0, bound) => Claim::AtLeast(bound),
+            (1, bound) => Claim::AtMost(bound),
+            (2, 0) => Claim::Grundy,
+            _ => return None,
+        };
+        Some((claim, rest.0))
+    }
+
+    /// What its step is written under.
+    pub fn key(self, position: &[u8]) -> Vec<u8> {
         let (kind, bound) = match self {
             Claim::AtLeast(bound) => (0, bound),
             Claim::AtMost(bound) => (1, bound),
             Claim::Grundy => (2, 0),
         };
-        let mut key = Vec::with_capacity(64);
-        key.push(kind);
+        let mut key = vec![kind];
         put_signed(&mut key, bound);
-        let is_from_root = put_position(&mut key, position, root)?;
-        assert!(is_from_root, "no move brings in other rules");
-        Ok(key)
+        key.extend(position);
+        key
     }
 
     /// As what "the player to move" does.
@@ -87,4 +118,12 @@ impl Claim {
             (Claim::Grundy, _) => "has a Grundy value".to_owned(),
         }
     }
+}
+
+/// What the steps about a position are filed under.
+pub fn encoded(position: &Position, root: &Position) -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(64);
+    let is_from_root = put_position(&mut bytes, position, root)?;
+    assert!(is_from_root, "no move brings in other rules");
+    Ok(bytes)
 }

@@ -14,7 +14,7 @@ use crate::interp::{Machine, Sandbox, World};
 use crate::stored::{Bytes, Format, Hex, damaged, put_bytes, put_number};
 use crate::value::Position;
 
-const FORMAT: Format = Format { name: "proof", version: 1 };
+const FORMAT: Format = Format { name: "proof", version: 2 };
 /// What the built-in `octal` is made of.
 const OCTAL_FILE: &str = "<library>/octal.game";
 const COMPRESSION: i32 = 6;
@@ -67,11 +67,11 @@ impl Rules {
 }
 
 impl Proof {
-    pub fn new<'a>(header: Header, all: impl IntoIterator<Item = (&'a [u8], Step)>) -> Result<Proof> {
+    pub fn new(header: Header, all: impl IntoIterator<Item = (Vec<u8>, Step)>) -> Result<Proof> {
         let mut steps = Vec::new();
         for (key, step) in all {
             memory::reserve(&mut steps, key.len() + 32)?;
-            put_bytes(&mut steps, key);
+            put_bytes(&mut steps, &key);
             put_number(&mut steps, step.rank);
             put_number(&mut steps, step.choice);
         }
@@ -82,6 +82,11 @@ impl Proof {
     pub fn steps(&self) -> impl Iterator<Item = (&[u8], Step)> {
         let mut rest = Bytes(&self.steps);
         std::iter::from_fn(move || Some((rest.bytes()?, Step { rank: rest.number()?, choice: rest.number()? })))
+    }
+
+    /// Whether a file that starts so is a proof, of any version.
+    pub fn starts(bytes: &[u8]) -> bool {
+        bytes.starts_with(FORMAT.start().as_bytes())
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>> {

@@ -8,7 +8,7 @@ mod excerpt;
 mod file;
 mod verifier;
 
-pub use claims::{Claim, Step};
+pub use claims::{Claim, Step, encoded};
 pub use excerpt::excerpt;
 pub use file::{Header, Proof, Rules};
 pub use verifier::{Verdict, verify};

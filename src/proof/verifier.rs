@@ -6,7 +6,9 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::{Claim, Proof, Step};
+use smallvec::SmallVec;
+
+use super::{Claim, Proof, Step, encoded};
 use crate::base::{Diagnostic, Result, Severity, Sources, bail, memory, watch};
 use crate::check::Power;
 use crate::check::tree::Features;
@@ -28,11 +30,13 @@ pub fn verify(proof: &Proof, path: &Path, sources: &Sources) -> Result<Verdict> 
         bail!("`{}` holds other rules than those that it was made for", path.display());
     }
     let count = proof.steps().count();
-    memory::ensure(count, 128)?;
-    let mut steps = HashMap::with_capacity(count);
+    memory::ensure(count, 160)?;
+    let mut steps = HashMap::<_, SmallVec<_>>::with_capacity(count);
     for (key, step) in proof.steps() {
         watch::check()?;
-        steps.insert(key, (step, false));
+        if let Some((claim, position)) = Claim::of_key(key) {
+            steps.entry(position).or_default().push(Filed { claim, step, is_relied_on: false });
+        }
     }
     let (game, value) = (sandbox.0.features(&root), proof.header.value);
     let mut verifier = Verifier { sandbox: &sandbox, root: &root, game, steps, waiting: Vec::new() };
@@ -54,12 +58,18 @@ pub fn verify(proof: &Proof, path: &Path, sources: &Sources) -> Result<Verdict> 
     Ok(Verdict { result: game.result(value), position: root, steps: checked })
 }
 
+struct Filed {
+    claim: Claim,
+    step: Step,
+    is_relied_on: bool,
+}
+
 struct Verifier<'a> {
     sandbox: &'a Sandbox,
     root: &'a Position,
     game: Features,
-    /// Each with whether something has relied on it yet.
-    steps: HashMap<&'a [u8], (Step, bool)>,
+    /// By position.
+    steps: HashMap<&'a [u8], SmallVec<[Filed; 1]>>,
     /// Relied on, and still to be checked.
     waiting: Vec<(Position, Claim, Step)>,
 }
@@ -80,14 +90,17 @@ impl Verifier<'_> {
         if claim.is_empty(self.game) {
             return Ok(Step::default());
         }
-        let Some((step, was_relied_on)) = self.steps.get_mut(&claim.key(position, self.root)?[..]) else {
+        let filed = self.steps.get_mut(&encoded(position, self.root)?[..]).map_or(&mut [][..], |filed| filed);
+        let Some(at) = claim.support_among(filed.iter().map(|filed| filed.claim), self.game) else {
             return self.check_ending(position, claim).map(|()| Step::default());
         };
+        let Filed { claim, step, is_relied_on } = &mut filed[at];
         if below.is_some_and(|rank| step.rank >= rank) {
             return Err(wrong(position, "its rank does not fall here, so play might never end".to_owned()));
         }
-        if !std::mem::replace(was_relied_on, true) {
-            memory::push(&mut self.waiting, (position.clone(), claim, *step))?;
+        if !*is_relied_on {
+            *is_relied_on = true;
+            memory::push(&mut self.waiting, (position.clone(), *claim, *step))?;
         }
         Ok(*step)
     }

@@ -146,5 +146,5 @@ pub fn diagnostic_json(diagnostic: &Diagnostic, sources: &Sources) -> String {
         "notes": diagnostic.notes,
         "hint": diagnostic.hint,
     });
-    object.to_string()
+    super::safe_json(object.to_string())
 }

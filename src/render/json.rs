@@ -3,6 +3,7 @@
 use serde::ser::{Error as _, Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
 
+use crate::base::text::is_unsafe_to_show;
 use crate::base::{Result, memory, mistake, watch};
 use crate::value::{Map, Part, Record, Value};
 
@@ -12,7 +13,16 @@ pub fn json(value: &Value) -> Result<String> {
     let written = serde_json::to_writer(&mut line, &Json(value));
     line.status?;
     written.map_err(|error| mistake!("this cannot be written as JSON: {error}"))?;
-    Ok(String::from_utf8(line.bytes).expect("JSON is UTF-8"))
+    Ok(safe_json(String::from_utf8(line.bytes).expect("JSON is UTF-8")))
+}
+
+/// The same JSON, with an escape for each character that a terminal would obey or that changes the order of text.
+pub fn safe_json(json: String) -> String {
+    let is_escaped = |it: char| is_unsafe_to_show(it) || "\u{61c}\u{200e}\u{200f}\u{2028}\u{2029}".contains(it);
+    if !json.contains(is_escaped) {
+        return json;
+    }
+    json.chars().map(|it| if is_escaped(it) { format!("\\u{:04x}", it as u32) } else { it.to_string() }).collect()
 }
 
 /// Stops at the limits of memory and time.

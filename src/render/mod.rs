@@ -14,7 +14,7 @@ mod tree;
 
 pub use board::{Picture, position_label, top_level};
 pub use diagnostic::{diagnostic_json, diagnostic_text};
-pub use json::json;
+pub use json::{json, safe_json};
 pub use layout::{WIDTH, clipped, columns, depth_that_fits, flowed, wrapped};
 pub use plot::{Axis, Plot};
 pub use recursion::RecursionView;

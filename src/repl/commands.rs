@@ -11,7 +11,7 @@ use crate::render::TraceView;
 use crate::system::watchdog::Task;
 use crate::system::{files, terminal};
 use crate::trace::{Sort, Trace};
-use crate::value::Value;
+use crate::value::{Position, Value};
 
 #[derive(PartialEq)]
 pub enum Next {
@@ -181,7 +181,7 @@ fn moves(bench: &mut Workbench, _: &str) -> Result<()> {
 
 fn go(bench: &mut Workbench, typed: &str) -> Result<()> {
     let played = positions::read_move(&bench.engine, bench.here()?, typed)?;
-    bench.trail.push(played.to.clone());
+    bench.trail.push(Position::clone(&played.to));
     terminal::write_text(&format!("after {}:", played.text()))?;
     positions::show_here(&bench.engine, &played.to)
 }

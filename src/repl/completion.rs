@@ -27,7 +27,7 @@ impl Vocabulary {
         let library =
             LIBRARY.iter().flat_map(|(_, text)| declared_names(text)).filter(|it| it.0 != "let").map(|it| it.1);
         let fixed = TABLE.iter().map(|entry| entry.name()).chain(CONSTANTS).chain(RESERVED).chain(CONTEXTUAL);
-        let own = bench.session.names().keys().chain(bench.variables.iter().map(|variable| &variable.0)).cloned();
+        let own = bench.session.names().keys().chain(bench.variables.keys()).cloned();
         let names = fixed.chain(library).chain(["here"]).map(str::to_owned).chain(own).collect();
         let games = bench.trail.last().into_iter().flat_map(|here| &here.parts).map(|part| part.variant.game());
         let mut members: BTreeSet<_> =

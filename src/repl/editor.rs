@@ -45,7 +45,9 @@ fn history_file() -> Option<PathBuf> {
         Some(path) => PathBuf::from(path),
         None => dirs::data_local_dir()?.join("hissho").join("history"),
     };
-    std::fs::create_dir_all(path.parent()?).ok().map(|()| path)
+    // The editor would change the permissions of a device such as `/dev/null`.
+    let is_special = path.exists() && !path.is_file();
+    std::fs::create_dir_all(path.parent()?).ok().filter(|()| !is_special).map(|()| path)
 }
 
 impl Editor {

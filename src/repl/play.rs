@@ -113,7 +113,7 @@ impl Match<'_> {
     fn make(&mut self, played: &Move) {
         let Turn { is_users, lead, .. } = self.now;
         let lead = lead.saturating_add(if is_users { played.gain } else { -played.gain });
-        self.now = Turn { position: played.to.clone(), is_users: is_users == played.again, lead };
+        self.now = Turn { position: Position::clone(&played.to), is_users: is_users == played.again, lead };
     }
 
     /// Makes Hissho's moves, and shows where they leave the user.

@@ -1,9 +1,10 @@
 //! All that the REPL remembers: the definitions, the variables, what was learned, and where the user is.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::positions;
-use crate::base::{Diagnostic, Result, Severity, Sources, mistake};
+use crate::base::{Diagnostic, Result, Severity, Sources, mistake, text};
 use crate::check::tree::Program;
 use crate::check::{Definition, Entry, Input, Power, Session, Variable};
 use crate::engine::{Console, Engine, Options};
@@ -11,12 +12,14 @@ use crate::interp::{Host, Machine};
 use crate::system::files;
 use crate::value::{Callable, GameId, Position, Value};
 
+const FEW_VARIABLES: usize = 100;
+
 pub struct Workbench<'a> {
     pub engine: Engine<'a>,
     pub session: Session<'a>,
     pub sources: &'a Sources,
     console: &'a dyn Console,
-    pub variables: Vec<(String, Value)>,
+    pub variables: BTreeMap<String, Value>,
     /// The positions that `:go` has led through. The last is `here`.
     pub trail: Vec<Position>,
     pub last_value: Value,
@@ -37,7 +40,7 @@ impl<'a> Workbench<'a> {
             session: Session::new(sources, &files::read),
             sources,
             console,
-            variables: Vec::new(),
+            variables: BTreeMap::new(),
             trail: Vec::new(),
             last_value: Value::None,
             loaded: None,
@@ -91,17 +94,25 @@ impl<'a> Workbench<'a> {
         ran.and_then(|()| self.follow(&changes))
     }
 
-    /// `here` and `_` give way to the user's own names.
-    fn given(&self) -> (Vec<Variable>, Vec<Value>) {
+    /// `here` and `_`, which give way to the user's own names, and the variables that the text may mean.
+    fn given(&self, typed: &str) -> (Vec<Variable>, Vec<Value>) {
         let special = [("here", self.trail.last().cloned().into()), ("_", self.last_value.clone())];
         let special = special.into_iter().filter(|(name, _)| !self.session.names().contains_key(*name));
         let special = special.map(|(name, value)| (Variable { name: name.to_owned(), is_constant: true }, value));
-        let own = self.variables.iter().cloned().map(|(name, value)| (Variable { name, is_constant: false }, value));
+        let plain = text::plain(typed);
+        let words: BTreeSet<_> = plain.split(|it: char| it.is_ascii() && !text::is_letter(it)).collect();
+        let meant: Vec<_> = match self.variables.len() {
+            // All of them, so that a slip gets its suggestion.
+            ..FEW_VARIABLES => self.variables.iter().collect(),
+            _ => words.into_iter().filter_map(|word| self.variables.get_key_value(word)).collect(),
+        };
+        let own =
+            meant.into_iter().map(|(name, value)| (Variable { name: name.clone(), is_constant: false }, value.clone()));
         special.chain(own).unzip()
     }
 
     fn run(&mut self, input: &Input, show: &mut dyn FnMut(&Engine, &Value) -> Result<()>) -> (Changes, Result<()>) {
-        let (given, mut slots) = if input.path.is_none() { self.given() } else { Default::default() };
+        let (given, mut slots) = if input.path.is_none() { self.given(&input.text) } else { Default::default() };
         let entry = match self.engine.grow(|program| self.session.check(input, &given, program)) {
             Ok(entry) => entry,
             Err(error) => return (Changes::default(), Err(error)),
@@ -112,8 +123,7 @@ impl<'a> Workbench<'a> {
         let changes = if is_whole || input.path.is_some() { self.commit(entry) } else { Changes::default() };
         for (name, slot) in &self.engine.world().program.script.variables {
             if ran.is_ok() || *slot < given.len() || slots[*slot] != Value::None {
-                self.variables.retain(|(known, _)| known != name);
-                self.variables.push((name.clone(), std::mem::take(&mut slots[*slot])));
+                self.variables.insert(name.clone(), std::mem::take(&mut slots[*slot]));
             }
         }
         self.note_leftovers(&changes.replaced);
@@ -122,7 +132,9 @@ impl<'a> Workbench<'a> {
 
     fn commit(&mut self, mut entry: Entry) -> Changes {
         entry.warnings.iter().for_each(|warning| self.console.note(warning));
-        self.variables.retain(|(name, _)| !entry.defined.contains(name));
+        for name in &entry.defined {
+            self.variables.remove(name);
+        }
         let changes = Changes { last_game: entry.last_game, replaced: std::mem::take(&mut entry.replaced) };
         self.session.commit(entry);
         for definition in &changes.replaced {
@@ -142,7 +154,7 @@ impl<'a> Workbench<'a> {
             Definition::Global(id) => Some((name.clone(), self.engine.world().known_global(*id)?)),
             _ => None,
         });
-        for (name, value) in constants.chain(self.variables.iter().cloned()) {
+        for (name, value) in constants.chain(self.variables.clone()) {
             if value.any_within(&|value| is_outdated(value, replaced)) {
                 let note = format!("`{name}` keeps the old rules until it is given its value again");
                 self.console.note(&Diagnostic::new(Severity::Note, note));

@@ -5,8 +5,8 @@
 pub mod lattice;
 mod misere;
 mod slanted;
-mod sums;
 mod spot_checks;
+mod sums;
 mod symmetry;
 
 use std::hash::Hash;

@@ -5,7 +5,9 @@ use std::collections::{BTreeSet, HashSet, VecDeque};
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
-use super::{AGAIN, Census, CheckBudget, Edge, Fork, Halt, Hints, Key, NO_PART, Nature, PART, Rules, Standing, Step, Wanted};
+use super::{
+    AGAIN, Census, CheckBudget, Edge, Fork, Halt, Hints, Key, NO_PART, Nature, PART, Rules, Standing, Step, Wanted,
+};
 use crate::base::limits;
 
 /// Images that the check round one root may make.

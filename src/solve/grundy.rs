@@ -1,9 +1,14 @@
 //! Grundy values, depth first with a table. A move that splits is worth the `xor` of its parts.
 
+use foldhash::fast::FixedState;
+use indexmap::IndexSet;
+
 use super::path::Path;
 use super::table::Table;
 use crate::base::memory;
 use crate::rules::{Halt, Key, Rules, Step};
+
+const SHORTEST_POSTPONED: usize = 4;
 
 struct Node {
     /// Where the values of this node's options start among those of the whole path.
@@ -12,13 +17,48 @@ struct Node {
     sum: u32,
 }
 
-pub fn search<K: Key>(rules: &mut dyn Rules<K>, table: &mut Table<K, u32>, root: K) -> Step<u32, K> {
+enum Descent<K> {
+    Solved(u32),
+    /// The positions of a path that held too many moves. They are taken up again from the last.
+    Postponed(Vec<K>),
+}
+
+/// `most_moves` bounds those that are held at once, which along a path of wide positions would be quadratic.
+pub fn search<K: Key>(rules: &mut dyn Rules<K>, table: &mut Table<K, u32>, root: K, most_moves: usize) -> Step<u32, K> {
+    let mut postponed = IndexSet::<K, FixedState>::default();
+    let mut next = root;
+    loop {
+        match descend(rules, table, next, most_moves)? {
+            Descent::Solved(value) if postponed.is_empty() => return Ok(value),
+            Descent::Solved(_) => {}
+            Descent::Postponed(keys) => {
+                for key in keys {
+                    if let (earlier, false) = postponed.insert_full(key) {
+                        return Err(Halt::Cycle(postponed.split_off(earlier).into_iter().collect()).into());
+                    }
+                }
+            }
+        }
+        next = postponed.pop().expect("a postponed path has two positions or more");
+    }
+}
+
+fn descend<K: Key>(
+    rules: &mut dyn Rules<K>,
+    table: &mut Table<K, u32>,
+    root: K,
+    most_moves: usize,
+) -> Step<Descent<K>, K> {
     let (mut path, mut options) = (Path::new(), Vec::new());
     let ending = rules.ending(root)?;
     let mut returned = enter(rules, table, &mut path, root, ending, 0)?;
     loop {
+        // A short path is kept, since it would be made again for each of its children.
+        if returned.is_none() && path.moves_held() > most_moves && path.depth() >= SHORTEST_POSTPONED {
+            return Ok(Descent::Postponed(path.keys().collect()));
+        }
         if let Some(value) = returned {
-            let Some((edge, node)) = path.current() else { return Ok(value) };
+            let Some((edge, node)) = path.current() else { return Ok(Descent::Solved(value)) };
             node.sum ^= value;
             if edge.ends_move() {
                 memory::push(&mut options, std::mem::take(&mut node.sum))?;

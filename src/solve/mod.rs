@@ -241,7 +241,7 @@ impl<K: Key> Knowledge<K> {
     }
 
     pub fn grundy(&mut self, rules: &mut dyn Rules<K>, root: K) -> Step<u32, K> {
-        grundy::search(rules, &mut self.grundy, root)
+        grundy::search(rules, &mut self.grundy, root, self.tuning.path_moves)
     }
 }
 

@@ -101,6 +101,15 @@ impl<K: Key, T> Path<K, T> {
         Some(frame)
     }
 
+    #[inline(always)]
+    pub fn moves_held(&self) -> usize {
+        self.edges.len()
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = K> {
+        self.frames.iter().map(|frame| frame.key)
+    }
+
     /// The index of the move that each frame took.
     pub fn choices(&self) -> impl Iterator<Item = usize> {
         self.frames.iter().map(|frame| frame.next - frame.first - 1)

@@ -9,6 +9,7 @@ use crate::base::{Diagnostic, Result, bail, mistake};
 
 pub struct Format {
     pub name: &'static str,
+    /// The one that is written. Every earlier one is read too.
     pub version: u32,
 }
 
@@ -21,15 +22,19 @@ fn last_line(bytes: &[u8]) -> String {
 }
 
 impl Format {
+    pub fn start(&self) -> String {
+        format!("hissho {} ", self.name)
+    }
+
     pub fn seal(&self, body: &[u8]) -> Vec<u8> {
-        let mut bytes = [format!("hissho {} {}\n", self.name, self.version).as_bytes(), body].concat();
+        let mut bytes = [format!("{}{}\n", self.start(), self.version).as_bytes(), body].concat();
         bytes.extend(last_line(&bytes).into_bytes());
         bytes
     }
 
     /// The body. The version comes first, since a later one may have another checksum.
     pub fn open<'a>(&self, path: &Path, bytes: &'a [u8]) -> Result<&'a [u8]> {
-        let start = format!("hissho {} ", self.name);
+        let start = self.start();
         let Some(rest) = bytes.strip_prefix(start.as_bytes()) else {
             if start.as_bytes().starts_with(bytes) {
                 return Err(damaged(path));
@@ -43,7 +48,8 @@ impl Format {
                 hint: "install a later release of Hissho");
         }
         let (sealed, last) = bytes.split_at(bytes.len().saturating_sub(last_line(&[]).len()));
-        let is_whole = version == Some(self.version) && (last == last_line(sealed).as_bytes() || cfg!(fuzzing));
+        let is_whole =
+            version.is_some_and(|version| version >= 1) && (last == last_line(sealed).as_bytes() || cfg!(fuzzing));
         sealed.get(start.len() + digits.len() + 1..).filter(|_| is_whole).ok_or_else(|| damaged(path))
     }
 }

@@ -15,6 +15,10 @@ struct Opening {
 }
 
 pub fn check(file: FileId, text: &str) -> Result<()> {
+    if let Some(at) = text.find('\0') {
+        bail!(Span::new(file, at, at + 1), "this file has zero bytes, so it is not UTF-8 text";
+            hint: "save it as UTF-8; UTF-16 needs its byte-order mark, and UTF-32 is not read");
+    }
     let indent_at = |line: usize| text[line..].bytes().take_while(|byte| b" \t".contains(byte)).count();
     let (mut open, mut line, mut indent) = (Vec::<Opening>::new(), 0, indent_at(0));
     for (piece, range) in Scanner::new(text) {

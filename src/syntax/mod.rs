@@ -18,7 +18,7 @@ mod statements;
 
 use pest::Parser as _;
 
-use crate::base::{Diagnostic, FileId, Result, Source, Sources};
+use crate::base::{Diagnostic, FileId, Result, Source, Sources, memory};
 pub use brackets::{left_open, too_deep};
 use reader::Reader;
 
@@ -38,8 +38,8 @@ pub const RESERVED: [&str; 30] = [
 
 /// The words that are keywords only where their construct starts.
 pub const CONTEXTUAL: [&str; 18] = [
-    "assume", "estimate", "extends", "fallback", "goal", "known", "loses", "memo", "move", "players", "score", "show", "state",
-    "stuck", "symbols", "symmetry", "terminal", "wins",
+    "assume", "estimate", "extends", "fallback", "goal", "known", "loses", "memo", "move", "players", "score", "show",
+    "state", "stuck", "symbols", "symmetry", "terminal", "wins",
 ];
 
 /// `sources` gains the text, for showing diagnostics.
@@ -60,7 +60,7 @@ fn with_curly_quotes(error: Diagnostic, source: &Source) -> Diagnostic {
 
 fn parse_plain(file: FileId, text: &str) -> Result<Vec<ast::Item>> {
     brackets::check(file, text)?;
-    stacker::maybe_grow(PARSER_STACK, 2 * PARSER_STACK, || {
+    memory::with_stack_for_library(PARSER_STACK, || {
         let pairs = Grammar::parse(Rule::file, text).map_err(|error| errors::describe(file, text, &error))?;
         Reader::new(file).file(pairs)
     })

@@ -1,5 +1,6 @@
 //! The kinds of value.
 
+use super::sharing::Visits;
 use super::{List, Value};
 use crate::base::memory::with_stack;
 
@@ -85,26 +86,34 @@ impl Value {
 
     /// Those that pass `test`, of this value and the values within it.
     pub fn all_within(&self, test: impl Fn(&Value) -> bool) -> Vec<Value> {
-        let found = std::cell::RefCell::new(Vec::new());
-        self.any_within(&|value| {
-            found.borrow_mut().extend(test(value).then(|| value.clone()));
+        let mut found = Vec::new();
+        self.find_within(&mut None, &mut |value| {
+            found.extend(test(value).then(|| value.clone()));
             false
         });
-        found.into_inner()
+        found
     }
 
     /// Whether `test` holds for this value or for any value within it.
     pub fn any_within(&self, test: &impl Fn(&Value) -> bool) -> bool {
-        let within = |item: &Value| item.any_within(test);
-        test(self)
-            || match self {
-                Value::Map(map) => with_stack(|| map.keys().chain(map.values()).any(within)),
-                Value::Grid(grid) => grid.values().iter().any(test),
-                Value::List(list) if matches!(**list, List::Range { .. }) => false,
-                Value::Tuple(_) | Value::List(_) | Value::Set(_) => {
-                    with_stack(|| self.items().is_ok_and(|mut items| items.any(|item| within(&item))))
-                }
-                _ => false,
+        self.find_within(&mut Some(Visits::default()), &mut |value| test(value))
+    }
+
+    /// Without `visits`, a shared part is met as often as it stands there.
+    fn find_within(&self, visits: &mut Option<Visits>, test: &mut impl FnMut(&Value) -> bool) -> bool {
+        if test(self) {
+            return true;
+        } else if !self.owns_memory() || visits.as_mut().is_some_and(|visits| visits.is_repeat(self, self)) {
+            return false;
+        }
+        match self {
+            Value::Map(map) => with_stack(|| map.keys().chain(map.values()).any(|item| item.find_within(visits, test))),
+            Value::Grid(grid) => grid.values().iter().any(test),
+            Value::List(list) if matches!(**list, List::Range { .. }) => false,
+            Value::Tuple(_) | Value::List(_) | Value::Set(_) => {
+                with_stack(|| self.items().is_ok_and(|mut items| items.any(|item| item.find_within(visits, test))))
             }
+            _ => false,
+        }
     }
 }

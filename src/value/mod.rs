@@ -11,6 +11,7 @@ mod position;
 mod print;
 mod record;
 mod set;
+mod sharing;
 mod symbol;
 
 use std::collections::BTreeMap;
@@ -25,7 +26,7 @@ use smallvec::SmallVec;
 use crate::base::{Diagnostic, Result, memory, mistake};
 use crate::theory::forms::{Dyadic, Form, forms};
 pub use board::{Board, Cell, Cells, Grid, ones};
-pub use item::Item;
+pub use item::{Item, Mark};
 pub use kind::Kind;
 pub use list::List;
 pub use order::{Exact, all_identical};
@@ -342,6 +343,7 @@ conversions! {
     Cells => |cells| Value::Cells(Arc::new(cells));
     Function => |function| Value::Function(Arc::new(function));
     Position => |position| Value::Position(Arc::new(position));
+    Arc<Position> => |position| Value::Position(position);
     Record => |record| Value::Record(Arc::new(record));
 }
 

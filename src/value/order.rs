@@ -1,12 +1,14 @@
 //! Sort order, equality and hashing. All three agree; [`Value::is_identical`] is finer.
 
+use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use num_rational::BigRational;
 
-use super::{Function, List, Part, Position, Record, State, Value};
+use super::sharing::Visits;
+use super::{Callable, Function, List, Map, Part, Position, Record, State, Value};
 use crate::base::memory::with_stack;
 use crate::theory::forms::forms;
 
@@ -16,27 +18,33 @@ impl Ord for Value {
         match (self, other) {
             (Value::Int(a), Value::Int(b)) => a.cmp(b),
             (Value::Symbol(a), Value::Symbol(b)) => a.cmp(b),
-            _ => with_stack(|| compare(self, other)),
+            _ => compare(self, other, &mut Visits::default()),
         }
     }
 }
 
-fn compare(left: &Value, right: &Value) -> Ordering {
-    let (left, right) = (left.bare(), right.bare());
-    match (left, right) {
+fn compare(left: &Value, right: &Value, visits: &mut Visits) -> Ordering {
+    match (left.bare(), right.bare()) {
         (Value::Int(a), Value::Int(b)) => a.cmp(b),
         (Value::Symbol(a), Value::Symbol(b)) => a.cmp(b),
+        (left, right) if visits.is_repeat(left, right) => Ordering::Equal,
+        (left, right) => with_stack(|| compare_others(left, right, visits)),
+    }
+}
+
+fn compare_others(left: &Value, right: &Value, visits: &mut Visits) -> Ordering {
+    match (left, right) {
         (Value::Bool(a), Value::Bool(b)) => a.cmp(b),
         (Value::Str(a), Value::Str(b)) => a.cmp(b),
         (Value::Tuple(a), Value::Tuple(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
-        (Value::Tuple(a), Value::Tuple(b)) => a[..].cmp(&b[..]),
+        (Value::Tuple(a), Value::Tuple(b)) => compare_items(a.iter(), b.iter(), visits),
         (Value::List(a), Value::List(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
-        (Value::List(a), Value::List(b)) => compare_lists(a, b),
-        (Value::Map(a), Value::Map(b)) => a.iter().cmp(b.iter()),
+        (Value::List(a), Value::List(b)) => compare_lists(a, b, visits),
+        (Value::Map(a), Value::Map(b)) => compare_items(keys_and_values(a), keys_and_values(b), visits),
         (Value::Grid(a), Value::Grid(b)) => (a.values(), a.board).cmp(&(b.values(), b.board)),
         (Value::Cells(a), Value::Cells(b)) => a.iter().cmp(b.iter()),
         (Value::Set(_) | Value::Cells(_), Value::Set(_) | Value::Cells(_)) => {
-            left.items().into_iter().flatten().cmp(right.items().into_iter().flatten())
+            compare_items(left.items().into_iter().flatten(), right.items().into_iter().flatten(), visits)
         }
         (Value::Function(a), Value::Function(b)) => function_key(a).cmp(&function_key(b)),
         (Value::Position(a), Value::Position(b)) => a.cmp(b),
@@ -48,11 +56,32 @@ fn compare(left: &Value, right: &Value) -> Ordering {
     }
 }
 
-fn compare_lists(left: &List, right: &List) -> Ordering {
+fn keys_and_values(map: &Map) -> impl Iterator<Item = &Value> {
+    map.iter().flat_map(|(key, value)| [key, value])
+}
+
+/// A prefix precedes what it starts.
+fn compare_items<V: Borrow<Value>>(
+    mut left: impl Iterator<Item = V>,
+    mut right: impl Iterator<Item = V>,
+    visits: &mut Visits,
+) -> Ordering {
+    loop {
+        let order = match (left.next(), right.next()) {
+            (Some(a), Some(b)) => compare(a.borrow(), b.borrow(), visits),
+            (a, b) => return a.is_some().cmp(&b.is_some()),
+        };
+        if order.is_ne() {
+            return order;
+        }
+    }
+}
+
+fn compare_lists(left: &List, right: &List, visits: &mut Visits) -> Ordering {
     match (left, right) {
-        (List::Items(a), List::Items(b)) => a[..].cmp(&b[..]),
+        (List::Items(a), List::Items(b)) => compare_items(a.iter(), b.iter(), visits),
         (List::Range { len: a, .. }, List::Range { len: b, .. }) => (left.get(0), a).cmp(&(right.get(0), b)),
-        _ => left.iter().cmp(right.iter()),
+        _ => compare_items(left.iter(), right.iter(), visits),
     }
 }
 
@@ -80,7 +109,8 @@ fn compare_numbers(left: &Value, right: &Value) -> Ordering {
 }
 
 fn function_key(function: &Function) -> impl Ord {
-    (function.callable, &function.captures[..], &function.context)
+    let text = (function.callable == Callable::Parsed).then_some(&function.label);
+    (function.callable, text, &function.captures[..], &function.context)
 }
 
 impl Ord for Part {
@@ -129,28 +159,46 @@ derive_from_order!(Value, Part, Position);
 
 impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        /// Enough of a collection to tell most apart, so that hashing a vast range is quick.
-        const ITEMS_HASHED: usize = 4_096;
+        /// Enough to tell most values apart, so that hashing a vast one is quick.
+        const ITEMS_HASHED: usize = 8_192;
+        self.hash_some(state, &mut { ITEMS_HASHED });
+    }
+}
+
+impl Value {
+    fn hash_some<H: Hasher>(&self, state: &mut H, items_left: &mut usize) {
         match self {
             Value::Int(number) => number.hash(state),
             Value::Float(number) if Value::Int(*number as i64) == *self => (*number as i64).hash(state),
             Value::Float(_) | Value::Big(_) | Value::Fraction(_) => self.as_float().ok().map(f64::to_bits).hash(state),
             Value::None | Value::Record(_) => {}
-            Value::Item(item) => item.value.hash(state),
+            Value::Item(item) => item.value.hash_some(state, items_left),
             Value::Bool(truth) => truth.hash(state),
             Value::Form(form) => form.hash(state),
             Value::Symbol(symbol) => symbol.hash(state),
             Value::Str(text) => text.hash(state),
             Value::Grid(grid) => grid.values().hash(state),
-            Value::Map(map) => with_stack(|| map.hash(state)),
-            Value::Function(function) => with_stack(|| (function.callable, &function.captures[..]).hash(state)),
+            Value::Map(map) => hash_items(keys_and_values(map), state, items_left),
+            Value::Function(function) => {
+                function.callable.hash(state);
+                hash_items(function.captures.iter(), state, items_left);
+            }
             Value::Position(position) => position.hash(state),
-            Value::Tuple(_) | Value::List(_) | Value::Set(_) | Value::Cells(_) => with_stack(|| {
+            Value::Tuple(_) | Value::List(_) | Value::Set(_) | Value::Cells(_) => {
                 self.to_size().hash(state);
-                self.items().into_iter().flatten().take(ITEMS_HASHED).for_each(|item| item.hash(state));
-            }),
+                hash_items(self.items().into_iter().flatten(), state, items_left);
+            }
         }
     }
+}
+
+fn hash_items<H: Hasher>(mut items: impl Iterator<Item = impl Borrow<Value>>, state: &mut H, items_left: &mut usize) {
+    with_stack(|| {
+        while let Some(item) = items.next().filter(|_| *items_left > 0) {
+            *items_left -= 1;
+            item.borrow().hash_some(state, items_left);
+        }
+    })
 }
 
 impl Hash for Part {
@@ -169,9 +217,14 @@ impl Value {
     /// Whether no program can tell the two apart: unlike `==`, this separates `1` from `1.0`, and cells
     /// from plain sets and from cells of other boards. Caches and the compiler need it.
     pub fn is_identical(&self, other: &Value) -> bool {
+        self.matches_exactly(other, &mut Visits::default())
+    }
+
+    fn matches_exactly(&self, other: &Value, visits: &mut Visits) -> bool {
         match (self, other) {
             (Value::Int(a), Value::Int(b)) => a == b,
-            (Value::Item(..), _) | (_, Value::Item(..)) => self.bare().is_identical(other.bare()),
+            (Value::Item(..), _) | (_, Value::Item(..)) => self.bare().matches_exactly(other.bare(), visits),
+            _ if visits.is_repeat(self, other) => true,
             (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
             (Value::Cells(a), Value::Cells(b)) => a.board == b.board && a.bits == b.bits,
             (Value::List(a), Value::List(b)) if Arc::ptr_eq(a, b) => true,
@@ -182,11 +235,11 @@ impl Value {
             }
             (Value::Tuple(_), Value::Tuple(_)) | (Value::List(_), Value::List(_)) | (Value::Set(_), Value::Set(_)) => {
                 let mut pairs = self.items().into_iter().flatten().zip(other.items().into_iter().flatten());
-                self.size() == other.size() && with_stack(|| pairs.all(|(a, b)| a.is_identical(&b)))
+                self.size() == other.size() && with_stack(|| pairs.all(|(a, b)| a.matches_exactly(&b, visits)))
             }
             (Value::Map(a), Value::Map(b)) => {
-                let mut pairs = a.iter().zip(b.iter());
-                a.len() == b.len() && with_stack(|| pairs.all(|(a, b)| a.0.is_identical(b.0) && a.1.is_identical(b.1)))
+                let mut pairs = keys_and_values(a).zip(keys_and_values(b));
+                a.len() == b.len() && with_stack(|| pairs.all(|(a, b)| a.matches_exactly(b, visits)))
             }
             (Value::Function(a), Value::Function(b)) => {
                 self == other && with_stack(|| all_identical(&a.captures, &b.captures))
@@ -204,7 +257,7 @@ pub fn all_identical(left: &[Value], right: &[Value]) -> bool {
 }
 
 impl Part {
-    fn is_identical(&self, other: &Part) -> bool {
+    pub fn is_identical(&self, other: &Part) -> bool {
         (self.variant.id, self.is_negated) == (other.variant.id, other.is_negated)
             && self.state.is_identical(&other.state)
     }

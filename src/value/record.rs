@@ -51,8 +51,8 @@ impl Record {
 pub enum Callable {
     Defined(usize),
     Builtin(usize),
-    /// One of those that were read from text while the program ran.
-    Parsed(usize),
+    /// Read from its label while the program ran, so any thread can read it again.
+    Parsed,
 }
 
 pub struct Function {

@@ -36,6 +36,11 @@ impl Ran {
         Ran { code: output.status.code().unwrap_or_else(|| panic!("it ended by a signal\n{err}")), out, err }
     }
 
+    /// On standard error. The library's games say that they rest on theirs.
+    pub fn has_only_assumptions(&self) -> bool {
+        self.err.lines().all(|line| line.contains("note: this rests on `assume"))
+    }
+
     #[track_caller]
     pub fn succeeds(self) -> Ran {
         self.fails(0, "")

@@ -36,9 +36,16 @@ impl Drop for Executable {
 static HOST: LazyLock<Result<OwnedTargetIsa, String>> = LazyLock::new(|| {
     let mut flags = settings::builder();
     let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
-    for (name, value) in
-        [("opt_level", "speed"), ("enable_verifier", verifies), ("unwind_info", "false"), ("is_pic", "false")]
-    {
+    let choices = [
+        ("opt_level", "speed"),
+        ("enable_verifier", verifies),
+        ("unwind_info", "false"),
+        ("is_pic", "false"),
+        // A frame can be larger than the page that guards the stack.
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+    ];
+    for (name, value) in choices {
         flags.set(name, value).map_err(|error| error.to_string())?;
     }
     cranelift_native::builder()?.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())

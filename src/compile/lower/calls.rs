@@ -139,7 +139,7 @@ impl Lowerer<'_> {
                         );
                     }
                 }
-                Callable::Defined(_) | Callable::Parsed(_) => {}
+                Callable::Defined(_) | Callable::Parsed => {}
             },
             _ => {}
         }

@@ -3,7 +3,7 @@
 use super::grammar::SORTS;
 use super::{Evidence, engine_for, for_each_seed, generator, is_small, start};
 use crate::base::Diagnostic;
-use crate::compile::{Compiled, Survey};
+use crate::compile::{Compiled, KeyCheck, Layout, Survey};
 use crate::engine::backend::{Keys, VariantRules};
 use crate::engine::{Backend, Engine};
 use crate::rules::{GOES_ON, Halt, Key, NO_PART, Rules, Step};
@@ -154,4 +154,39 @@ fn every_phrase_agrees_on_scrambled_positions() {
     });
     println!("{counts:?}");
     assert!(counts.needless_repeats < counts.compared / 12, "{counts:?}");
+}
+
+/// The interpreter's way is to unpack the key and pack it again.
+#[test]
+fn a_foreign_key_is_admitted_only_if_its_fields_fit() {
+    let (mut admitted, mut refused) = (0, 0);
+    for_each_seed(60, |seed| {
+        let text = generator::game_without_hints(seed);
+        let (_evidence, engine) = (Evidence(seed, &text), engine_for(&text, Backend::Interpreter));
+        let root = start(&engine).as_position().expect("it is a position").clone();
+        let part = &root.parts[0];
+        let Some(layout) = engine.stored_layout(&root, &[]).and_then(|json| Layout::from_json(&json, part)) else {
+            return;
+        };
+        let check = KeyCheck::new(&layout);
+        let mut key = vec![0; layout.words];
+        layout.pack(&part.state, &mut key).expect("the root fits");
+        assert!(check.admits(&key));
+
+        let mut chance = fastrand::Rng::with_seed(seed);
+        for _ in 0..200 {
+            let mut changed = key.clone();
+            for _ in 0..chance.usize(1..6) {
+                changed[chance.usize(..layout.words)] ^= 1 << chance.u32(..64);
+            }
+            let fits = |state: State| layout.pack(&state, &mut vec![0; layout.words]).is_some();
+            if check.admits(&changed) {
+                assert!(layout.try_unpack(&changed, &engine, part).is_some_and(fits), "{changed:x?}");
+                admitted += 1;
+            } else {
+                refused += 1;
+            }
+        }
+    });
+    assert!(admitted > 0 && refused > 0);
 }

@@ -180,8 +180,8 @@ pub fn graph_game(seed: u64) -> String {
         ("puzzle", "", "goal at % 6 == 1"),
         ("game", "require k != 0 or turn == X", "players X, O; stuck => draw; terminal at % 5 == 0 => previous wins"),
     ][usize::from(style)];
-    let hints =
-        ["", "estimate at * 7 % 5", "assume symmetry { side = -side }", "assume symmetry { side = abs(side) }"][chance.usize(..4)];
+    let hints = ["", "estimate at * 7 % 5", "assume symmetry { side = -side }", "assume symmetry { side = abs(side) }"]
+        [chance.usize(..4)];
     format!(
         "{word} made(edges = [{edges}]) {{\n  state at = {size}\n  state side = 1\n  {endings}\n  {hints}\n  \
          move go((to, k) in edges[at]) {{ let from = at; at = to; if k < 0 {{ side = -side }}; {effect} }}\n}}"

@@ -36,7 +36,7 @@ impl Graph {
                 .moves_of(&position)
                 .ok()?
                 .into_iter()
-                .map(|it| (graph.positions.insert_full(it.to.clone()).0, it));
+                .map(|it| (graph.positions.insert_full(Position::clone(&it.to)).0, it));
             let moves = moves.map(|(child, played)| (played, child)).collect();
             graph.depths.resize(graph.positions.len(), graph.depths[graph.moves.len()] + 1);
             graph.moves.push(moves);

@@ -17,7 +17,7 @@ mod shortcuts;
 mod solvers;
 
 use super::{Backend, Console, Engine, Options};
-use crate::base::{Result, Sources, mistake};
+use crate::base::{Result, Sources, memory, mistake};
 use crate::check::tree::Binary;
 use crate::check::{self, Builtin, Input, Power, Request};
 use crate::interp::Machine;
@@ -88,7 +88,7 @@ fn for_each_seed(usual: u64, mut test: impl FnMut(u64)) {
         let ends = text.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
         ends.expect("HISSHO_SEEDS is written FIRST..END")
     });
-    stacker::grow(16 << 20, || chosen.unwrap_or(0..usual).for_each(&mut test));
+    memory::with_stack_for_library(16 << 20, || chosen.unwrap_or(0..usual).for_each(&mut test));
 }
 
 /// Shows the game if a test panics while this is held.

@@ -14,7 +14,7 @@ use crate::value::{Position, Value};
 
 /// Through its bytes, so with a checksum that is right.
 fn verify(header: &Header, steps: &[(Vec<u8>, Step)]) -> Result<Value> {
-    let bytes = Proof::new(header.clone(), steps.iter().map(|(key, step)| (&key[..], *step)))?.to_bytes()?;
+    let bytes = Proof::new(header.clone(), steps.to_vec())?.to_bytes()?;
     Ok(proof::verify(&Proof::read(Path::new("made"), &bytes)?, Path::new("made"), &Sources::default())?.result)
 }
 
@@ -33,12 +33,13 @@ fn check_proof(engine: &Engine, graph: &Graph, chance: &mut Rng) -> usize {
     let (header, steps): (_, Vec<_>) = (&proof.header, proof.steps().map(|(key, step)| (key.to_vec(), step)).collect());
     assert_eq!(verify(header, &steps), Ok(game.result(values[0])), "{root}");
 
+    let key = |claim: Claim, at: usize| claim.key(&proof::encoded(&graph.positions[at], root).expect("it is small"));
+    let is_needed = |which: usize| verify(header, &[&steps[..which], &steps[which + 1..]].concat()).is_err();
     let reach = if game.scores.is_some() { 12 } else { 1 };
     let claims =
         (-reach..=reach).flat_map(|bound| [Claim::AtLeast(bound), Claim::AtMost(bound)]).chain([Claim::Grundy]);
     let all = claims.flat_map(|claim| (0..values.len()).map(move |at| (claim, at)));
-    let meanings: HashMap<_, _> =
-        all.map(|it| (it.0.key(&graph.positions[it.1], root).expect("it is small"), it)).collect();
+    let meanings: HashMap<_, _> = all.map(|it| (key(it.0, it.1), it)).collect();
     let false_value = values[0] + if chance.bool() { 1 } else { -1 } * chance.i64(1..3);
     assert_refused(&Header { value: false_value, ..header.clone() }, &steps, None);
 
@@ -84,8 +85,11 @@ fn check_proof(engine: &Engine, graph: &Graph, chance: &mut Rng) -> usize {
             Claim::AtMost(bound) => Claim::AtMost(bound - 1),
             Claim::Grundy => Claim::AtLeast(1),
         };
-        changed[which].0 = other.key(&graph.positions[at], root).expect("it is small");
-        assert_refused(header, &changed, None);
+        changed[which].0 = key(other, at);
+        // A stronger bound on a score may still be true, and then it serves.
+        if game.scores.is_none() || !other.admits(values[at]) && is_needed(which) {
+            assert_refused(header, &changed, None);
+        }
     }
     falsified
 }
@@ -111,5 +115,7 @@ fn only_true_results_verify_on_graphs() {
 
 #[test]
 fn only_true_results_verify_in_any_game() {
-    for_each_seed(30, |seed| _ = check_game(&generator::game_without_hints(seed), seed));
+    let mut falsified = 0;
+    for_each_seed(30, |seed| falsified += check_game(&generator::game_without_hints(seed), seed));
+    assert!(falsified > 0, "no generated game had a proof with a move to change");
 }

@@ -7,12 +7,14 @@ use super::solvers::{Methods, check_game_with};
 use super::{Evidence, engine_for, engine_with, for_each_seed, generator, start};
 use crate::engine::{Backend, Options};
 use crate::solve::{Method, Tuning};
+use crate::value::Position;
 
 fn cramped(seed: u64, backend: Backend) -> Options {
     let mut chance = Rng::with_seed(seed);
     let most_table_bytes = [1, 500, 20_000][chance.usize(..3)];
     let tuning = Tuning {
         worker_bytes: usize::MAX,
+        path_moves: 0,
         plain_moves: 0,
         first_round: chance.u64(1..40),
         first_trial: chance.u64(20..400),
@@ -114,7 +116,12 @@ fn threads_and_threats_agree_with_the_plain_search_on_boards() {
         let [expected, found] = [plain, options].map(|options| {
             let engine = engine_with(&text, options);
             let root = start(&engine).as_position().expect("it is a position").clone();
-            let children = engine.moves(&root).expect("it has moves").into_iter().take(2).map(|played| played.to);
+            let children = engine
+                .moves(&root)
+                .expect("it has moves")
+                .into_iter()
+                .take(2)
+                .map(|played| Position::clone(&played.to));
             let answer = |position| {
                 let (value, method) = engine.value(&position).expect("it has a value");
                 methods.push(method);

@@ -42,6 +42,8 @@ pub struct Tuning {
     pub small_part: u64,
     /// The most memory for a worker that builds a database.
     pub worker_bytes: usize,
+    /// Moves that the path of a search for Grundy values may hold.
+    pub path_moves: usize,
 }
 
 impl Default for Tuning {
@@ -56,6 +58,7 @@ impl Default for Tuning {
             wide: 40,
             small_part: 20_000,
             worker_bytes: usize::MAX,
+            path_moves: 1 << 21,
         }
     }
 }

@@ -212,7 +212,13 @@ impl<K: Key> Round<'_, K> {
 
     /// Notes what the move promises, and gives the child's bound if a trusted `known` rule answers its test.
     #[inline(always)]
-    fn take_hints(&mut self, edge: &Edge<K>, needed: i32, guide: Guide, promise: &mut i64) -> Result<Option<i32>, Stop> {
+    fn take_hints(
+        &mut self,
+        edge: &Edge<K>,
+        needed: i32,
+        guide: Guide,
+        promise: &mut i64,
+    ) -> Result<Option<i32>, Stop> {
         let hints = self.hints(edge.to)?;
         self.worker.effort += 2;
         if guide == Guide::Estimate {

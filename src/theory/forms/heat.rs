@@ -97,13 +97,20 @@ impl Forms {
         } else if let Some(found) = known.get(&form) {
             return Ok(found.clone());
         }
-        watch::check()?;
         // Each in its own player's favour, so that the higher is the better.
         let mut scaffold = |side: usize, sign: i32| -> Result<Wall> {
-            let mut taxed =
-                |&option: &Form| Ok(memory::with_stack(|| self.heated(option, known))?.walls[1 - side].taxed(sign, 1));
-            let walls = self.listed(form)[side].iter().map(&mut taxed).collect::<Result<Vec<_>>>()?;
-            Ok(walls.into_iter().reduce(Wall::higher).expect("only an integer leaves a player no move").taxed(sign, 0))
+            let mut highest: Option<Wall> = None;
+            for &option in self.listed(form)[side] {
+                let below = memory::with_stack(|| self.heated(option, known))?;
+                // After the descent, since the work is done on the way back.
+                watch::check()?;
+                let wall = below.walls[1 - side].taxed(sign, 1);
+                highest = Some(match highest {
+                    Some(highest) => highest.higher(wall),
+                    None => wall,
+                });
+            }
+            Ok(highest.expect("only an integer leaves a player no move").taxed(sign, 0))
         };
         let (left, right) = (scaffold(LEFT, 1)?, scaffold(RIGHT, -1)?);
         let temperature = left.turning_points(&right).into_iter().find(|at| left.at(at) <= right.at(at));
