@@ -5,14 +5,15 @@ use std::fmt;
 use std::path::Path;
 use std::rc::Rc;
 
-use crate::base::{self, Diagnostic, Sources};
-use crate::check::tree::Program;
-use crate::check::{Input, Session, Variable};
-use crate::engine::{Console, Disk, Engine, Options, cores};
-use crate::interp::Machine;
-use crate::render;
+use hissho_base::{self as base, Diagnostic, Sources};
+use hissho_engine::{Console, Disk, Engine, Options, cores};
+use hissho_language::check::tree::Program;
+use hissho_language::check::{Input, Session, Variable};
+use hissho_language::interp::Machine;
+use hissho_language::value::{self, Symbol, Value};
+use hissho_presentation::render;
+
 use crate::system::files;
-use crate::value::{self, Symbol, Value};
 
 /// Games and functions, and all that has been learned about them. The library's games are always at hand.
 ///

@@ -5,9 +5,11 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use crate::base::watch::{self, Reason};
-use crate::base::{Result, Sources, memory, mistake, text};
-use crate::{check, proof, render};
+use hissho_base::watch::{self, Reason};
+use hissho_base::{Result, Sources, memory, mistake, text};
+use hissho_language::check;
+use hissho_presentation::render;
+use hissho_stored::proof;
 
 fn message<T>(result: Result<T>, sources: &Sources) -> Option<String> {
     result

@@ -20,32 +20,13 @@
 #![warn(missing_docs)]
 
 mod api;
-mod base;
-mod builtins;
-mod check;
 mod cli;
-mod cluster;
-mod compile;
-mod database;
-mod engine;
-mod formats;
 #[cfg(fuzzing)]
 pub mod fuzzing;
-mod interp;
-mod lint;
-mod proof;
-mod render;
 mod repl;
-mod rules;
-mod solve;
-mod stored;
-mod symbolic;
-mod syntax;
 mod system;
-mod theory;
-mod trace;
-mod value;
+
+pub use hissho_base::memory::CountingAllocator;
 
 pub use api::{Error, Outcome, Position, Rules};
-pub use base::memory::CountingAllocator;
 pub use cli::main;

@@ -1,13 +1,11 @@
 //! Two real processes on the loopback address, each in a folder of its own.
 #![cfg(unix)]
 
-mod support;
-
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::process::Child;
 
-use support::{Folder, Ran};
+use crate::support::{Folder, Ran};
 
 struct Pair([Folder; 2]);
 
@@ -52,7 +50,7 @@ const TABULATE: &str = "tabulate(connect_four(4, 5), \"db\")";
 fn layers_are_those_of_one_process() {
     let script =
         "[layers(connect_four, depth = 7), layers(tictactoe, symmetric = true), layers(morris), layers(kayles)]";
-    let alone = support::hissho(&["eval", script]).succeeds().out;
+    let alone = crate::support::hissho(&["eval", script]).succeeds().out;
     // Positions after each number of moves (OEIS A212693).
     assert!(alone.starts_with("[[1, 7, 49, 238, 1120, 4263, 16422, 54859], "));
     assert_eq!(Pair::new().run([script; 2], ["2", "3"]).map(|ran| ran.succeeds().out), [alone.clone(), alone]);
@@ -80,10 +78,12 @@ fn each_process_stores_its_half_and_together_they_are_a_database() {
 fn one_is_killed_at_twenty_moments_and_they_end_with_the_same_files() {
     let (pair, whole, mut kills) = (Pair::new(), Folder::new(), 0);
     let answer = whole.eval(TABULATE, &["--threads", "2"]).succeeds().out;
-    for (size, victim) in support::seeded_sizes(whole.size("db") / 2, 20).into_iter().zip([0, 1].into_iter().cycle()) {
+    for (size, victim) in
+        crate::support::seeded_sizes(whole.size("db") / 2, 20).into_iter().zip([0, 1].into_iter().cycle())
+    {
         let [mut killed, other] = [victim, 1 - victim].map(|at| pair.start(at, TABULATE, "1"));
         pair.0[victim].wait_for("db", size, &mut killed);
-        support::kill(killed);
+        crate::support::kill(killed);
         let survivor = ended(other);
         if survivor.code != 0 {
             survivor.fails(2, &format!("process {}", victim + 1));
@@ -128,7 +128,7 @@ fn a_peer_that_is_missing_or_silent_is_given_up_on() {
     pair.0[1].wait_for("db", 10_000, &mut second);
     nix::sys::signal::kill(nix::unistd::Pid::from_raw(second.id() as i32), nix::sys::signal::SIGSTOP).unwrap();
     let survivor = ended(first);
-    support::kill(second);
+    crate::support::kill(second);
     survivor.fails(2, "silent for 30 seconds");
     ended(waiting).fails(2, "has not joined");
     ended(guarding).fails(2, "has not joined");
@@ -207,8 +207,9 @@ fn queries_leave_no_threads_or_stacks_behind() {
     let script = "for round in 1..2 { for _ in 1..40 { let _ = layers(nim) }; print(round) }; while true { }";
     let [mut first, second] = [0, 1].map(|at| pair.start(at, script, "1"));
     let lines = BufReader::new(first.stdout.take().unwrap()).lines().take(2);
-    let mappings: Vec<_> = lines.map(|_| support::read(format!("/proc/{}/maps", first.id())).lines().count()).collect();
-    support::kill(first);
-    support::kill(second);
+    let mappings: Vec<_> =
+        lines.map(|_| crate::support::read(format!("/proc/{}/maps", first.id())).lines().count()).collect();
+    crate::support::kill(first);
+    crate::support::kill(second);
     assert!(mappings[1] < mappings[0] + 40, "{mappings:?}");
 }

@@ -1,9 +1,8 @@
 //! Commands, flags and exit codes.
 
-mod support;
-
 use serde_json::{Value, json};
-use support::{files_in, hissho, read, with_input};
+
+use crate::support::{files_in, hissho, read, with_input};
 
 fn json_lines(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).expect("each line is JSON")).collect()
@@ -139,7 +138,7 @@ fn completions_know_the_commands_and_flags() {
 
 #[test]
 fn test_holds_each_file_to_the_limits_and_gives_each_a_result() {
-    let folder = support::Folder::new();
+    let folder = crate::support::Folder::new();
     folder.write("a.game", "assert true; while true { }");
     folder.write("b.game", "var xs = []; while true { xs += [[len(xs)] * 1000] }");
     folder.write("c.game", "assert true; assert 1 == 1");
@@ -159,7 +158,7 @@ fn test_holds_each_file_to_the_limits_and_gives_each_a_result() {
 
 #[test]
 fn json_passes_no_control_or_direction_character_raw() {
-    let (text, folder) = ("a\u{9b}\u{7f}\u{202e}", support::Folder::new());
+    let (text, folder) = ("a\u{9b}\u{7f}\u{202e}", crate::support::Folder::new());
     folder.write(
         "a.game",
         format!("game g(s = '') {{ state n = 0 }}\nlet s = '{text}'\ns\nprove(g(s), 'p')\nassert false, s"),

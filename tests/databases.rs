@@ -1,9 +1,7 @@
 //! `tabulate` in one process. It is held to minimax in `src/engine/properties/databases.rs`.
 #![cfg(unix)]
 
-mod support;
-
-use support::{Folder, read};
+use crate::support::{Folder, read};
 
 /// Of positions that play reaches by seeded random moves, what a search gives and what the database gives.
 fn sample_agrees(position: &str, positions: u64, flags: &[&str]) -> Folder {
@@ -49,7 +47,7 @@ fn keys_that_are_outgrown_late_are_replaced() {
 #[test]
 fn play_answers_from_a_database() {
     let folder = Folder::new();
-    let ran = support::in_folder(folder.path(), &["play", "tabulate(morris, \"db\"); morris", "--stats"], "");
+    let ran = crate::support::in_folder(folder.path(), &["play", "tabulate(morris, \"db\"); morris", "--stats"], "");
     assert_eq!(ran.code, 0, "{}", ran.err);
     let ran =
         folder.eval("tabulate(morris, \"db\"); len(best_line(morris)) == remoteness(morris)", &["--stats"]).succeeds();
@@ -61,10 +59,10 @@ fn survives_kills(script: &str, flags: &[&str]) -> usize {
     let (whole, folder) = (Folder::new(), Folder::new());
     let arguments = [&["eval", script, "--stats"], flags].concat();
     let (answer, mut kills, mut drafts) = (whole.run(&arguments).succeeds(), 0, 0);
-    for size in support::seeded_sizes(whole.size("db"), 20) {
+    for size in crate::support::seeded_sizes(whole.size("db"), 20) {
         let mut child = folder.start(&arguments);
         folder.wait_for("db", size, &mut child);
-        kills += usize::from(support::kill(child));
+        kills += usize::from(crate::support::kill(child));
         drafts += usize::from(folder.path().join("db/shard-0.draft").exists());
     }
     let last = folder.run(&arguments).succeeds();
@@ -155,7 +153,7 @@ fn a_second_process_is_turned_away() {
     let mut first = folder.start(&["eval", script, "--threads", "1", "--memory", "100M"]);
     folder.wait_for("db", 10_000, &mut first);
     folder.eval(script, &[]).fails(2, "another process is working in `db`");
-    assert!(support::kill(first));
+    assert!(crate::support::kill(first));
 }
 
 /// A limit on the size of a file stands in for the disk.
@@ -168,7 +166,7 @@ fn a_full_disk_loses_nothing() {
         let mut shell = std::process::Command::new("sh");
         let output =
             shell.args(["-c", &line, env!("CARGO_BIN_EXE_hissho")]).current_dir(folder.path()).output().unwrap();
-        support::Ran::of(output).fails(3, "no room on the disk");
+        crate::support::Ran::of(output).fails(3, "no room on the disk");
     }
     folder.eval(script, &["--threads", "2"]).succeeds();
     assert!(folder.files("db") == whole.files("db"));
@@ -177,7 +175,7 @@ fn a_full_disk_loses_nothing() {
 /// These files stay as they are, for good. The script holds each to a search, and one of them is unfinished.
 #[test]
 fn databases_of_every_version_open() {
-    let (folder, stored) = (Folder::new(), std::path::Path::new(support::ROOT).join("tests/stored/1"));
+    let (folder, stored) = (Folder::new(), std::path::Path::new(crate::support::ROOT).join("tests/stored/1"));
     for database in std::fs::read_dir(&stored).unwrap().flatten().filter(|entry| entry.path().is_dir()) {
         for file in std::fs::read_dir(database.path()).unwrap().flatten().map(|entry| entry.path()) {
             folder.write(file.strip_prefix(&stored).unwrap().to_str().unwrap(), std::fs::read(&file).unwrap());

@@ -4,12 +4,11 @@
 //! line is `# name.game`, it is also saved under that name. A `repl` block is a session, and a `console` block has
 //! commands after `$`.
 
-mod support;
-
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use support::{ROOT, files_in, imports, in_folder, read, rust_files, with_input};
+use crate::support::{ROOT, dependencies_of, files_in, imports, in_folder, read, rust_files, with_input};
 
 /// What a shell prints, on both streams, with this `hissho` on its path.
 fn shell(folder: &Path, line: &str, input: &str) -> String {
@@ -91,7 +90,7 @@ fn every_example_in_help_runs() {
         let example = help.split_once("For example:\n\n").unwrap().1;
         let ran = with_input(&[], example);
         assert!(ran.has_only_assumptions(), "{example}\n{}", ran.err);
-        support::assert_fits(&help);
+        crate::support::assert_fits(&help);
         transcript += &format!("{help}\n{}\n\n", steady(&ran.out).join("\n"));
     }
     insta::assert_snapshot!(transcript);
@@ -125,21 +124,40 @@ fn every_example_of_a_built_in_prints_what_it_says() {
     }
 }
 
-#[test]
-fn imports_point_up_the_map() {
+/// The names in the first column of the table under a heading of the architecture page.
+fn listed_under(heading: &str) -> Vec<String> {
     let page = read("docs/architecture.md");
-    let map = page.split("\n## ").find(|section| section.starts_with("The map")).unwrap();
-    let folders: Vec<_> = map.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
-    let source = Path::new(ROOT).join("src");
-    assert_eq!(
-        std::fs::read_dir(&source).unwrap().flatten().filter(|entry| entry.path().is_dir()).count(),
-        folders.len()
-    );
-    for (rank, folder) in folders.iter().enumerate() {
-        for path in rust_files(&source.join(folder)) {
+    let section = page.split("\n#").find(|section| section.trim_start_matches(['#', ' ']).starts_with(heading));
+    let rows = section.expect("the page has that heading").lines();
+    rows.filter_map(|line| Some(line.strip_prefix("| `")?.split('`').next()?.to_owned())).collect()
+}
+
+fn folders_in(folder: &Path) -> BTreeSet<String> {
+    let entries = std::fs::read_dir(folder).expect("the folder is there").flatten();
+    entries.filter(|entry| entry.path().is_dir()).map(|entry| entry.file_name().to_string_lossy().into()).collect()
+}
+
+#[test]
+fn crates_depend_only_on_those_above_them_in_the_map() {
+    let crates = listed_under("The crates");
+    assert_eq!(folders_in(&Path::new(ROOT).join("crates")), BTreeSet::from_iter(crates.clone()));
+    for (rank, name) in crates.iter().enumerate() {
+        for dependency in dependencies_of(name) {
+            assert!(!crates[rank..].contains(&dependency), "`{name}` depends on `{dependency}`");
+        }
+    }
+    assert!(!dependencies_of("solvers").contains("language"));
+}
+
+#[test]
+fn the_modules_of_the_language_import_only_from_those_above_them() {
+    let modules = listed_under("The language");
+    let source = Path::new(ROOT).join("crates/language/src");
+    assert_eq!(folders_in(&source), BTreeSet::from_iter(modules.clone()));
+    for (rank, module) in modules.iter().enumerate() {
+        for path in rust_files(&source.join(module)) {
             for imported in imports(&read(&path)) {
-                let is_allowed = folders[..=rank].contains(&imported) && (*folder != "solve" || imported != "syntax");
-                assert!(is_allowed, "{} imports `{imported}`", path.display());
+                assert!(modules[..=rank].contains(&imported.to_owned()), "{} imports `{imported}`", path.display());
             }
         }
     }

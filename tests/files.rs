@@ -1,12 +1,11 @@
 //! `save` and `load`. The ignored tests need Graphviz, LaTeX and Chromium; `.ci/run` installs those and runs them.
 
-mod support;
-
 use std::path::Path;
 use std::process::Command;
 
-use support::{Ran, assert_fits, in_folder};
 use tempfile::{TempDir, tempdir};
+
+use crate::support::{Ran, assert_fits, in_folder};
 
 /// Its text means something in every format.
 const HOSTILE: &str = r#"

@@ -1,8 +1,6 @@
 //! Lines from other languages get the hint that mends them.
 
-mod support;
-
-use support::with_input;
+use crate::support::with_input;
 
 #[test]
 fn each_habit_gets_its_hint() {

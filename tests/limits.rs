@@ -1,8 +1,6 @@
 //! Endless and vast input ends in a message, and Ctrl-C is heard.
 
-mod support;
-
-use support::{hissho, with_input};
+use crate::support::{hissho, with_input};
 
 fn ends_in(code: i32, words: &str, script: impl Into<Vec<u8>>) {
     let ran = with_input(&["run", "-", "--memory", "200M"], script);

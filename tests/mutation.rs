@@ -1,10 +1,8 @@
 //! The library with tokens dropped, swapped and repeated: each such file ends in an answer or in a message for people.
 //!
-//! `HISSHO_MUTANTS=20000 cargo test --test mutation` tries more.
+//! `HISSHO_MUTANTS=20000 cargo test mutation::` tries more.
 
-mod support;
-
-use support::{files_in, read, with_input};
+use crate::support::{files_in, read, with_input};
 
 fn tokens(text: &str) -> Vec<String> {
     let (mut tokens, is_letter) = (Vec::<String>::new(), |it: char| it.is_alphanumeric() || it == '_');

@@ -1,8 +1,6 @@
 //! Trees, traces and explanations, as snapshots that fit 80 columns.
 
-mod support;
-
-use support::{assert_fits, hissho, with_input};
+use crate::support::{assert_fits, hissho, with_input};
 
 const PICKING: &str = "game picking(numbers = [[5, 9, 6], [3, 8, 1], [7, 6, 4]]) { state path = []; \
     move pick(i in 1..3) { path += [i] }; terminal len(path) == 2 => score numbers[path[1]][path[2]] }";
@@ -82,6 +80,6 @@ fn plots_fit_the_terminal() {
         "plot({\"勝\": 1, \"b\": 3})",
     ];
     let printed = plots.map(|plot| hissho(&["eval", plot]).out).join("\n");
-    support::assert_fits(&printed);
+    crate::support::assert_fits(&printed);
     insta::assert_snapshot!(printed);
 }

@@ -1,9 +1,8 @@
 //! `prove` and `hissho verify`. The proofs that are changed and forged are in `src/engine/properties/proofs.rs`.
 
-mod support;
-
 use sha2::{Digest, Sha256};
-use support::{Folder, ROOT, files_in, hissho, read};
+
+use crate::support::{Folder, files_in, hissho};
 
 /// The same with a checksum that fits.
 fn mended(bytes: &[u8]) -> Vec<u8> {
@@ -65,7 +64,7 @@ fn a_proof_holds_all_that_its_rules_use_and_nothing_else() {
 fn a_game_typed_in_the_repl_is_proved_by_its_latest_rules() {
     let folder = Folder::new();
     let typed = "fn most() = 2\ngame g { state n = 8; move take(k in 1..most()) if k <= n { n -= k } }\nfn most() = 3\nprove(here, \"a.proof\")";
-    assert!(support::in_folder(folder.path(), &[], typed).out.ends_with("loss\n"));
+    assert!(crate::support::in_folder(folder.path(), &[], typed).out.ends_with("loss\n"));
     let report: serde_json::Value =
         serde_json::from_str(&folder.run(&["verify", "a.proof", "--json"]).succeeds().out).unwrap();
     assert_eq!((report["position"].as_str(), report["result"].as_str()), (Some("g"), Some("loss")));
@@ -170,14 +169,8 @@ fn proofs_of_every_version_verify() {
 
 #[test]
 fn the_verifier_rests_on_no_solver_or_compiler() {
-    let trusted = ["base", "syntax", "theory", "value", "check", "builtins", "interp", "stored", "proof"];
-    for path in
-        trusted.iter().flat_map(|folder| support::rust_files(&std::path::Path::new(ROOT).join("src").join(folder)))
-    {
-        for imported in support::imports(&read(&path)) {
-            assert!(trusted.contains(&imported), "{} imports `{imported}`", path.display());
-        }
-    }
+    let trusted = ["base", "examples", "grammar", "language", "theory"];
+    assert_eq!(Vec::from_iter(crate::support::dependencies_of("stored")), trusted);
 }
 
 #[test]

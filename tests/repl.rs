@@ -1,8 +1,6 @@
 //! The REPL and play, fed from a pipe.
 
-mod support;
-
-use support::{Ran, hissho, with_input};
+use crate::support::{Ran, hissho, with_input};
 
 fn repl(lines: &str) -> Ran {
     let ran = with_input(&[], lines);

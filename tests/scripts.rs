@@ -1,8 +1,6 @@
 //! The tests that are `.game` files.
 
-mod support;
-
-use support::{assert_fits, files_in, hissho, read};
+use crate::support::{assert_fits, files_in, hissho, read};
 
 fn passes(folder: &str, backend: &str) {
     let ran = hissho(&["test", folder, "--backend", backend]);

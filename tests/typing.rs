@@ -1,8 +1,6 @@
 //! Files as people save and type them give the clean file's answer.
 
-mod support;
-
-use support::with_input;
+use crate::support::with_input;
 
 const CLEAN: &str = "\
 # café 表ソ

@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand};
-
-use crate::cluster::Cluster;
-use crate::engine::{Backend, Options, cores};
+use hissho_database::cluster::Cluster;
+use hissho_engine::{Backend, Options, cores};
 
 /// A small language for games, with exact solvers.
 #[derive(Parser)]

@@ -8,18 +8,18 @@ use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser};
+use hissho_base::{Diagnostic, Result, Severity, Sources, text, watch};
+use hissho_database::cluster::{Cluster, Hosts, Secret};
+use hissho_engine::{Console, Disk, Engine};
+use hissho_language::check::{self, Input, LIBRARY, Library, Request};
+use hissho_language::interp::Machine;
+use hissho_language::lint;
+use hissho_language::value::Value;
+use hissho_presentation::render;
 
-use crate::base::{Diagnostic, Result, Severity, Sources, text, watch};
-use crate::check::{self, Input, LIBRARY, Library, Request};
-use crate::cluster::{Cluster, Hosts, Secret};
-use crate::engine::{Console, Disk, Engine};
-use crate::interp::Machine;
-use crate::lint;
-use crate::render;
 use crate::repl;
 use crate::system::watchdog::{self, Scope, Task};
 use crate::system::{files, terminal};
-use crate::value::Value;
 use arguments::{Arguments, Command, Flags};
 use testing::Tally;
 

@@ -9,13 +9,13 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use hissho_base::text::visible;
+use hissho_base::{Result, Severity, mistake, watch};
+use hissho_presentation::render::safe_json;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Flags, Mode, execute, note_files_left, request};
-use crate::base::text::visible;
-use crate::base::{Result, Severity, mistake, watch};
-use crate::render::safe_json;
 use crate::system::{files, terminal};
 
 const POLL: Duration = Duration::from_millis(50);

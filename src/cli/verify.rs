@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use crate::base::text::{counted, visible};
-use crate::base::{Result, Sources};
-use crate::engine::Disk;
-use crate::proof::{self, Proof, Verdict};
-use crate::render;
+use hissho_base::text::{counted, visible};
+use hissho_base::{Result, Sources};
+use hissho_engine::Disk;
+use hissho_language::value::Value;
+use hissho_presentation::render;
+use hissho_stored::proof::{self, Proof, Verdict};
+
 use crate::system::{files, terminal};
-use crate::value::Value;
 
 pub fn verify(path: &Path, shows_rules: bool, sources: &Sources) -> Result<()> {
     let proof = Proof::read(path, &files::LocalDisk.read(path)?)?;

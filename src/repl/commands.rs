@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hissho_base::text::{is_letter, plain, plain_character};
+use hissho_base::{Result, bail, mistake};
+use hissho_engine::trace_record;
+use hissho_language::trace::{Sort, Trace};
+use hissho_language::value::{Position, Value};
+use hissho_presentation::render::TraceView;
+
 use super::{Keyboard, Workbench, help, play, positions, stepping};
-use crate::base::text::{is_letter, plain, plain_character};
-use crate::base::{Result, bail, mistake};
-use crate::engine::trace_record;
-use crate::render::TraceView;
 use crate::system::watchdog::Task;
 use crate::system::{files, terminal};
-use crate::trace::{Sort, Trace};
-use crate::value::{Position, Value};
 
 #[derive(PartialEq)]
 pub enum Next {
@@ -101,8 +102,8 @@ impl Command {
     pub fn read(text: &str) -> Option<Result<(&'static Command, String)>> {
         let (word, argument) = Command::split(text)?;
         let unknown = || {
-            let error = mistake!("there is no command `:{}`", crate::render::clipped(&word, 40));
-            match crate::base::diagnostic::nearest(&word, COMMANDS.iter().map(|command| command.name)) {
+            let error = mistake!("there is no command `:{}`", hissho_presentation::render::clipped(&word, 40));
+            match hissho_base::diagnostic::nearest(&word, COMMANDS.iter().map(|command| command.name)) {
                 Some(name) => error.hint(format!("did you mean `:{name}`?")),
                 None if let fitting @ [_, ..] =
                     &COMMANDS.iter().map(|it| it.name).filter(|it| it.starts_with(&word)).collect::<Vec<_>>()[..] =>
@@ -148,11 +149,12 @@ fn load(bench: &mut Workbench, written: &str) -> Result<()> {
     if path == Path::new("-") {
         bail!("the REPL cannot load its own input");
     }
-    let input =
-        files::read(&path).map_err(|error| match crate::check::library_file(bare.trim_end_matches(".game")) {
+    let input = files::read(&path).map_err(|error| {
+        match hissho_language::check::library_file(bare.trim_end_matches(".game")) {
             Ok(_) => error.hint("the library's games need no loading: `:games` lists them, and `:at` moves to one"),
             Err(_) => error,
-        })?;
+        }
+    })?;
     bench.load(&path, input)
 }
 

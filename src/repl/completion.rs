@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use hissho_base::text::is_letter;
+use hissho_engine::Engine;
+use hissho_language::check::table::{CONSTANTS, TABLE};
+use hissho_language::check::{LIBRARY, declared_names};
+use hissho_language::syntax::{CONTEXTUAL, RESERVED};
+use hissho_language::value::{Position, Value};
 use rustyline::completion::{FilenameCompleter, Pair};
 
 use super::commands::COMMANDS;
 use super::{Command, Workbench, play};
-use crate::base::text::is_letter;
-use crate::check::table::{CONSTANTS, TABLE};
-use crate::check::{LIBRARY, declared_names};
-use crate::engine::Engine;
-use crate::syntax::{CONTEXTUAL, RESERVED};
-use crate::value::{Position, Value};
 
 #[derive(Default)]
 pub struct Vocabulary {

@@ -1,14 +1,15 @@
 //! `:help` and `:games`.
 
+use hissho_base::text::{is_letter, plain};
+use hissho_base::{Result, mistake};
+use hissho_language::check::table::{self, CONSTANTS, TABLE};
+use hissho_language::check::{Builtin, Definition, LIBRARY, declared_names};
+use hissho_language::interp::Host;
+use hissho_language::syntax::{CONTEXTUAL, RESERVED};
+use hissho_presentation::render::{columns, wrapped};
+
 use super::commands::COMMANDS;
 use super::{Command, Workbench};
-use crate::base::text::{is_letter, plain};
-use crate::base::{Result, mistake};
-use crate::check::table::{self, CONSTANTS, TABLE};
-use crate::check::{Builtin, Definition, LIBRARY, declared_names};
-use crate::interp::Host;
-use crate::render::{columns, wrapped};
-use crate::syntax::{CONTEXTUAL, RESERVED};
 use crate::system::terminal::write_text;
 
 const OVERVIEW: &str = "\
@@ -68,8 +69,9 @@ pub fn help(bench: &mut Workbench, topic: &str) -> Result<()> {
     if pages.is_empty() {
         let library = LIBRARY.iter().flat_map(|(_, text)| declared_names(text)).map(|declared| declared.1);
         let names = TABLE.iter().map(|entry| entry.name()).chain(COMMANDS.iter().map(|it| it.name)).chain(library);
-        let error = mistake!("there is no help on `{}`", crate::render::clipped(name, 40));
-        let hint = crate::syntax::habits::of_word(name).unwrap_or("`:help builtins` lists the built-in functions");
+        let error = mistake!("there is no help on `{}`", hissho_presentation::render::clipped(name, 40));
+        let hint =
+            hissho_language::syntax::habits::of_word(name).unwrap_or("`:help builtins` lists the built-in functions");
         return Err(error.hint(hint).suggest(name, names));
     }
     write_text(&pages.join("\n\n"))

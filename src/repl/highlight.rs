@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::base::text::is_letter;
-use crate::check::Builtin;
-use crate::syntax::scanner::{Piece, Scanner};
-use crate::syntax::{CONTEXTUAL, RESERVED};
+use hissho_base::text::is_letter;
+use hissho_language::check::Builtin;
+use hissho_language::syntax::scanner::{Piece, Scanner};
+use hissho_language::syntax::{CONTEXTUAL, RESERVED};
 
 // Codes of the terminal's own palette, so that they suit its theme.
 pub const PROMPT: &str = "1";

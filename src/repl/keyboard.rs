@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, IsTerminal, Read};
 
+use hissho_base::{limits, text};
+use hissho_language::syntax::left_open;
+
 use super::Command;
 use super::completion::Vocabulary;
 use super::editor::Editor;
-use crate::base::{limits, text};
-use crate::syntax::left_open;
 
 const PROMPT: &str = "hissho> ";
 const PROMPT_FOR_MORE: &str = "   ...> ";

@@ -13,12 +13,13 @@ mod workbench;
 
 use std::path::Path;
 
-use crate::base::{Diagnostic, Result, Sources};
-use crate::cluster::Cluster;
-use crate::engine::{Console, Disk, Options};
+use hissho_base::{Diagnostic, Result, Sources};
+use hissho_database::cluster::Cluster;
+use hissho_engine::{Console, Disk, Options};
+use hissho_language::value::Value;
+
 use crate::system::watchdog::Task;
 use crate::system::{files, terminal};
-use crate::value::Value;
 use commands::{Command, Next};
 pub use keyboard::Keyboard;
 use keyboard::Typed;

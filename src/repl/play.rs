@@ -1,16 +1,17 @@
 //! Plays a position against the user.
 
+use hissho_base::text::{counted, plain};
+use hissho_base::{Result, Severity, Sources, bail};
+use hissho_engine::{Engine, Grounds, mover};
+use hissho_language::interp::Move;
+use hissho_language::value::{Position, Value};
+use hissho_presentation::render::wrapped;
+
 use super::completion::Vocabulary;
 use super::keyboard::{Keyboard, Typed};
 use super::{Command, positions};
-use crate::base::text::{counted, plain};
-use crate::base::{Result, Severity, Sources, bail};
-use crate::engine::{Engine, Grounds, mover};
-use crate::interp::Move;
-use crate::render::wrapped;
 use crate::system::terminal::{self, write_text};
 use crate::system::watchdog::Task;
-use crate::value::{Position, Value};
 
 pub const WORDS: [&str; 6] = ["hint", "undo", "moves", "switch", "help", "quit"];
 const HELP: &str = "Type a move or its number. `hint` suggests one, `moves` rates them all, `undo` takes yours back, \
@@ -153,7 +154,7 @@ impl Match<'_> {
         let listed =
             moves.iter().take(MOST_LISTED).zip(1..).map(|(played, number)| format!("[{number}] {}", played.text()));
         let more = (moves.len() > MOST_LISTED).then(|| format!("and {} more", moves.len() - MOST_LISTED));
-        write_text(&crate::render::flowed(&listed.chain(more).collect::<Vec<_>>()))
+        write_text(&hissho_presentation::render::flowed(&listed.chain(more).collect::<Vec<_>>()))
     }
 
     /// `value` is for the player to move.

@@ -1,12 +1,13 @@
 //! Positions and moves as the user sees and types them.
 
-use crate::base::text::{grouped, plain};
-use crate::base::{Result, bail, limits, plural};
-use crate::engine::{Engine, mover};
-use crate::interp::{Move, move_text};
-use crate::render::{self, Picture};
+use hissho_base::text::{grouped, plain};
+use hissho_base::{Result, bail, limits, plural};
+use hissho_engine::{Engine, mover};
+use hissho_language::interp::{Move, move_text};
+use hissho_language::value::{Position, Value};
+use hissho_presentation::render::{self, Picture};
+
 use crate::system::terminal;
-use crate::value::{Position, Value};
 
 /// A value, and under a position or cells its board.
 pub fn show_value(engine: &Engine, value: &Value) -> Result<()> {

@@ -1,8 +1,9 @@
 //! `:step`: goes through a trace by key presses.
 
+use hissho_base::Result;
+use hissho_presentation::render::TraceView;
+
 use super::keyboard::{Key, Keyboard};
-use crate::base::Result;
-use crate::render::TraceView;
 use crate::system::terminal;
 
 const KEYS: &str = "→ or space: next   ← or b: back   g, e: first, last   q: quit ";

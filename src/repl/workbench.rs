@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use hissho_base::{Diagnostic, Result, Severity, Sources, mistake, text};
+use hissho_engine::{Console, Engine, Options};
+use hissho_language::check::tree::Program;
+use hissho_language::check::{Definition, Entry, Input, Power, Session, Variable};
+use hissho_language::interp::{Host, Machine};
+use hissho_language::value::{Callable, GameId, Position, Value};
+
 use super::positions;
-use crate::base::{Diagnostic, Result, Severity, Sources, mistake, text};
-use crate::check::tree::Program;
-use crate::check::{Definition, Entry, Input, Power, Session, Variable};
-use crate::engine::{Console, Engine, Options};
-use crate::interp::{Host, Machine};
 use crate::system::files;
-use crate::value::{Callable, GameId, Position, Value};
 
 const FEW_VARIABLES: usize = 100;
 
@@ -88,7 +89,7 @@ impl<'a> Workbench<'a> {
         {
             // The games of a file are at hand even if one of its queries failed or was stopped.
             self.console.note(error);
-            crate::base::watch::reset();
+            hissho_base::watch::reset();
             return self.follow(&changes);
         }
         ran.and_then(|()| self.follow(&changes))

@@ -5,10 +5,9 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
-
-use crate::base::{Diagnostic, Result, bail, limits, memory, mistake, text};
-use crate::check::Input;
-use crate::engine::Disk;
+use hissho_base::{Diagnostic, Result, bail, limits, memory, mistake, text};
+use hissho_engine::Disk;
+use hissho_language::check::Input;
 
 fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
     let cause = match error.kind() {

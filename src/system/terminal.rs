@@ -7,11 +7,10 @@ use std::time::{Duration, Instant};
 use anstream::AutoStream;
 use anstream::stream::RawStream;
 use clap::ColorChoice;
+use hissho_base::{Diagnostic, Result, Severity, Sources, memory, mistake, watch};
+use hissho_language::value::Value;
+use hissho_presentation::render;
 use indicatif::{HumanBytes, HumanCount, ProgressBar};
-
-use crate::base::{Diagnostic, Result, Severity, Sources, memory, mistake, watch};
-use crate::render;
-use crate::value::Value;
 
 /// Progress is shown once nothing has been written for this long.
 const QUIET: Duration = Duration::from_secs(1);

@@ -3,9 +3,10 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use hissho_base::memory;
+use hissho_base::watch::{self, Reason};
+
 use super::terminal;
-use crate::base::memory;
-use crate::base::watch::{self, Reason};
 
 const TICK: Duration = Duration::from_millis(100);
 /// How long the work has to stop by itself. One operation on a vast number cannot be interrupted.

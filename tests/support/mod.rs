@@ -1,7 +1,7 @@
 //! Runs the real binary.
-#![allow(dead_code, reason = "each test file uses a part of this")]
+#![allow(dead_code, reason = "each test binary uses a part of this")]
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::Duration;
@@ -141,7 +141,15 @@ pub fn rust_files(folder: &Path) -> Vec<PathBuf> {
     paths.flat_map(|path| if path.is_dir() { rust_files(&path) } else { vec![path] }).collect()
 }
 
-/// The folders of `src/` that some code names.
+/// The crates of the workspace that this one needs, directly or not. Those that only its tests need do not count.
+pub fn dependencies_of(name: &str) -> BTreeSet<String> {
+    let manifest = std::fs::read_to_string(format!("{ROOT}/crates/{name}/Cargo.toml")).unwrap_or_default();
+    let lines = manifest.lines().take_while(|line| *line != "[dev-dependencies]");
+    let direct = lines.filter_map(|line| line.strip_prefix("hissho-")?.split(['.', ' ']).next());
+    direct.flat_map(|name| dependencies_of(name).into_iter().chain([name.to_owned()])).collect()
+}
+
+/// The modules of its own crate that some code names.
 pub fn imports(code: &str) -> impl Iterator<Item = &str> {
     code.split("crate::").skip(1).filter_map(|rest| rest.split(|it: char| !it.is_alphabetic()).next())
 }

@@ -1,0 +1,93 @@
+//! Machine code on its own, for a thread that has no interpreter to fall back on.
+
+use std::sync::Arc;
+
+use hissho_rules::{Edge, Halt, Hints, Key, Nature, Orbits, Rules, Step, Wanted};
+
+use super::ir::DONE;
+use super::runtime::{Code, Register, Runtime};
+use super::{address, hints_in, write_edges};
+
+/// None of its routines calls a helper. Wherever one gives up, it halts with [`Halt::Outgrown`].
+#[repr(align(128))]
+pub struct Bare<K> {
+    pub(super) orbits: Orbits<K>,
+    pub(super) nature: Nature,
+    pub(super) runtime: Runtime,
+    pub(super) has_turns: bool,
+    pub(super) list: Arc<Code>,
+    pub(super) hints: Option<Arc<Code>>,
+    pub(super) images: Vec<Option<Arc<Code>>>,
+}
+
+#[cold]
+fn given_up<K>() -> Box<Halt<K>> {
+    Halt::Outgrown.into()
+}
+
+impl<K: Key> Rules<K> for Bare<K> {
+    fn nature(&self) -> Nature {
+        self.nature
+    }
+
+    fn ending(&mut self, _: K) -> Step<Option<i64>, K> {
+        Err(given_up())
+    }
+
+    fn expand(&mut self, key: K, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {
+        self.list(key, Wanted::ALL, edges)
+    }
+
+    #[inline(always)]
+    fn list(&mut self, key: K, wanted: Wanted, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {
+        self.runtime.want(wanted);
+        // SAFETY: this routine was written for these arguments, and for the layout that gave the key its size.
+        let stuck = write_edges(&mut self.runtime, key, edges, |runtime, arguments| unsafe {
+            runtime.run(&self.list, arguments)
+        });
+        Ok(stuck.ok_or_else(given_up)?.filter(|_| wanted.is_whole()))
+    }
+
+    #[inline(always)]
+    fn hints(&mut self, key: K) -> Step<Hints, K> {
+        // SAFETY: the key has the layout's size.
+        let status = unsafe { self.runtime.run(self.hints.as_ref().ok_or_else(given_up)?, [address(&key), 0, 0]) };
+        if status == DONE { Ok(hints_in(&self.runtime)) } else { Err(self.after_failure()) }
+    }
+
+    fn image(&mut self, key: K, symmetry: usize) -> Step<K, K> {
+        let (code, mut image) = (self.images[symmetry].as_ref().ok_or_else(given_up)?, K::ZERO);
+        // SAFETY: both keys have the layout's size.
+        let status = unsafe { self.runtime.run(code, [address(&key), address(&raw mut image), 0]) };
+        if status == DONE { Ok(image) } else { Err(self.after_failure()) }
+    }
+
+    fn representative(&mut self, key: K) -> Step<K, K> {
+        let mut orbits = std::mem::take(&mut self.orbits);
+        let least = orbits.least_image(self, key, self.nature.trusted_symmetries);
+        self.orbits = orbits;
+        Ok(least?.unwrap_or(key))
+    }
+
+    fn pass(&self, mut key: K) -> Option<K> {
+        key.as_mut()[0] ^= 1;
+        self.has_turns.then_some(key)
+    }
+}
+
+impl<K> Bare<K> {
+    /// The next call has more room, if that is what this one lacked.
+    #[cold]
+    fn after_failure(&mut self) -> Box<Halt<K>> {
+        self.runtime.grow_arena();
+        given_up()
+    }
+}
+
+impl Runtime {
+    #[inline(always)]
+    pub(super) fn want(&mut self, wanted: Wanted) {
+        self[Register::OnlyMove] = wanted.id as u64;
+        self[Register::Decisive] = wanted.decisive as u64;
+    }
+}

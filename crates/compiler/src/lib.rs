@@ -1,0 +1,207 @@
+//! One variant's rules as machine code.
+//!
+//! `layout` guesses how the fields pack into a key, `lower` turns the rules into the words of `ir`, and Cranelift makes
+//! code of those. The code never traps and never words an error: where it cannot go on it says so, and the caller
+//! has the interpreter repeat that one position.
+#![allow(unsafe_code)]
+
+mod bare;
+mod dense;
+mod family;
+mod ir;
+mod key_check;
+mod layout;
+mod lower;
+mod runtime;
+mod schema;
+mod types;
+
+use std::rc::Rc;
+
+use hissho_base::{Result, memory, watch};
+use hissho_language::interp::Host;
+use hissho_language::value::{Part, State};
+use hissho_rules::{Census, Edge, Fork, GOES_ON, Hints, Key, Known, Nature, Standing, Wanted};
+
+pub use dense::Points;
+pub use family::Family;
+use ir::DONE;
+pub use key_check::KeyCheck;
+pub use layout::{Layout, Survey};
+use lower::entries::{self, NO_ROOM};
+pub use lower::guide::has_guide;
+use runtime::{Register, Routine, Runtime};
+
+/// A layout and the code for it. Each routine is compiled when it is first needed.
+///
+/// The methods give `Ok(None)` where the interpreter must answer, and an error where the rules cannot be compiled.
+pub struct Compiled {
+    part: Part,
+    layout: Rc<Layout>,
+    runtime: Runtime,
+    expand: Option<Routine>,
+    census: Option<Routine>,
+    list: Option<Routine>,
+    hints: Option<Routine>,
+    images: Vec<Option<Routine>>,
+}
+
+#[inline(always)]
+fn routine(slot: &mut Option<Routine>, compile: impl FnOnce() -> Result<Routine>) -> Result<&Routine> {
+    #[cold]
+    fn fill(slot: &mut Option<Routine>, compile: impl FnOnce() -> Result<Routine>) -> Result<&Routine> {
+        Ok(slot.insert(compile()?))
+    }
+    match slot {
+        Some(routine) => Ok(routine),
+        None => fill(slot, compile),
+    }
+}
+
+fn address<T: ?Sized>(pointer: *const T) -> u64 {
+    pointer.expose_provenance() as u64
+}
+
+/// `call` runs a routine of `entries::expand`. Gives the position's value if it wrote no edge, and nothing if it failed.
+#[inline(always)]
+fn write_edges<K: Key>(
+    runtime: &mut Runtime,
+    key: K,
+    edges: &mut Vec<Edge<K>>,
+    call: impl Fn(&mut Runtime, [u64; 3]) -> i64,
+) -> Option<Option<i64>> {
+    loop {
+        let room = edges.spare_capacity_mut().as_mut_ptr_range();
+        let status = call(runtime, [address(&key), address(room.start), address(room.end)]);
+        if status == DONE {
+            let count = (runtime[Register::Result] - address(room.start)) as usize / size_of::<Edge<K>>();
+            // SAFETY: the routine writes only whole edges, only within the room, and has just written so many.
+            unsafe { edges.set_len(edges.len() + count) };
+            return Some((count == 0).then(|| runtime[Register::SecondResult] as i64));
+        }
+        let more = 2 * (edges.capacity() - edges.len()) + 64;
+        if !(status == NO_ROOM && memory::reserve(edges, more).is_ok() || runtime.grow_arena()) {
+            return None;
+        }
+    }
+}
+
+#[inline(always)]
+fn hints_in(runtime: &Runtime) -> Hints {
+    let value = runtime[Register::SecondResult] as i64;
+    let known = (value != GOES_ON).then(|| Known { value, is_assumed: runtime[Register::IsAssumed] != 0 });
+    Hints { estimate: runtime[Register::Result] as i64, known }
+}
+
+impl Compiled {
+    pub fn new(part: &Part, layout: Layout) -> Compiled {
+        let part = part.with(State::default());
+        Compiled {
+            part,
+            layout: Rc::new(layout),
+            runtime: Runtime::new(),
+            expand: None,
+            census: None,
+            list: None,
+            hints: None,
+            images: Vec::new(),
+        }
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// Drops the code, so that it is compiled again with what has been learned since. The keys stay good.
+    pub fn forget_code(&mut self) {
+        (self.expand, self.list, self.census, self.hints, self.images) = Default::default();
+    }
+
+    /// As `Rules::expand`.
+    #[inline(always)]
+    pub fn expand<K: Key>(&mut self, host: &dyn Host, key: K, edges: &mut Vec<Edge<K>>) -> Result<Option<Option<i64>>> {
+        debug_assert_eq!(key.as_ref().len(), self.layout.words);
+        let routine = routine(&mut self.expand, || entries::expand(host, &self.part, &self.layout, false))?;
+        // SAFETY: the routine was written for these arguments, and the key has the layout's size.
+        Ok(write_edges(&mut self.runtime, key, edges, |runtime, arguments| unsafe {
+            runtime.call(routine, host, arguments)
+        }))
+    }
+
+    /// As `Rules::list`.
+    pub fn list<K: Key>(
+        &mut self,
+        host: &dyn Host,
+        key: K,
+        wanted: Wanted,
+        edges: &mut Vec<Edge<K>>,
+    ) -> Result<Option<Option<i64>>> {
+        let routine = routine(&mut self.list, || entries::expand(host, &self.part, &self.layout, true))?;
+        self.runtime.want(wanted);
+        // SAFETY: as in `expand`.
+        let stuck = write_edges(&mut self.runtime, key, edges, |runtime, arguments| unsafe {
+            runtime.call(routine, host, arguments)
+        });
+        Ok(stuck.map(|stuck| stuck.filter(|_| wanted.is_whole())))
+    }
+
+    /// As `Rules::fork`.
+    pub fn fork<K: Key>(&mut self, host: &dyn Host, nature: Nature) -> Result<Option<Fork<K>>> {
+        let (part, layout) = (&self.part, &self.layout);
+        let bare = |routine: &Routine| routine.sites.is_empty().then(|| routine.code.clone());
+        let Some(list) = bare(routine(&mut self.list, || entries::expand(host, part, layout, true))?) else {
+            return Ok(None);
+        };
+        let hints = bare(routine(&mut self.hints, || entries::hints(host, part, layout))?);
+        self.images.resize_with(nature.symmetries, || None);
+        let images = self.images.iter_mut().take(nature.trusted_symmetries).enumerate();
+        let images = images.map(|(at, slot)| routine(slot, || entries::image(host, part, layout, at)).map(bare));
+        let (images, has_turns) = (images.collect::<Result<_>>()?, layout.turn_bits == 1);
+        Ok(Some(Box::new(bare::Bare {
+            orbits: Default::default(),
+            nature,
+            runtime: Runtime::new(),
+            has_turns,
+            list,
+            hints,
+            images,
+        })))
+    }
+
+    /// As `Rules::count_below`.
+    pub fn count_below<K: Key>(
+        &mut self,
+        host: &dyn Host,
+        key: K,
+        standing: Standing,
+        most: u64,
+    ) -> Result<Option<Census<u64>>> {
+        let routine = routine(&mut self.census, || lower::census::census(host, &self.part, &self.layout))?;
+        self.runtime.reset();
+        self.runtime[Register::Result] = most;
+        // SAFETY: the key has the layout's size.
+        let status =
+            unsafe { self.runtime.call(routine, host, [address(&key), standing.side as u64, standing.lead as u64]) };
+        self.runtime.grow_arena();
+        let [nodes, leaves @ ..] =
+            [Register::Nodes, Register::Losses, Register::Draws, Register::Wins].map(|it| self.runtime[it]);
+        watch::add_positions(most.wrapping_sub(self.runtime[Register::Result]));
+        Ok((status == DONE).then_some(Census { nodes, leaves }))
+    }
+
+    pub fn hints<K: Key>(&mut self, host: &dyn Host, key: K) -> Result<Option<Hints>> {
+        let routine = routine(&mut self.hints, || entries::hints(host, &self.part, &self.layout))?;
+        // SAFETY: the key has the layout's size.
+        let status = unsafe { self.runtime.call_with_room(routine, host, [address(&key), 0, 0]) };
+        Ok((status == DONE).then(|| hints_in(&self.runtime)))
+    }
+
+    pub fn image<K: Key>(&mut self, host: &dyn Host, key: K, symmetry: usize) -> Result<Option<K>> {
+        self.images.resize_with(self.images.len().max(symmetry + 1), || None);
+        let routine = routine(&mut self.images[symmetry], || entries::image(host, &self.part, &self.layout, symmetry))?;
+        let mut image = K::ZERO;
+        // SAFETY: both keys have the layout's size.
+        let status = unsafe { self.runtime.call_with_room(routine, host, [address(&key), address(&raw mut image), 0]) };
+        Ok((status == DONE).then_some(image))
+    }
+}

@@ -1,0 +1,222 @@
+//! The four ways to do an operation, from best to worst: at compile time, by code of its own, by looking its result up
+//! in a table, and by calling the interpreter's version at run time.
+
+use std::rc::Rc;
+
+use hissho_base::{Result, Severity};
+use hissho_language::interp::Machine;
+use hissho_language::value::{Part, State, Value};
+use smallvec::smallvec;
+
+use super::val::Val;
+use super::{Flow, Lowerer, RUNTIME, Stop};
+use crate::ir::{Callee, Interval, Memory, Word};
+use crate::runtime::{self, Operation, Reader, Site};
+use crate::types::codec::{self, HeapWriter};
+use crate::types::{self, Domain, Shape, Type};
+
+/// A table of this size beats code, where an argument is already an index into constants.
+const QUICK_TABLE: u64 = 1_024;
+/// And one of this size beats a helper.
+const LARGEST_TABLE: u64 = 4_096;
+/// Steps that the interpreter may spend at compile time on one operation, whose branch may never run.
+const FOLDING_STEPS: u64 = 200_000;
+
+impl<'a> Lowerer<'a> {
+    fn position(&self) -> Part {
+        self.context.with(State { fields: Vec::new(), turn: self.scope.turn })
+    }
+
+    pub fn machine(&self) -> Machine<'a> {
+        Machine::at(self.host, self.position()).with_steps(FOLDING_STEPS)
+    }
+
+    /// `operation` is the meaning. `native` may decline, and then `likely` gives the type for a helper's result.
+    pub fn apply(
+        &mut self,
+        arguments: &[Val],
+        operation: impl Fn(&mut Machine, &[Value]) -> Result<Value> + 'static,
+        native: impl FnOnce(&mut Self) -> Flow<Option<Val>>,
+        likely: impl FnOnce() -> Type,
+    ) -> Flow {
+        let has = |test: fn(&Type) -> bool| arguments.iter().any(|argument| argument.ty.any_within(&test));
+        let has_bits = has(|ty| matches!(ty, Type::Set(_) | Type::Cells { .. } | Type::Grid(..)));
+        let quick = if has(|ty| matches!(ty, Type::Choice(_))) && !has_bits { QUICK_TABLE } else { 1 };
+        if let Some(result) = self.tabulate(arguments, &operation, quick)? {
+            return Ok(result);
+        } else if let Some(result) = native(self)? {
+            return Ok(result);
+        } else if let Some(result) = self.tabulate(arguments, &operation, if has_bits { 64 } else { LARGEST_TABLE })? {
+            return Ok(result);
+        }
+        self.help(arguments, Rc::new(operation), likely())
+    }
+
+    /// For an operation that has no code of its own.
+    pub fn apply_plainly(
+        &mut self,
+        arguments: &[Val],
+        likely: Type,
+        operation: impl Fn(&mut Machine, &[Value]) -> Result<Value> + 'static,
+    ) -> Flow {
+        self.apply(arguments, operation, |_| Ok(None), || likely)
+    }
+
+    /// Calls the operation at run time. It fails if the result is not of this type.
+    pub fn help(&mut self, arguments: &[Val], operation: Operation, result: Type) -> Flow {
+        let words: Vec<_> = arguments.iter().flat_map(|argument| argument.words.iter().copied()).collect();
+        self.store(Word::Scratch, &words);
+        self.ir.scratch_words = self.ir.scratch_words.max(result.width());
+        self.allocations += usize::from(result.any_within(&|ty| matches!(ty, Type::List(_))));
+        let helper = Callee::Address(runtime::helper as *const () as usize);
+        let status = self.ir.call(helper, [RUNTIME, (self.sites.len() as i64).into(), Word::Scratch, 0.into()]);
+        let arguments = arguments.iter().map(|argument| argument.ty.clone()).collect();
+        self.sites.push(Site { operation, arguments, result: result.clone(), context: self.position() });
+        self.ir.fail_if(status)?;
+        Ok(self.load(Word::Scratch, &result))
+    }
+
+    /// Does the operation now for every value of the arguments' words, if those are at most `most`.
+    pub fn tabulate(
+        &mut self,
+        arguments: &[Val],
+        operation: &dyn Fn(&mut Machine, &[Value]) -> Result<Value>,
+        most: u64,
+    ) -> Flow<Option<Val>> {
+        let mut unknowns: Vec<Word> = Vec::new();
+        for &word in arguments.iter().flat_map(|argument| &argument.words) {
+            if word.known().is_none() && !unknowns.contains(&word) {
+                unknowns.push(word);
+            }
+        }
+        let ranges: Vec<_> = unknowns.iter().map(|&word| self.ir.range(word)).collect();
+        let count = ranges.iter().fold(1, |count: u64, range| count.saturating_mul(range.count()));
+        if count > most || arguments.iter().any(|it| it.ty.any_within(&|ty| matches!(ty, Type::List(_) | Type::Boxed)))
+        {
+            return Ok(None);
+        }
+        let (mut machine, context, mut entries) = (self.machine(), self.position(), Vec::new());
+        for number in 0..count {
+            let digits = types::digits(number, &ranges);
+            let value_of = |word: &Word| {
+                unknowns.iter().position(|it| it == word).map_or(word.known().unwrap_or(0) as u64, |at| digits[at])
+            };
+            let reader = Reader { host: self.host, context: &context, boxes: &[] };
+            let values = arguments.iter().map(|it| codec::decode(&mut it.words.iter().map(value_of), &it.ty, &reader));
+            entries.push(match values.collect::<Option<Vec<_>>>().map(|values| operation(&mut machine, &values)) {
+                Some(Err(error)) if error.severity >= Severity::Limit => return Ok(None),
+                // A table of long lists would cost more to make than it saves.
+                Some(Ok(value))
+                    if count > 1 && value.to_size().is_some_and(|size| size as u64 * count > 64 * LARGEST_TABLE) =>
+                {
+                    return Ok(None);
+                }
+                result => result.and_then(Result::ok),
+            });
+        }
+        let mut index = Word::Const(0);
+        for (word, range) in unknowns.into_iter().zip(ranges) {
+            let (scaled, digit) = (self.ir.multiply(index, range.count() as i64), self.ir.subtract(word, range.low));
+            index = self.ir.add(scaled, digit);
+        }
+        self.look_up(index, entries).map(Some)
+    }
+
+    /// The entry at an index that is known to be within them. It fails where there is none.
+    pub fn look_up(&mut self, index: Word, entries: Vec<Option<Value>>) -> Flow {
+        let first = entries.iter().flatten().next().ok_or(Stop::Diverged)?.clone();
+        self.fail_where_missing(index, &entries)?;
+        let column = |read: fn(&Value) -> Option<i64>| {
+            entries
+                .iter()
+                .map(|entry| entry.as_ref().map_or(Some(None), |it| read(it).map(Some)))
+                .collect::<Option<Vec<_>>>()
+        };
+        if entries.iter().flatten().all(|entry| entry.is_identical(&first)) {
+            return Ok(Val::of(first));
+        } else if let Some(column) = column(|value| value.to_int()) {
+            let word = self.table(index, &column);
+            return Ok(self.int(word));
+        } else if let Some(column) =
+            column(|value| if let Value::Bool(truth) = value { Some((*truth).into()) } else { None })
+        {
+            return Ok(Val::bool(self.table(index, &column)));
+        }
+        let count = entries.len();
+        let domain = Domain::listed(entries.into_iter().map(|entry| entry.unwrap_or_else(|| first.clone())).collect());
+        let index = self.ir.assume(index, Interval::below(count));
+        let choice = self.make(Type::Choice(domain), smallvec![index]);
+        // Tables multiply in size from one operation to the next, unless their repeats are taken out.
+        match (count > 64).then(|| choice.ty.canonical()) {
+            Some(Type::Choice(distinct)) if 2 * distinct.len() <= count => {
+                self.coerce(&choice, &Type::Choice(distinct))
+            }
+            _ => Ok(choice),
+        }
+    }
+
+    pub fn fail_where_missing<T>(&mut self, index: Word, entries: &[Option<T>]) -> Flow<()> {
+        let is_missing =
+            self.table(index, &entries.iter().map(|entry| Some(entry.is_none().into())).collect::<Vec<_>>());
+        Ok(self.ir.fail_if(is_missing)?)
+    }
+
+    /// `column[index]`. Where there is no entry, any word may come out, and the caller must not use it.
+    pub fn table(&mut self, index: Word, column: &[Option<i64>]) -> Word {
+        let known = || column.iter().zip(0i64..).filter_map(|(entry, at)| Some((at, (*entry)?)));
+        let range = Interval::around(known().map(|entry| entry.1)).unwrap_or(Interval::point(0));
+        if let Some(at) = index.known() {
+            return column.get(at as usize).copied().flatten().unwrap_or(range.low).into();
+        }
+        let (first, second) = (known().next().unwrap_or((0, 0)), known().nth(1));
+        let slope = second.map_or(0, |second| second.1.wrapping_sub(first.1) / (second.0 - first.0));
+        let intercept = first.1.wrapping_sub(slope.wrapping_mul(first.0));
+        let bits = i64::from(range.bits().next_power_of_two());
+        let biased = || column.iter().map(|entry| entry.unwrap_or(range.low).wrapping_sub(range.low) as u64);
+        let (word, bias) = if known().all(|(at, entry)| slope.wrapping_mul(at).wrapping_add(intercept) == entry) {
+            (self.ir.multiply(index, slope), intercept)
+        } else if bits * column.len() as i64 <= 64 {
+            let (packed, place) =
+                (biased().rev().fold(0, |all, entry| all << bits | entry), self.ir.multiply(index, bits));
+            let shifted = self.ir.shift_right(packed as i64, place);
+            (self.ir.and(shifted, (1 << bits) - 1), range.low)
+        } else if bits <= 8 {
+            let bytes: Vec<_> = biased().map(|entry| entry as u8).chain([0; 7]).collect();
+            let words: Vec<_> = bytes.as_chunks().0.iter().map(|chunk| u64::from_ne_bytes(*chunk)).collect();
+            (self.load_constant(&words, index, 1), range.low)
+        } else {
+            (self.load_constant(&column.iter().map(|entry| entry.unwrap_or(0) as u64).collect::<Vec<_>>(), index, 8), 0)
+        };
+        let word = self.ir.add(word, bias);
+        self.ir.assume(word, range)
+    }
+
+    fn load_constant(&mut self, words: &[u64], index: Word, bytes: u8) -> Word {
+        let (start, offset) = (self.constants.put_words(words).unwrap_or(0), self.ir.multiply(index, i64::from(bytes)));
+        let address = self.ir.add(offset, start as i64);
+        self.ir.load(Memory { address, offset: 0, bytes }, Interval::FULL)
+    }
+
+    /// Lowers `case` once for each value that `val` can have, if they are few.
+    pub fn by_cases(&mut self, val: &Val, case: &mut dyn FnMut(&mut Self, &Value) -> Flow) -> Flow<Option<Val>> {
+        const MOST_CASES: usize = 25;
+        let is_listable = !val.ty.any_within(&|ty| matches!(ty, Type::Product(Shape::Bag, _)));
+        let Some(cases) = val
+            .ty
+            .values(LARGEST_TABLE as usize)
+            .and_then(|all| Domain::sorted(all, MOST_CASES))
+            .filter(|_| is_listable)
+        else {
+            return Ok(None);
+        };
+        let (index, _) = self.locate(val, &cases)?;
+        let result = self.joined(|this, end| {
+            for (value, at) in cases.iter().zip(0..) {
+                let is_case = this.ir.equal(index, at);
+                this.when(is_case, |this| case(this, &value).and_then(|result| this.jump(end, result)))?;
+            }
+            Err(Stop::Diverged)
+        });
+        result.map(Some)
+    }
+}

@@ -1,0 +1,202 @@
+//! Lowers a game's moves and endings. What becomes of each child is up to a [`Sink`].
+
+use std::hash::BuildHasher;
+
+use hissho_language::check::tree::{Code, Ending, Expr, Move, Pattern, Terminal};
+use hissho_language::interp::players;
+use hissho_language::value::Value;
+use hissho_rules::MoveId;
+
+use super::statements::SCORES;
+use super::val::Val;
+use super::{Flow, Lowerer, Scope, Stop};
+use crate::ir::{Interval, Op, Word};
+use crate::types::{Domain, Type};
+
+/// Takes the children of a position. When it is called, the state and the turn are the child's.
+pub trait Sink {
+    fn child(&self, lowerer: &mut Lowerer, is_again: bool) -> Flow<()>;
+    /// For a sink that wants ids: the one that it wants, or -1 for all.
+    fn wanted_id(&self) -> Option<Word> {
+        None
+    }
+
+    /// Gives what the first part needs to know of those before it.
+    fn begin_split(&self, _: &mut Lowerer) -> Val {
+        Val::of(0i64)
+    }
+
+    /// Unless a sink takes parts, the code fails.
+    fn part(&self, _: &mut Lowerer, _so_far: Val) -> Flow {
+        Err(Stop::Diverged)
+    }
+
+    fn end_split(&self, _: &mut Lowerer, _all: Val) -> Flow<()> {
+        Err(Stop::Diverged)
+    }
+}
+
+impl Lowerer<'_> {
+    /// Gives the slot of the first field.
+    pub fn push_state(&mut self, fields: Vec<Val>) -> usize {
+        let state = self.env.slots.len();
+        self.env.slots.extend(fields.into_iter().chain([Val::of(0i64), Val::of(false)]).map(Some));
+        state
+    }
+
+    pub fn fields(&mut self) -> Vec<Val> {
+        (self.scope.state..self.gain_slot()).map(|slot| self.get(slot)).collect()
+    }
+
+    /// Lowers with a copy of the state, whose changes reach no join outside.
+    pub fn on_copy<T>(&mut self, fields: Vec<Val>, lower: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
+        let state = self.push_state(fields);
+        let result = self.with_scope(Scope { state, ..self.scope }, lower)?;
+        self.env.slots.truncate(state);
+        Ok(result)
+    }
+
+    pub fn run(&mut self, code: &Code) -> Flow {
+        self.in_frame(code.slots, |this| this.until_return(&code.body))
+    }
+
+    fn until_return(&mut self, body: &Expr) -> Flow {
+        self.joined(|this, end| this.with_scope(Scope { on_return: Some(end), ..this.scope }, |this| this.eval(body)))
+    }
+
+    /// Lowers `ended`, which must jump away, for each way that a terminal rule can end the game. Goes on where none
+    /// does.
+    pub fn ending(&mut self, ended: &mut dyn FnMut(&mut Self, Word) -> Flow<()>) -> Flow<()> {
+        self.first_that_holds(&self.game.terminals, ended)
+    }
+
+    /// The same for any rules with results.
+    pub fn first_that_holds(
+        &mut self,
+        rules: &[Terminal],
+        ended: &mut dyn FnMut(&mut Self, Word) -> Flow<()>,
+    ) -> Flow<()> {
+        for terminal in rules {
+            let holds = self.run(&terminal.condition).and_then(|holds| self.bool_word(&holds))?;
+            self.when(holds, |this| this.result(&terminal.ending).and_then(|value| ended(this, value)))?;
+        }
+        Ok(())
+    }
+
+    pub fn result(&mut self, ending: &Ending) -> Flow<Word> {
+        let value = match ending {
+            Ending::Fixed(value) => (*value).into(),
+            Ending::Unknown => 0.into(),
+            Ending::Score(code) => self.run(code).and_then(|points| self.words_as(&points, &Type::Int(SCORES)))?[0],
+            Ending::For(code, value) => {
+                let (player, players) = (self.run(code)?, players(&self.game.header).map(Value::from));
+                let both = Domain::sorted(players.clone(), 2).ok_or(Stop::Diverged)?;
+                let index = self.words_as(&player, &Type::Choice(both.clone()))?[0];
+                let is_mover = self.ir.equal(index, both.find(&players[self.scope.turn]).unwrap_or(0) as i64);
+                self.ir.select(is_mover, (*value).into(), (-value).into())
+            }
+        };
+        Ok(if self.game.features.split.is_some() { self.ir.require(value, Interval::point(-1))? } else { value })
+    }
+
+    /// Gives every child to the sink, and says whether there was one.
+    pub fn moves(&mut self) -> Flow<Word> {
+        let (has_moved, wanted) = (self.push(Val::of(false)), self.sink.as_ref().and_then(|sink| sink.wanted_id()));
+        for is_fallback in [false, true] {
+            let rules = self.game.moves.iter().enumerate().filter(|(_, rule)| rule.is_fallback == is_fallback);
+            let so_far = self.get(has_moved);
+            let mut are_offered = self.bool_word(&so_far).map(|so_far| self.ir.not(so_far))?;
+            // Where moves were skipped, nobody knows whether one of them was legal.
+            if let Some(wanted) = wanted.filter(|_| is_fallback) {
+                let are_all_wanted = self.ir.less(wanted, 0);
+                are_offered = self.ir.and(are_offered, are_all_wanted);
+            }
+            self.only_if(if rules.clone().next().is_some() { are_offered } else { 0.into() }, |this| {
+                rules.into_iter().try_for_each(|(index, rule)| {
+                    let scope = Scope { has_moved, move_id: wanted.map(|_| (index as i64).into()), ..this.scope };
+                    this.with_scope(scope, |this| this.in_frame(rule.slots, |this| this.list(rule, &rule.arguments)))
+                })
+            })?;
+        }
+        let has_moved = self.pop(has_moved);
+        self.bool_word(&has_moved)
+    }
+
+    fn list(&mut self, rule: &Move, arguments: &[(Pattern, Expr)]) -> Flow<()> {
+        self.reclaiming(|this| {
+            let Some(((pattern, collection), rest)) = arguments.split_first() else { return this.try_move(rule) };
+            let source = this.source(collection)?;
+            this.span = collection.span;
+            this.each(&source, &mut |this, item| {
+                let move_id = this.scope.move_id.map(|id| this.with_argument(id, &item));
+                this.bind(pattern, item)?;
+                this.with_scope(Scope { move_id, ..this.scope }, |this| this.list(rule, rest))
+            })
+        })
+    }
+
+    fn with_argument(&mut self, id: Word, argument: &Val) -> Word {
+        const SPREAD: i64 = 1021;
+        let digest = |value: &Value| {
+            value.to_int().unwrap_or_else(|| foldhash::fast::FixedState::default().hash_one(value) as i64)
+        };
+        let words = argument.constant().map_or(argument.words.clone(), |value| [digest(value).into()][..].into());
+        words.into_iter().fold(id, |id, word| {
+            let spread = self.ir.binary(Op::Multiply, id, SPREAD.into());
+            self.ir.add(spread, word)
+        })
+    }
+
+    fn try_move(&mut self, rule: &Move) -> Flow<()> {
+        self.skippable(|this, next| {
+            if let (Some(id), Some(wanted)) = (this.scope.move_id, this.sink.as_ref().and_then(|sink| sink.wanted_id()))
+            {
+                let id = this.ir.and(id, i64::from(MoveId::MAX));
+                // This is 0 if the two agree, and negative if all are wanted.
+                let differing = this.ir.xor(id, wanted);
+                let is_other = this.ir.less(0, differing);
+                this.when(is_other, |this| this.jump(next, Val::NONE))?;
+            }
+            if let Some(condition) = &rule.condition {
+                let holds = this.test(condition)?;
+                this.unless(holds, |this| this.jump(next, Val::NONE))?;
+            }
+            let fields = this.fields();
+            this.with_scope(Scope { next_move: Some(next), ..this.scope }, |this| {
+                this.on_copy(fields, |this| this.until_return(&rule.body).and_then(|_| this.finish_move()))
+            })
+        })
+    }
+
+    fn finish_move(&mut self) -> Flow<()> {
+        let (sink, again) = (self.sink.clone().ok_or(Stop::Diverged)?, self.get(self.gain_slot() + 1));
+        let again = if self.game.features.is_puzzle { 1.into() } else { self.bool_word(&again)? };
+        self.set(self.scope.has_moved, Val::of(true));
+        self.when(again, |this| sink.child(this, true).and_then(|()| this.go_to(this.scope.next_move, Val::NONE)))?;
+        self.with_scope(Scope { turn: self.next_turn(), ..self.scope }, |this| sink.child(this, false))
+    }
+
+    fn next_turn(&self) -> usize {
+        if self.game.header.players.is_some() { 1 - self.scope.turn } else { 0 }
+    }
+
+    pub fn split(&mut self, indices: &[usize], parts: &Expr) -> Flow<()> {
+        let (sink, source) = (self.sink.clone().ok_or(Stop::Diverged)?, self.source(parts)?);
+        let start = sink.begin_split(self);
+        let so_far = self.push(start);
+        self.each(&source, &mut |this, item| {
+            let (vals, fields) =
+                (if indices.len() == 1 { vec![item] } else { this.unpack(&item, indices.len())? }, this.fields());
+            this.on_copy(fields, |this| {
+                indices.iter().zip(vals).try_for_each(|(&index, val)| this.write(&this.field_place(index), val))?;
+                let before = this.get(so_far);
+                this.with_scope(Scope { turn: this.next_turn(), ..this.scope }, |this| sink.part(this, before))
+                    .map(|after| this.set(so_far, after))
+            })
+        })?;
+        let all = self.pop(so_far);
+        sink.end_split(self, all)?;
+        self.set(self.scope.has_moved, Val::of(true));
+        self.go_to(self.scope.next_move, Val::NONE)
+    }
+}

@@ -1,0 +1,286 @@
+//! What the compiler knows of a value, and so which words hold the rest of it at run time.
+
+pub mod codec;
+mod domain;
+mod join;
+
+use std::rc::Rc;
+
+use hissho_language::builtins::operators::is_blank;
+use hissho_language::check::tree::FunctionId;
+use hissho_language::value::{Board, Kind, List, Value};
+
+use super::ir::Interval;
+pub use domain::{Domain, is_plain};
+
+/// The most members of a bit set, and so the most cells of a bitboard.
+pub const MOST_BITS: usize = 1_024;
+/// The most values in a grid.
+pub const MOST_COLOURS: usize = 256;
+/// A longer list lives in memory, and not in registers.
+pub const MOST_ITEMS: usize = 8;
+/// A constant with more layers is boxed, which keeps types shallow.
+const DEEPEST: usize = 6;
+
+#[derive(Clone)]
+pub enum Type {
+    /// No value has it: the items of an empty list.
+    Never,
+    Const(Value),
+    Int(Interval),
+    Bool,
+    /// An index into a table of constants.
+    Choice(Domain),
+    /// The words of each item in turn.
+    Product(Shape, Rc<[Type]>),
+    /// The address of the items in the arena, and their number.
+    List(Rc<ListType>),
+    /// `a..b`, as its ends.
+    Range(Interval, Interval),
+    /// A bit for each member of the domain.
+    Set(Domain),
+    /// A bitboard. If it may be a plain set, as `{}` is, one more word says whether it is cells.
+    Cells {
+        board: Board,
+        may_be_plain: bool,
+    },
+    /// A bitboard for each bit of the index of a cell's value.
+    Grid(Board, Domain),
+    /// A word that is 0 for `none`, and then the value's words, or else their [blanks](Type::blank).
+    Optional(Rc<Type>),
+    /// Anything at all: the index of a value that run-time helpers hold.
+    Boxed,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Shape {
+    Tuple,
+    List,
+    /// A set literal, whose items may repeat and are in no order.
+    Bag,
+    /// The values for these keys.
+    Map(Domain),
+    /// What a function copied, and then the fields if it reads them.
+    Closure(FunctionId),
+}
+
+#[derive(Clone, PartialEq)]
+pub struct ListType {
+    pub item: Type,
+    pub length: Interval,
+    /// Whether nothing else points at the items, so that they may be changed in place. Only a variable's can be.
+    pub is_owned: bool,
+}
+
+/// One or two of a type's words.
+pub enum Piece {
+    Word(Interval),
+    List(Rc<ListType>),
+}
+
+impl PartialEq for Type {
+    fn eq(&self, other: &Type) -> bool {
+        use Type::*;
+        match (self, other) {
+            (Never, Never) | (Bool, Bool) | (Boxed, Boxed) => true,
+            (Const(a), Const(b)) => a.is_identical(b),
+            (Int(a), Int(b)) => a == b,
+            (Choice(a), Choice(b)) | (Set(a), Set(b)) => a == b,
+            (Product(a, items), Product(b, others)) => a == b && items == others,
+            (List(a), List(b)) => a == b,
+            (Range(a, b), Range(c, d)) => (a, b) == (c, d),
+            (Cells { board: a, may_be_plain: b }, Cells { board: c, may_be_plain: d }) => (a, b) == (c, d),
+            (Grid(a, b), Grid(c, d)) => (a, b) == (c, d),
+            (Optional(a), Optional(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+fn is_deeper(value: &Value, levels: usize) -> bool {
+    match value {
+        Value::List(list) if matches!(**list, List::Range { .. }) => false,
+        Value::Tuple(_) | Value::List(_) | Value::Map(_) if levels == 0 => true,
+        Value::Tuple(_) | Value::List(_) => {
+            value.items().into_iter().flatten().any(|item| is_deeper(&item, levels - 1))
+        }
+        Value::Map(map) => map.values().any(|item| is_deeper(item, levels - 1)),
+        _ => false,
+    }
+}
+
+fn bit_words(bits: usize) -> impl Iterator<Item = Piece> {
+    (0..bits).step_by(64).map(move |start| Piece::Word(Interval::of_bits((bits - start).min(64) as u32)))
+}
+
+impl Type {
+    pub const INTEGER: Type = Type::Int(Interval::FULL);
+
+    pub fn list(item: Type, length: Interval) -> Type {
+        Type::List(Rc::new(ListType { item, length, is_owned: false }))
+    }
+
+    pub fn cells(board: Board) -> Type {
+        Type::Cells { board, may_be_plain: false }
+    }
+
+    /// The type that takes one layer of a constant apart. What has no layers stays constant.
+    pub fn of(value: &Value) -> Type {
+        let size = value.to_size().unwrap_or(0);
+        let items = || value.items().into_iter().flatten();
+        let product = |shape| Type::Product(shape, items().map(Type::Const).collect());
+        let opened = match value {
+            _ if is_deeper(value, DEEPEST) => None,
+            Value::Int(number) => Some(Type::Int(Interval::point(*number))),
+            Value::Bool(_) => Some(Type::Bool),
+            Value::Tuple(_) => Some(product(Shape::Tuple)),
+            Value::List(_) if size <= MOST_ITEMS => Some(product(Shape::List)),
+            Value::List(list) if let List::Range { start, len } = **list => {
+                Some(Type::Range(Interval::point(start), Interval::point(start + (len - 1) as i64)))
+            }
+            Value::List(_) => Some(Type::list(Type::holding(items()), Interval::point(size as i64))),
+            Value::Set(_) => Domain::sorted(items(), MOST_BITS).map(Type::Set),
+            Value::Cells(cells) => (cells.board.size() <= MOST_BITS).then_some(Type::cells(cells.board)),
+            Value::Map(map) => Domain::sorted(items(), MOST_BITS)
+                .map(|keys| Type::Product(Shape::Map(keys), map.values().cloned().map(Type::Const).collect())),
+            Value::Grid(grid) => Domain::sorted(grid.values().iter().cloned(), MOST_COLOURS)
+                .filter(|_| (1..=MOST_BITS).contains(&grid.board.size()))
+                .map(|colours| Type::Grid(grid.board, colours)),
+            _ => return Type::Const(value.clone()),
+        };
+        opened.unwrap_or(Type::Boxed)
+    }
+
+    pub fn pieces(&self) -> Vec<Piece> {
+        match self {
+            Type::Never | Type::Const(_) => Vec::new(),
+            Type::Int(range) => vec![Piece::Word(*range)],
+            Type::Bool => vec![Piece::Word(Interval::BOOL)],
+            Type::Choice(domain) => vec![Piece::Word(Interval::below(domain.len()))],
+            Type::Product(_, items) => items.iter().flat_map(Type::pieces).collect(),
+            Type::List(list) => vec![Piece::List(list.clone())],
+            Type::Range(first, last) => vec![Piece::Word(*first), Piece::Word(*last)],
+            Type::Set(domain) => bit_words(domain.len()).collect(),
+            Type::Cells { board, may_be_plain } => {
+                bit_words(board.size()).chain(may_be_plain.then_some(Piece::Word(Interval::BOOL))).collect()
+            }
+            Type::Grid(board, colours) => (0..colours.index_bits()).flat_map(|_| bit_words(board.size())).collect(),
+            Type::Optional(inner) => [Piece::Word(Interval::BOOL)].into_iter().chain(inner.pieces()).collect(),
+            Type::Boxed => vec![Piece::Word(Interval::NATURAL)],
+        }
+    }
+
+    /// The range of each word.
+    pub fn ranges(&self) -> Vec<Interval> {
+        let ranges = |piece| match piece {
+            Piece::Word(range) => vec![range],
+            Piece::List(list) => vec![Interval::FULL, list.length],
+        };
+        self.pieces().into_iter().flat_map(ranges).collect()
+    }
+
+    pub fn width(&self) -> usize {
+        self.ranges().len()
+    }
+
+    /// Words that stand in for a value that is not there. They are never read as one.
+    pub fn blank(&self) -> impl Iterator<Item = i64> {
+        self.ranges().into_iter().map(|range| 0.clamp(range.low, range.high))
+    }
+
+    /// Whether `test` holds for this type or for one within it.
+    pub fn any_within(&self, test: &impl Fn(&Type) -> bool) -> bool {
+        test(self)
+            || match self {
+                Type::Product(_, items) => items.iter().any(|item| item.any_within(test)),
+                Type::List(list) => list.item.any_within(test),
+                Type::Optional(inner) => inner.any_within(test),
+                _ => false,
+            }
+    }
+
+    pub fn has_boxes(&self) -> bool {
+        self.any_within(&|ty| matches!(ty, Type::Boxed))
+    }
+
+    /// Whether all of its values are [plain](is_plain).
+    pub fn is_plain(&self) -> bool {
+        !self.any_within(&|ty| match ty {
+            Type::Boxed | Type::Cells { .. } | Type::Product(Shape::Closure(_), _) => true,
+            Type::Const(value) => !is_plain(value),
+            Type::Choice(Domain::Listed(values)) => !values.iter().all(is_plain),
+            _ => false,
+        })
+    }
+
+    /// The kind of all its values, leaving aside `none` and `empty`. For cells that may be plain it is cells.
+    pub fn kind(&self) -> Option<Kind> {
+        Some(match self {
+            Type::Const(value) => value.kind(),
+            Type::Int(_) | Type::Choice(Domain::Integers { .. }) => Kind::Integer,
+            Type::Bool => Kind::Bool,
+            Type::Product(Shape::Tuple, _) | Type::Choice(Domain::Cells(_)) => Kind::Tuple,
+            Type::Choice(Domain::Listed(values)) => {
+                let mut kinds = values.iter().filter(|value| !is_blank(value)).map(Value::kind);
+                let first = kinds.next()?;
+                kinds.all(|kind| kind == first).then_some(first)?
+            }
+            Type::Product(Shape::List, _) | Type::List(_) | Type::Range(..) => Kind::List,
+            Type::Product(Shape::Bag, _) | Type::Set(_) => Kind::Set,
+            Type::Product(Shape::Map(_), _) => Kind::Map,
+            Type::Product(Shape::Closure(_), _) => Kind::Function,
+            Type::Cells { .. } => Kind::Cells,
+            Type::Grid(..) => Kind::Grid,
+            Type::Optional(inner) => inner.kind()?,
+            Type::Never | Type::Boxed => return None,
+        })
+    }
+
+    /// Every value that it has, if they are few and need no memory.
+    pub fn values(&self, most: usize) -> Option<Vec<Value>> {
+        let is_listable =
+            !self.any_within(&|ty| matches!(ty, Type::Boxed | Type::List(_) | Type::Product(Shape::Closure(_), _)));
+        let ranges = self.ranges();
+        let count = ranges.iter().try_fold(1, |count: u64, range| count.checked_mul(range.count()))?;
+        let decoded = |number| codec::decode(&mut digits(number, &ranges).into_iter(), self, &codec::NoHeap);
+        (is_listable && count <= most as u64).then(|| (0..count).filter_map(decoded).collect())
+    }
+
+    /// The type of the items of a collection.
+    pub fn item(&self) -> Type {
+        match self {
+            Type::Const(value) if let Ok(items) = value.items() => match Type::of(value) {
+                range @ Type::Range(..) => range.item(),
+                _ => Type::holding(items),
+            },
+            Type::Const(_) | Type::Choice(_) if self.opened() != *self => self.opened().item(),
+            Type::Product(Shape::Tuple | Shape::List | Shape::Bag, items) => {
+                items.iter().fold(Type::Never, |all, it| all.join(it))
+            }
+            Type::Product(Shape::Map(domain), _) | Type::Set(domain) => Type::holding(domain.iter()),
+            Type::List(list) => list.item.clone(),
+            Type::Range(first, last) => Type::Int(Interval::new(first.low, last.high.max(first.low))),
+            Type::Cells { board, .. } if board.size() > 0 => Type::Choice(Domain::Cells(*board)),
+            Type::Optional(inner) => inner.item(),
+            _ => Type::Boxed,
+        }
+    }
+
+    /// The same, as it is read from a variable: then two values point at a list's items.
+    pub fn shared(&self) -> Type {
+        match self {
+            Type::List(list) if list.is_owned => Type::list(list.item.clone(), list.length),
+            _ => self.clone(),
+        }
+    }
+}
+
+/// The words that `number` stands for, counting with the last word fastest.
+pub fn digits(mut number: u64, ranges: &[Interval]) -> Vec<u64> {
+    let mut words = vec![0; ranges.len()];
+    for (word, range) in words.iter_mut().zip(ranges).rev() {
+        *word = range.low.wrapping_add((number % range.count()) as i64) as u64;
+        number /= range.count();
+    }
+    words
+}

@@ -1,0 +1,65 @@
+//! Lets a query give up, for those who would sooner have a guess than wait.
+
+use std::cell::Cell;
+
+use hissho_base::{Diagnostic, Result, limits, memory};
+
+use super::Engine;
+
+/// How many more nodes the solvers may make. What they learn before it runs out is kept.
+pub struct Allowance(Cell<u64>);
+
+impl Default for Allowance {
+    fn default() -> Allowance {
+        Allowance(Cell::new(u64::MAX))
+    }
+}
+
+impl Allowance {
+    pub fn is_endless(&self) -> bool {
+        self.0.get() > u64::MAX / 2
+    }
+
+    #[inline]
+    pub fn spend(&self, nodes: usize) -> Result<()> {
+        self.0.set(self.0.get().saturating_sub(nodes as u64));
+        if self.0.get() == 0 { Err(spent()) } else { Ok(()) }
+    }
+}
+
+#[cold]
+fn spent() -> Diagnostic {
+    Diagnostic::limit("this cannot be solved at once")
+}
+
+impl Engine<'_> {
+    /// The answer of `work`, unless it needs more nodes than this, or more memory than there is, or depends
+    /// on an `unknown` ending.
+    pub(super) fn within<T>(&self, nodes: u64, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        let outer = self.allowance.0.replace(nodes);
+        let answer = work();
+        self.allowance.0.set(outer);
+        match answer {
+            Err(error) if [spent(), memory::exhausted()].iter().any(|it| it.message == error.message) => Ok(None),
+            Err(error) if super::unknown::is_refusal(&error) => Ok(None),
+            answer => answer.map(Some),
+        }
+    }
+
+    /// The answer of `work`, unless it needs more nodes than this. They count against the allowance in force too.
+    pub(super) fn unless_spent<T>(&self, nodes: u64, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        let outer = self.allowance.0.get();
+        let granted = nodes.min(outer);
+        self.allowance.0.set(granted);
+        let answer = work();
+        self.allowance.0.update(|left| outer - (granted - left));
+        match answer {
+            Err(error) if error.message == spent().message && granted < outer => Ok(None),
+            answer => answer.map(Some),
+        }
+    }
+
+    pub(super) fn at_once<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        self.within(limits::NODES_AT_ONCE, work)
+    }
+}

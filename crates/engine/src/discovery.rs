@@ -1,0 +1,90 @@
+//! `classes`, `refute` and `plot`, and the way to periods and conjectures.
+
+use hissho_base::{Result, bail};
+use hissho_language::builtins::given;
+use hissho_language::check::{Bound, Builtin, Power};
+use hissho_language::interp::Machine;
+use hissho_language::value::{Kind, Record, Symbol, Value};
+use hissho_presentation::render::Plot;
+use hissho_rules::Trust;
+use indexmap::IndexMap;
+
+use super::Engine;
+use super::sweep::{Quantity, Sweep, member_for};
+
+impl Engine<'_> {
+    pub(super) fn discover(&self, builtin: Builtin, arguments: &Bound<Value>) -> Result<Value> {
+        let (subject, only) = (&arguments[0], given(arguments, if builtin == Builtin::Refute { 2 } else { 1 }));
+        let is_data = subject.kind() != Kind::Position && arguments.sweep.is_empty();
+        let sweep = || {
+            let sweep = Sweep::new(self, subject.as_position()?, &arguments.sweep, only)?;
+            sweep.require_axis(builtin.entry().name()).map(|()| sweep)
+        };
+        let plot = match builtin {
+            Builtin::Classes => return self.classes(&subject.to_vec()?, &arguments.sweep, only),
+            Builtin::Refute => return self.trusting(Trust::Nothing, || self.refute(&sweep()?, &arguments[1])),
+            Builtin::Period if is_data => return super::periods::of_list(subject),
+            Builtin::Period => return self.period(&sweep()?),
+            Builtin::Guess | Builtin::GuessGrundy => return self.guess(&sweep()?, builtin == Builtin::Guess),
+            _ if is_data => Plot::of(subject)?,
+            _ => {
+                Plot::of_table(&sweep()?.table()?, Some(&sweep()?.position(&[]).map_or(subject.clone(), Value::from)))?
+            }
+        };
+        Ok(Record { kind: "plot", fields: vec![("points", plot.points.len().into())], view: Some(Box::new(plot)) }
+            .into())
+    }
+
+    fn classes(&self, positions: &[Value], named: &[(String, Value)], only: Option<&Value>) -> Result<Value> {
+        let members =
+            positions.iter().map(|position| position.as_position().cloned().map(Some)).collect::<Result<Vec<_>>>()?;
+        let Some(first) = positions.first() else { return Ok(Vec::new().into()) };
+        let points = Sweep::new(self, first.as_position()?, named, only)?.size_below(0);
+        let answers = self.for_each_member(&members, points, &|engine, at| {
+            let sweep = Sweep::new(engine, positions[at].as_position()?, named, only)?;
+            sweep.require_axis("classes")?;
+            Ok((sweep.losing()?, sweep.unknowns.get()))
+        })?;
+        self.note_unknowns(answers.iter().map(|answer| answer.1).sum());
+        let mut classes = IndexMap::<Value, Vec<Value>>::new();
+        answers
+            .into_iter()
+            .zip(positions)
+            .for_each(|((lost, _), position)| classes.entry(lost).or_default().push(position.clone()));
+        Ok(Value::list(classes.into_values()))
+    }
+
+    fn refute(&self, sweep: &Sweep, claim: &Value) -> Result<Value> {
+        let names: Vec<_> = sweep.plan.axes.iter().map(|axis| axis.0).collect();
+        // A claim that has just the swept names takes each by its name, in whatever order they come.
+        let own_names = self.world.parameter_names(claim).unwrap_or_default();
+        let is_by_name = own_names.len() == names.len() && own_names.iter().all(|name| names.contains(&name.as_str()));
+        let (depth, mut filled, mut point) = (sweep.variant_depth(), None, Vec::new());
+        let is_refuted = sweep.find(&mut point, &mut |point| {
+            let arguments = names.iter().zip(point).map(|(name, value)| (is_by_name.then_some(*name), value.clone()));
+            let claimed =
+                Machine::new(self, Power::Print).apply(claim, arguments).map_err(|error| match error.span {
+                    None => error
+                        .note(format!("at the point {}", member_for(point).brief()))
+                        .hint("a claim is a function of the swept names"),
+                    Some(_) => error.note(format!("at the point {}", member_for(point).brief())),
+                })?;
+            let quantity = match claimed.kind() {
+                Kind::Bool => Quantity::Outcome,
+                Kind::Integer if sweep.is_scoring() => Quantity::Value,
+                Kind::Integer => Quantity::Grundy,
+                _ => bail!("the claim gives {} at {}", claimed.described(), member_for(point).brief();
+                    hint: "a bool claims that the position is lost, and an integer claims its Grundy value or score"),
+            };
+            if filled.replace(point[..depth].to_vec()).is_none_or(|last| last != point[..depth]) {
+                sweep.fill_array(&point[..depth], quantity)?;
+            }
+            Ok(match sweep.value_of(&sweep.position(point)?, quantity)? {
+                Value::Symbol(outcome) => outcome != Symbol::UNKNOWN && claimed != (outcome == Symbol::LOSS).into(),
+                value => claimed != value,
+            })
+        })?;
+        self.note_unknowns(sweep.unknowns.get());
+        Ok(is_refuted.then(|| member_for(&point)).into())
+    }
+}

@@ -1,0 +1,196 @@
+//! Which hints an answer may rest on, which it did rest on, and the notes that say so.
+//!
+//! What is learned under one [`Trust`] is kept apart from what is learned under another, so an assumption cannot
+//! reach `refute` by way of a table.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use hissho_base::{Diagnostic, Severity, Span};
+use hissho_language::check::tree::{Game, Hint};
+use hissho_language::value::{GameId, Part, Position};
+use hissho_rules::Trust;
+
+use super::Engine;
+
+/// Nodes that a game may take, while it does without its hints, before a note says so.
+const NODES_BEFORE_A_REMINDER: u64 = 1_000_000;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum HintKind {
+    Symmetry,
+    Known,
+}
+
+#[derive(Default)]
+pub struct Ledger {
+    trust: Cell<Trust>,
+    /// The variants whose tables rest on assumptions.
+    believed: RefCell<HashSet<(usize, HintKind)>>,
+    announced: RefCell<HashSet<(GameId, HintKind)>>,
+    /// What each game has taken while it did without its hints.
+    unaided_nodes: RefCell<HashMap<GameId, u64>>,
+    /// A helper leaves it to the engine that it helps to announce assumptions.
+    is_helper: bool,
+}
+
+impl Ledger {
+    pub fn of_helper(trust: Trust) -> Ledger {
+        Ledger { trust: trust.into(), is_helper: true, ..Ledger::default() }
+    }
+
+    pub fn trust(&self) -> Trust {
+        self.trust.get()
+    }
+
+    pub fn note_belief(&self, part: &Part, kind: HintKind) {
+        self.believed.borrow_mut().insert((part.variant.id, kind));
+    }
+
+    pub fn take_announced(&self) -> HashSet<(GameId, HintKind)> {
+        self.announced.take()
+    }
+}
+
+/// A hint that some method could use.
+struct Usable {
+    kind: HintKind,
+    is_assumed: bool,
+    number: usize,
+    span: Span,
+}
+
+impl Usable {
+    fn of<T>(kind: HintKind, hint: &Hint<T>) -> Usable {
+        Usable { kind, is_assumed: hint.is_assumed, number: hint.number, span: hint.span }
+    }
+
+    fn keyword(&self) -> &'static str {
+        match self.kind {
+            HintKind::Symmetry => "symmetry",
+            HintKind::Known => "known",
+        }
+    }
+}
+
+/// A claim could settle what the rules leave `unknown`, and no method for puzzles reads one.
+pub fn uses_known(game: &Game) -> bool {
+    !game.known.is_empty() && game.features.unknown.is_none() && !game.features.is_puzzle
+}
+
+fn usable_hints(game: &Game) -> impl Iterator<Item = Usable> {
+    let symmetries = game.symmetries.iter().map(|hint| Usable::of(HintKind::Symmetry, hint));
+    let known = game.known.iter().filter(|_| uses_known(game)).map(|hint| Usable::of(HintKind::Known, hint));
+    symmetries.chain(known)
+}
+
+pub fn first_hint(game: &Game) -> Option<Span> {
+    usable_hints(game).next().map(|hint| hint.span)
+}
+
+fn assumptions(game: &Game, kind: HintKind) -> impl Iterator<Item = Usable> {
+    usable_hints(game).filter(move |hint| hint.kind == kind && hint.is_assumed)
+}
+
+impl Engine<'_> {
+    pub(super) fn trusting<T>(&self, trust: Trust, work: impl FnOnce() -> T) -> T {
+        let outer = self.hints.trust.replace(trust);
+        let result = work();
+        self.hints.trust.set(outer);
+        result
+    }
+
+    /// The least trust that believes the same hints of these parts, so that questions share tables where they can.
+    pub(super) fn trust_in(&self, parts: &[Part]) -> Trust {
+        let trust = self.hints.trust();
+        let hints = parts.iter().flat_map(|part| usable_hints(self.world.game(&part.variant)));
+        let needed = |hint: Usable| match hint.is_assumed {
+            is_assumed if !trust.believes(is_assumed) => Trust::Nothing,
+            true => Trust::Assumptions,
+            false => Trust::Everything,
+        };
+        hints.map(needed).max().unwrap_or(Trust::Nothing)
+    }
+
+    /// The kinds of assumption that what is known of the position may rest on.
+    fn beliefs<'p>(&self, position: &'p Position) -> impl Iterator<Item = (&'p Part, HintKind)> {
+        let uses_known = !position.is_misere && !self.falls_apart(position);
+        let kinds = if uses_known { &[HintKind::Symmetry, HintKind::Known][..] } else { &[HintKind::Symmetry] };
+        let pairs = position.parts.iter().flat_map(move |part| kinds.iter().map(move |&kind| (part, kind)));
+        pairs.filter(|(part, kind)| {
+            self.hints.trust() == Trust::Assumptions && self.hints.believed.borrow().contains(&(part.variant.id, *kind))
+        })
+    }
+
+    /// Such as `known 1 of pile`.
+    pub(super) fn claims(&self, position: &Position) -> BTreeSet<String> {
+        let named = |(part, kind): (&Part, HintKind)| {
+            let game = self.world.game(&part.variant);
+            assumptions(game, kind).map(|hint| format!("{} {} of {}", hint.keyword(), hint.number, game.header.name))
+        };
+        self.beliefs(position).flat_map(named).collect()
+    }
+
+    pub(super) fn rests_on(&self, position: &Position, kind: HintKind) -> bool {
+        self.beliefs(position).any(|belief| belief.1 == kind)
+    }
+
+    /// For when a search has answered: says what the answer assumes of these kinds, once for each game.
+    pub(super) fn disclose(&self, position: &Position, kinds: &[HintKind]) {
+        if self.hints.believed.borrow().is_empty() {
+            return;
+        }
+        let beliefs = self.beliefs(position).filter(|(_, kind)| kinds.contains(kind));
+        self.announce(beliefs.map(|(part, kind)| (part.variant.game().id, kind)).collect());
+    }
+
+    pub(super) fn announce(&self, mut beliefs: Vec<(GameId, HintKind)>) {
+        beliefs.retain(|&belief| self.hints.announced.borrow_mut().insert(belief));
+        if self.hints.is_helper {
+            return;
+        }
+        for id in beliefs.iter().map(|belief| belief.0).collect::<BTreeSet<_>>() {
+            let game = &self.world.program.games[id];
+            let what = match [HintKind::Symmetry, HintKind::Known].map(|kind| beliefs.contains(&(id, kind))) {
+                [true, true] => "`assume symmetry` and `assume known`",
+                [true, false] => "`assume symmetry`",
+                _ => "`assume known`",
+            };
+            let note = format!("this rests on {what} in `{}`", game.header.name);
+            self.console.note(&Diagnostic::new(Severity::Note, note));
+        }
+    }
+
+    /// How many more nodes the part's game may take before a note is due on a hint that it does without.
+    pub(super) fn nodes_until_reminder(&self, part: &Part) -> Option<u64> {
+        let game = self.world.game(&part.variant);
+        self.unused_hint(game)?;
+        let taken = self.hints.unaided_nodes.borrow().get(&game.header.id).copied().unwrap_or(0);
+        NODES_BEFORE_A_REMINDER.checked_sub(taken).filter(|&left| left > 0)
+    }
+
+    /// Only while [`Engine::nodes_until_reminder`] gives some.
+    pub(super) fn count_unaided_nodes(&self, part: &Part, nodes: u64) {
+        let game = self.world.game(&part.variant);
+        let mut all = self.hints.unaided_nodes.borrow_mut();
+        let taken = all.entry(game.header.id).or_default();
+        *taken = taken.saturating_add(nodes);
+        if let Some(hint) = self.unused_hint(game).filter(|_| *taken >= NODES_BEFORE_A_REMINDER) {
+            self.console.note(&reminder(&hint));
+        }
+    }
+
+    fn unused_hint(&self, game: &Game) -> Option<Usable> {
+        usable_hints(game).find(|hint| !self.hints.trust().believes(hint.is_assumed))
+    }
+}
+
+fn reminder(hint: &Usable) -> Diagnostic {
+    let keyword = hint.keyword();
+    let note = |message: &str| Diagnostic::new(Severity::Note, message).at(hint.span);
+    if hint.is_assumed {
+        return note("this query rests on no `assume`, so it may take longer than others");
+    }
+    note("this hint is not proved, so no answer rests on it, which costs time")
+        .hint(format!("if you vouch for it, write `assume {keyword}`"))
+}

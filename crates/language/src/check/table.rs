@@ -1,0 +1,143 @@
+//! What is known of each built-in besides its meaning. The rows themselves are in `entries`.
+
+use std::sync::OnceLock;
+
+use hissho_base::{Diagnostic, mistake};
+
+use super::Signature;
+pub use super::entries::{Builtin, TABLE};
+use crate::value::{Callable, Deep, Function, Position, Symbol, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Section {
+    Numbers,
+    Collections,
+    Text,
+    Chance,
+    Boards,
+    Queries,
+    Sorts,
+    Discovery,
+    Files,
+    Forms,
+}
+
+pub struct Entry {
+    pub builtin: Builtin,
+    pub section: Section,
+    pub signature: &'static str,
+    pub help: &'static str,
+    /// An expression, and what it prints.
+    pub example: (&'static str, &'static str),
+}
+
+/// The built-in names that are not functions.
+pub const CONSTANTS: [&str; 14] = [
+    "up",
+    "down",
+    "left",
+    "right",
+    "sides",
+    "diagonals",
+    "around",
+    "empty",
+    "win",
+    "loss",
+    "draw",
+    "unknown",
+    "inf",
+    "zero",
+];
+
+pub fn constant(name: &str) -> Option<Value> {
+    let directions = |keep: fn(i64, i64) -> bool| {
+        Value::list((-1..=1).flat_map(|row| (-1..=1).map(move |col| (row, col))).filter(|&(row, col)| keep(row, col)))
+    };
+    Some(match name {
+        "up" => (-1, 0).into(),
+        "down" => (1, 0).into(),
+        "left" => (0, -1).into(),
+        "right" => (0, 1).into(),
+        "sides" => directions(|row, col| (row == 0) != (col == 0)),
+        "diagonals" => directions(|row, col| row != 0 && col != 0),
+        "around" => directions(|row, col| row != 0 || col != 0),
+        "empty" | "win" | "loss" | "draw" | "unknown" => Symbol::new(name).into(),
+        "inf" => Value::Float(f64::INFINITY),
+        "zero" => Position::sum([], false).into(),
+        _ => return None,
+    })
+}
+
+/// A built-in function as a value.
+pub fn function(builtin: Builtin) -> Value {
+    let (callable, label) = (Callable::Builtin(builtin as usize), builtin.entry().name().into());
+    Function { callable, label, captures: Deep::default(), context: None }.into()
+}
+
+impl Entry {
+    /// Adds the help to an error in calling this built-in.
+    pub fn explain(&self, error: Diagnostic) -> Diagnostic {
+        let (example, printed) = self.example;
+        error
+            .note(format!("{}: {}", self.signature, self.help))
+            .note(format!("for example, `{example}` gives {printed}"))
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.signature.split('(').next().unwrap_or(self.signature)
+    }
+}
+
+impl Builtin {
+    pub fn named(name: &str) -> Option<Builtin> {
+        TABLE.iter().find(|entry| entry.name() == name).map(|entry| entry.builtin)
+    }
+
+    pub fn entry(self) -> &'static Entry {
+        &TABLE[self as usize]
+    }
+
+    pub fn signature(self) -> &'static Signature {
+        static SIGNATURES: [OnceLock<Signature>; TABLE.len()] = [const { OnceLock::new() }; TABLE.len()];
+        SIGNATURES[self as usize].get_or_init(|| Signature::parse(self.entry().signature))
+    }
+
+    /// What it does beyond giving a value.
+    pub fn power(self) -> Option<Power> {
+        match (self, self.entry().section) {
+            (Builtin::Misere | Builtin::Parts | Builtin::Octal | Builtin::Form, _) => None,
+            (Builtin::Print, _) | (_, Section::Files) => Some(Power::Print),
+            (_, Section::Chance | Section::Sorts) => Some(Power::Draw),
+            (_, Section::Queries | Section::Discovery | Section::Forms) => Some(Power::Query),
+            _ => None,
+        }
+    }
+}
+
+/// What code may do besides computing. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Power {
+    /// Rules.
+    Pure,
+    /// Constants and initial values.
+    Query,
+    /// Defaults of a game's parameters.
+    Draw,
+    /// Scripts.
+    Print,
+}
+
+impl Power {
+    /// The error for calling `builtin`, which needs this power, without having it.
+    pub fn refusal(self, builtin: Builtin) -> Diagnostic {
+        let (deed, hint) = match self {
+            Power::Print if builtin != Builtin::Print => {
+                ("use files", "do that in the script, and pass the data as a parameter")
+            }
+            Power::Print => ("print", "to watch a game, print `moves(p)` or `tree(p)` from the script"),
+            Power::Draw => ("draw random numbers", "draw in a parameter's default; the position keeps the draw"),
+            Power::Query | Power::Pure => ("ask a query", "a constant may: `let name = ...`"),
+        };
+        mistake!("a game's rules cannot {deed}, so they cannot call `{}`", builtin.entry().name()).hint(hint)
+    }
+}

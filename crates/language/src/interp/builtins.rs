@@ -1,0 +1,118 @@
+//! The built-ins that need the machine or its host, and the way to the others.
+
+use hissho_base::{Result, bail};
+use num_bigint::{BigInt, Sign};
+
+use super::{Deed, Machine, players};
+use crate::builtins::{self, Caller};
+use crate::check::tree::{Binary, Comparison};
+use crate::check::{Bound, Builtin};
+use crate::value::{Symbol, Value};
+
+impl Machine<'_> {
+    #[inline(never)]
+    pub fn builtin(&mut self, builtin: Builtin, mut arguments: Bound<Value>) -> Result<Value> {
+        if let Some(needed) = builtin.power().filter(|&needed| needed > self.power) {
+            return Err(needed.refusal(builtin));
+        }
+        if self.watcher.is_some() {
+            let mark = self.follow_into(builtin, &mut arguments)?;
+            return Ok(self.run_builtin(builtin, arguments)?.marked(mark));
+        }
+        self.run_builtin(builtin, arguments)
+    }
+
+    fn run_builtin(&mut self, builtin: Builtin, arguments: Bound<Value>) -> Result<Value> {
+        match builtin {
+            Builtin::Print if self.watcher.as_ref().is_some_and(|watcher| !watcher.hears_output()) => Ok(Value::None),
+            Builtin::Print => {
+                let texts = arguments
+                    .rest
+                    .iter()
+                    .map(|value| value.to_screen_text().map(Value::from))
+                    .collect::<Result<Vec<_>>>()?;
+                self.host.print(&builtins::join(texts, " ")?).map(|()| Value::None)
+            }
+            Builtin::Random => {
+                let (least, most) = (arguments[0].as_big()?, arguments[1].as_big()?);
+                if most < least {
+                    bail!("there is no integer in {least}..{most} to draw");
+                }
+                Ok((self.draw_below(&(most - &least + 1)) + least).into())
+            }
+            Builtin::Shuffle => {
+                let mut items = arguments[0].to_vec()?;
+                for last in (1..items.len()).rev() {
+                    items.swap(last, usize::try_from(self.draw_below(&(last + 1).into())).unwrap_or(last));
+                }
+                Ok(items.into())
+            }
+            Builtin::Octal => self.octal(&arguments),
+            Builtin::Other => self.other(&arguments[0]),
+            Builtin::Misere => Ok(self.misere(arguments[0].as_position()?)?.into()),
+            Builtin::Parts => Ok(super::sums::parts(arguments[0].as_position()?)),
+            _ if builtin.power().is_some() => {
+                self.world.nested(builtin.entry().name(), || self.host.query(builtin, arguments))
+            }
+            _ => builtins::call(builtin, &arguments, self),
+        }
+    }
+
+    fn draw_below(&mut self, count: &BigInt) -> BigInt {
+        self.world.draws.set(self.world.draws.get() + 1);
+        if let Some(chosen) = self.watcher.as_mut().and_then(|watcher| watcher.draw(count)) {
+            return chosen.into();
+        }
+        let words = count.bits().div_ceil(64);
+        loop {
+            let bytes: Vec<u8> = (0..words).flat_map(|_| self.host.draw().to_le_bytes()).collect();
+            let drawn = BigInt::from_bytes_le(Sign::Plus, &bytes) >> (64 * words - count.bits());
+            if drawn < *count {
+                return drawn;
+            }
+        }
+    }
+
+    fn octal(&mut self, arguments: &Bound<Value>) -> Result<Value> {
+        let code =
+            arguments[0].as_str().map_err(|error| error.hint("a code is written in quotes: `octal(\"0.77\")`"))?;
+        let is_code = |(whole, digits): (&str, &str)| {
+            ["", "0", "4"].contains(&whole) && digits.bytes().all(|digit| (b'0'..=b'7').contains(&digit))
+        };
+        let (Some(game), true) = (self.program().octal, code.split_once('.').is_some_and(is_code)) else {
+            bail!("{} is not an octal code", arguments[0].brief(); hint: "a code is `0.` or `4.` and then digits from 0 to 7");
+        };
+        let named = arguments.sweep.iter().map(|(name, value)| (Some(name.as_str()), value.clone()));
+        self.apply_game(game, [(None, arguments[0].clone())].into_iter().chain(named))
+    }
+
+    fn other(&self, player: &Value) -> Result<Value> {
+        let Some(part) = &self.part else { bail!("`other` works only in a game's rules") };
+        let players = players(part.variant.game()).map(Value::from);
+        let index =
+            players.iter().position(|it| it == player).ok_or_else(|| player.mismatch("one of the game's players"))?;
+        Ok(players[1 - index].clone())
+    }
+}
+
+impl Caller for Machine<'_> {
+    fn call(&mut self, function: &Value, arguments: &[Value]) -> Result<Value> {
+        let span = self.call_span;
+        self.apply(function, arguments.iter().map(|argument| (None, argument.clone())))
+            .inspect(|_| self.call_span = span)
+    }
+
+    fn operate(&mut self, left: &mut Value, operator: Binary, right: &Value) -> Result<()> {
+        Machine::operate(self, left, operator, right)
+    }
+
+    fn compared(&mut self, left: &Value, comparison: Comparison, right: &Value, holds: bool) {
+        if let Some(span) = self.call_span {
+            self.tell(Deed::Compared { left, comparison, right, holds }, span);
+        }
+    }
+
+    fn is_declared(&self, symbol: Symbol) -> bool {
+        self.program().symbols.contains(&symbol)
+    }
+}

@@ -1,0 +1,87 @@
+//! A sum as one game, for the questions that its parts' values cannot answer.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use foldhash::fast::FixedState;
+use hissho_base::{Result, memory, watch};
+use indexmap::IndexSet;
+
+use super::{Edge, GOES_ON, Nature, Rules, Step};
+
+pub type PartId = u32;
+type K = [u64; 1];
+
+/// What a move makes of a part.
+pub struct PartOption {
+    /// The new parts in which a player has a move.
+    pub alive: Vec<PartId>,
+    /// The one new part, with a move or not, unless the move splits.
+    pub whole: Option<PartId>,
+}
+
+/// Numbered parts, of any games. Whoever has no move in one loses there.
+pub trait Parts {
+    fn options(&mut self, part: PartId) -> Result<Rc<[PartOption]>>;
+    fn representative(&mut self, part: PartId) -> Result<PartId>;
+    /// With the other side to move.
+    fn passed(&mut self, part: PartId) -> PartId;
+    /// The order in which a sum lists its moves.
+    fn order(&self, left: PartId, right: PartId) -> Ordering;
+}
+
+/// Numbers the sums that have been met.
+#[derive(Default)]
+pub struct SumKeys(IndexSet<Box<[PartId]>, FixedState>);
+
+impl SumKeys {
+    pub fn key(&mut self, parts: &mut [PartId]) -> K {
+        parts.sort_unstable();
+        [self.0.get_index_of(&*parts).unwrap_or_else(|| self.0.insert_full((&*parts).into()).0) as u64]
+    }
+
+    pub fn parts(&self, key: K) -> &[PartId] {
+        &self.0[key[0] as usize]
+    }
+}
+
+pub struct WholeSum<'a, P> {
+    pub parts: P,
+    pub keys: &'a mut SumKeys,
+}
+
+impl<P: Parts> Rules<K> for WholeSum<'_, P> {
+    fn nature(&self) -> Nature {
+        Nature::default()
+    }
+
+    fn ending(&mut self, key: K) -> Step<Option<i64>, K> {
+        Ok(self.keys.parts(key).is_empty().then_some(-1))
+    }
+
+    fn expand(&mut self, key: K, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {
+        watch::count_position()?;
+        let (first, mut parts, mut child) = (edges.len(), self.keys.parts(key).to_vec(), Vec::new());
+        parts.sort_by(|&left, &right| self.parts.order(left, right));
+        let passed: Vec<_> = parts.iter().map(|&part| self.parts.passed(part)).collect();
+        for (at, &part) in parts.iter().enumerate() {
+            for option in self.parts.options(part)?.iter() {
+                watch::check()?;
+                child.clear();
+                match option.whole {
+                    Some(whole) if parts.len() == 1 => child.push(whole),
+                    _ => child.extend(passed[..at].iter().chain(&passed[at + 1..]).chain(&option.alive)),
+                }
+                let ending = if parts.len() == 1 && option.alive.is_empty() { -1 } else { GOES_ON };
+                memory::push(edges, Edge { to: self.keys.key(&mut child), gain: 0, ending, flags: 0 })?;
+            }
+        }
+        Ok((edges.len() == first).then_some(-1))
+    }
+
+    fn representative(&mut self, key: K) -> Step<K, K> {
+        let parts = self.keys.parts(key).iter().map(|&part| self.parts.representative(part));
+        let mut parts = parts.collect::<Result<Vec<_>>>()?;
+        Ok(self.keys.key(&mut parts))
+    }
+}

@@ -1,0 +1,193 @@
+//! Plain alpha-beta with a table that forgets nothing: for small games, long plays and large scores.
+//!
+//! Every bound rests on a finite tree, so it is right also where endless play would be a draw.
+
+use std::cmp::Reverse;
+
+use hissho_base::{Diagnostic, limits};
+use hissho_rules::{Edge, Hints, Key, Nature, Rules, Step};
+
+use super::FAR;
+use super::claims::Sample;
+use super::path::Path;
+use super::table::Table;
+
+/// After so many searches with narrow windows, a position is searched for its exact value. That bounds the whole
+/// search by a multiple of the positions, where windows that keep shifting could make it exponential.
+const NARROW_SEARCHES: u8 = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scale {
+    Outcome,
+    Score,
+    /// That of [`FAR`].
+    Distance,
+}
+
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    lower: i64,
+    upper: i64,
+    searches: u8,
+}
+
+impl Scale {
+    fn limit(self) -> i64 {
+        match self {
+            Scale::Outcome => 1,
+            Scale::Score => limits::SCORE + 1,
+            Scale::Distance => FAR,
+        }
+    }
+
+    fn ending(self, value: i64) -> i64 {
+        if self == Scale::Distance { value * FAR } else { value }
+    }
+
+    fn worth<K>(self, edge: &Edge<K>, value: i64) -> Result<i64, Diagnostic> {
+        let worth = edge.worth(value);
+        match self {
+            Scale::Distance => Ok(worth - worth.signum()),
+            Scale::Score if worth.abs() > limits::SCORE && value.abs() <= limits::SCORE => {
+                Err(limits::score_exceeded())
+            }
+            _ => Ok(worth.clamp(-self.limit(), self.limit())),
+        }
+    }
+
+    fn window<K>(self, edge: &Edge<K>, alpha: i64, beta: i64) -> (i64, i64) {
+        match self {
+            Scale::Distance => edge.window(alpha + alpha.signum(), beta + beta.signum()),
+            _ => edge.window(alpha, beta),
+        }
+    }
+}
+
+struct Node {
+    alpha: i64,
+    beta: i64,
+    best: i64,
+}
+
+struct Search<'a, K> {
+    rules: &'a mut dyn Rules<K>,
+    table: &'a mut Table<K, Bounds>,
+    scale: Scale,
+    path: Path<K, Node>,
+    nature: Nature,
+    claims: Option<&'a mut Sample<K>>,
+    moves: u64,
+}
+
+pub struct Limits<'a, K> {
+    /// The value lies within it, ends included.
+    pub window: Option<(i64, i64)>,
+    /// The search gives up after making so many.
+    pub moves: u64,
+    /// Hears where a `known` rule was met. Without it, none is believed.
+    pub claims: Option<&'a mut Sample<K>>,
+}
+
+/// The value of `root`, which no terminal rule ends.
+pub fn search<K: Key>(
+    rules: &mut dyn Rules<K>,
+    table: &mut Table<K, Bounds>,
+    scale: Scale,
+    root: K,
+    Limits { window, moves, claims }: Limits<K>,
+) -> Step<Option<i64>, K> {
+    let nature = rules.nature();
+    let claims = claims.filter(|_| nature.has_known);
+    let mut search = Search { rules, table, scale, path: Path::new(), nature, claims, moves: 0 };
+    let mut returned = search.enter(root, window.unwrap_or((-scale.limit(), scale.limit())))?;
+    loop {
+        // 1. Take the value of the child that was just searched.
+        if let Some(value) = returned {
+            let Some((edge, node)) = search.path.current() else { return Ok(Some(value)) };
+            node.best = node.best.max(scale.worth(&edge, value)?);
+        } else if search.moves > moves {
+            return Ok(None);
+        }
+        // 2. Search the next child, unless the node is cut off or done.
+        returned = match search.path.advance() {
+            Some((edge, node)) if node.best < node.beta => {
+                let window = scale.window(&edge, node.alpha.max(node.best), node.beta);
+                if edge.ending().is_some() { None } else { search.enter(edge.to, window)? }
+            }
+            _ => Some(search.leave()?),
+        };
+    }
+}
+
+impl<K: Key> Search<'_, K> {
+    fn bounds(&self, key: K) -> Bounds {
+        let limit = self.scale.limit();
+        self.table.get(&key).copied().unwrap_or(Bounds { lower: -limit, upper: limit, searches: 0 })
+    }
+
+    /// Gives a value if it needs no search: exact within the window, and a bound outside it.
+    fn enter(&mut self, key: K, (alpha, beta): (i64, i64)) -> Step<Option<i64>, K> {
+        if let Some(claims) = &mut self.claims
+            && let Some(known) = self.rules.hints(key)?.known
+        {
+            let is_believed = self.nature.trust.believes(known.is_assumed);
+            claims.offer(key, is_believed);
+            if is_believed {
+                return Ok(Some(known.value));
+            }
+        }
+        let key = self.rules.representative(key)?;
+        let Bounds { lower, upper, searches } = self.bounds(key);
+        if lower >= beta || lower == upper {
+            return Ok(Some(lower));
+        } else if upper <= alpha {
+            return Ok(Some(upper));
+        }
+        let (alpha, beta) =
+            if searches < NARROW_SEARCHES { (alpha.max(lower), beta.min(upper)) } else { (lower, upper) };
+        let mut best = -self.scale.limit();
+        if let Some(stuck) = self.path.enter(self.rules, key, || Node { alpha, beta, best })? {
+            return Ok(Some(self.scale.ending(stuck)));
+        }
+        self.moves += self.path.untried().len() as u64;
+        // Endings cost nothing to look at, and often settle the node.
+        for edge in self.path.untried() {
+            if let Some(value) = edge.ending() {
+                best = best.max(self.scale.worth(edge, self.scale.ending(value))?);
+            }
+        }
+        if (self.nature.has_estimate || self.nature.has_known) && best < beta {
+            self.order_moves()?;
+        }
+        self.path.top().into_iter().for_each(|frame| frame.data.best = best);
+        Ok(None)
+    }
+
+    /// By what `known` rules claim, believed or not, and then by the estimate.
+    fn order_moves(&mut self) -> Step<(), K> {
+        let mut rated = smallvec::SmallVec::<[(Reverse<(i64, i64)>, Edge<K>); 16]>::new();
+        for edge in self.path.untried() {
+            let hints = if edge.ending().is_some() { Hints::default() } else { self.rules.hints(edge.to)? };
+            let claimed = hints.known.map_or(0, |known| edge.worth(known.value));
+            let estimated = edge.worth(hints.estimate.clamp(-limits::SCORE, limits::SCORE));
+            rated.push((Reverse((claimed, estimated)), *edge));
+        }
+        rated.sort_by_key(|pair| pair.0);
+        self.path.untried().iter_mut().zip(rated).for_each(|(edge, pair)| *edge = pair.1);
+        Ok(())
+    }
+
+    fn leave(&mut self) -> Step<i64, K> {
+        let frame = self.path.leave().expect("the search ends when the root is left");
+        let (Node { alpha, beta, best }, limit) = (frame.data, self.scale.limit());
+        let bounds = self.table.entry(frame.key)?.or_insert(Bounds { lower: -limit, upper: limit, searches: 0 });
+        bounds.searches = bounds.searches.saturating_add(1);
+        if best > alpha {
+            bounds.lower = bounds.lower.max(best);
+        }
+        if best < beta {
+            bounds.upper = bounds.upper.min(best);
+        }
+        Ok(best)
+    }
+}

@@ -1,0 +1,155 @@
+//! Counts of move sequences: `perft` and `census`.
+
+use hissho_base::watch;
+use hissho_rules::{Census, Key, Rules, Standing, Step};
+use num_bigint::BigUint;
+
+use super::path::Path;
+use super::table::Table;
+
+/// Visits every sequence, with no table, as is usual for testing and timing move generation.
+pub fn perft<K: Key>(rules: &mut dyn Rules<K>, root: K, depth: usize) -> Step<u64, K> {
+    if depth == 0 || rules.ending(root)?.is_some() {
+        return Ok(u64::from(depth == 0));
+    }
+    let (mut path, mut leaves, mut count) = (Path::unchecked(), Vec::new(), 0);
+    path.enter(rules, root, || ())?;
+    if depth == 1 {
+        return Ok(path.untried().len() as u64);
+    }
+    while path.depth() > 0 {
+        if path.depth() + 1 == depth {
+            for edge in path.untried().iter().filter(|edge| edge.ending().is_none()) {
+                rules.expand(edge.to, &mut leaves)?;
+                count += leaves.len() as u64;
+                leaves.clear();
+            }
+            path.leave();
+            continue;
+        }
+        match path.advance() {
+            Some((edge, _)) if edge.ending().is_some() => {}
+            Some((edge, _)) => drop(path.enter(rules, edge.to, || ())?),
+            None => drop(path.leave()),
+        }
+    }
+    Ok(count)
+}
+
+trait Count: Clone + Default + std::ops::AddAssign<u64> + for<'a> std::ops::SubAssign<&'a Self> {
+    /// Says whether the sum is safely held.
+    fn add(&mut self, other: &Self) -> bool;
+}
+
+impl Count for u64 {
+    fn add(&mut self, other: &u64) -> bool {
+        *self = self.saturating_add(*other);
+        *self < 1 << 62
+    }
+}
+
+impl Count for BigUint {
+    fn add(&mut self, other: &BigUint) -> bool {
+        *self += other;
+        true
+    }
+}
+
+/// The tree as the player to move at the root sees it.
+pub fn census<K: Key>(rules: &mut dyn Rules<K>, root: K) -> Step<Census<BigUint>, K> {
+    if let Some(small) = Walk::<K, u64>::run(rules, root)? {
+        return Ok(Census { nodes: small.nodes.into(), leaves: small.leaves.map(BigUint::from) });
+    }
+    Walk::run(rules, root).map(|census| census.expect("big integers hold any count"))
+}
+
+struct Node<N> {
+    standing: Standing,
+    /// The totals and the expansions when the node was entered.
+    before: Census<N>,
+    positions: u64,
+}
+
+/// Remembers only the subtrees that were costly, so a tree without transpositions is walked at full speed.
+struct Walk<K, N> {
+    total: Census<N>,
+    path: Path<K, Node<N>>,
+    known: Table<(K, Standing), Census<N>>,
+    /// No deeper subtree has been costly, so those are not looked up, and the rules may count them.
+    deepest_known: usize,
+    worth_remembering: u64,
+}
+
+impl<K: Key, N: Count> Walk<K, N> {
+    const WITHOUT_HITS: u64 = 4_096;
+    const WITH_HITS: u64 = 2;
+
+    fn run(rules: &mut dyn Rules<K>, root: K) -> Step<Option<Census<N>>, K> {
+        let (total, path, known) = (Census::default(), Path::new(), Table::default());
+        let mut walk = Walk { total, path, known, deepest_known: 0, worth_remembering: Self::WITHOUT_HITS };
+        let ending = rules.ending(root)?;
+        walk.visit(rules, root, ending, Standing { side: 1, lead: 0 })?;
+        loop {
+            if let Some((edge, node)) = walk.path.advance() {
+                let standing = node.standing.after(&edge)?;
+                if !walk.visit(rules, edge.to, edge.ending(), standing)? {
+                    return Ok(None);
+                }
+            } else if !walk.leave()? {
+                return Ok(Some(walk.total));
+            }
+        }
+    }
+
+    /// Says whether the totals still fit.
+    #[inline(always)]
+    fn visit(
+        &mut self,
+        rules: &mut dyn Rules<K>,
+        key: K,
+        mut ending: Option<i64>,
+        standing: Standing,
+    ) -> Step<bool, K> {
+        self.total.nodes += 1;
+        if ending.is_none() {
+            if self.path.depth() <= self.deepest_known
+                && let Some(known) = self.known.get(&(key, standing))
+            {
+                self.worth_remembering = Self::WITH_HITS;
+                let mut leaves = self.total.leaves.iter_mut().zip(&known.leaves);
+                return Ok(self.total.nodes.add(&known.nodes) && leaves.all(|(total, more)| total.add(more)));
+            }
+            if self.path.depth() > self.deepest_known && self.worth_remembering == Self::WITHOUT_HITS {
+                match rules.count_below(key, standing, Self::WITHOUT_HITS)? {
+                    Some(below) => {
+                        self.total.nodes += below.nodes;
+                        self.total.leaves.iter_mut().zip(below.leaves).for_each(|(total, more)| *total += more);
+                        return Ok(true);
+                    }
+                    // By ever larger steps, so that a long game wastes few attempts.
+                    None => self.deepest_known = self.path.depth() + self.path.depth() / 16,
+                }
+            }
+            let node = || Node { standing, before: self.total.clone(), positions: watch::positions() };
+            ending = self.path.enter(rules, key, node)?;
+        }
+        if let Some(value) = ending {
+            self.total.leaves[standing.leaf(value)] += 1;
+        }
+        Ok(true)
+    }
+
+    /// Says whether there was a node to leave.
+    #[inline(always)]
+    fn leave(&mut self) -> Step<bool, K> {
+        let Some(frame) = self.path.leave() else { return Ok(false) };
+        if watch::positions() - frame.data.positions >= self.worth_remembering {
+            let mut below = self.total.clone();
+            below.nodes -= &frame.data.before.nodes;
+            below.leaves.iter_mut().zip(&frame.data.before.leaves).for_each(|(total, before)| *total -= before);
+            self.known.insert((frame.key, frame.data.standing), below)?;
+            self.deepest_known = self.deepest_known.max(self.path.depth());
+        }
+        Ok(true)
+    }
+}

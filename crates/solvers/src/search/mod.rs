@@ -1,0 +1,296 @@
+//! The search for large games: tests with null windows, on every thread, over a table that may forget.
+//!
+//! A test runs in rounds of growing length. Between two rounds no thread is running, so the table can grow, and trials
+//! can change the way that moves are ordered. A new round loses little, since the last one's results are in the table.
+
+mod ordering;
+mod probes;
+mod round;
+mod scale;
+mod table;
+mod trials;
+mod worker;
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use hissho_base::{Diagnostic, Severity, memory, watch};
+use hissho_rules::{Halt, Key, Rules, Step};
+
+use super::claims::Sample;
+use super::{Method, threats};
+use ordering::Style;
+use scale::LIMIT;
+use table::{Entry, NO_MOVE, SharedTable, hash};
+use worker::{MARKS, Shared, Stop, Worker};
+
+const HELPER_STACK: usize = 8 << 20;
+
+/// Sizes that tests make tiny.
+#[derive(Clone, Copy)]
+pub struct Tuning {
+    /// Moves that the plain search may make before this one takes over.
+    pub plain_moves: u64,
+    /// Positions in a test's first round, which runs on one thread.
+    pub first_round: u64,
+    pub first_trial: u64,
+    pub table_bytes: usize,
+    pub most_table_bytes: usize,
+    pub recent_bytes: usize,
+    /// A game with so many moves at the root is searched for a sequence of threats.
+    pub wide: usize,
+    /// Nodes within which a part's form must come, for a search to take the part for small.
+    pub small_part: u64,
+    /// The most memory for a worker that builds a database.
+    pub worker_bytes: usize,
+    /// Moves that the path of a search for Grundy values may hold.
+    pub path_moves: usize,
+}
+
+impl Default for Tuning {
+    fn default() -> Tuning {
+        Tuning {
+            plain_moves: 20_000,
+            first_round: 2_000,
+            first_trial: 60_000,
+            recent_bytes: 1 << 20,
+            table_bytes: 1 << 20,
+            most_table_bytes: usize::MAX,
+            wide: 40,
+            small_part: 20_000,
+            worker_bytes: usize::MAX,
+            path_moves: 1 << 21,
+        }
+    }
+}
+
+pub struct Search<K> {
+    tuning: Tuning,
+    table: SharedTable<K>,
+    /// The main thread's comes first.
+    workers: Vec<Worker<K>>,
+    marks: Vec<AtomicU64>,
+    trials: trials::Trials,
+    root: K,
+    can_grow: bool,
+    /// How many the table has been given, and how many of those before the present root.
+    entries: u64,
+    earlier_entries: u64,
+}
+
+/// What is known of the root's value.
+#[derive(Clone, Copy)]
+struct Range {
+    lower: i32,
+    upper: i32,
+}
+
+impl<K: Key> Search<K> {
+    pub fn new(rules: &mut dyn Rules<K>, tuning: Tuning) -> Step<Search<K>, K> {
+        let main = Worker::new(rules.fork()?, rules.nature(), Style::first(rules.nature()), tuning.recent_bytes);
+        let (table, trials) = (SharedTable::new(tuning.table_bytes), trials::Trials::new(tuning.first_trial));
+        Ok(Search {
+            tuning,
+            table,
+            workers: vec![main],
+            marks: Vec::new(),
+            trials,
+            root: K::ZERO,
+            can_grow: true,
+            entries: 0,
+            earlier_entries: 0,
+        })
+    }
+
+    /// Hands over the positions at which `known` rules were met since the last call.
+    pub fn drain_claims_into(&mut self, sample: &mut Sample<K>) {
+        for worker in &mut self.workers {
+            worker.claims.drain_into(sample);
+        }
+    }
+
+    /// The score, or 1, 0 or -1. `None` if the game does not suit this search.
+    pub fn value(&mut self, rules: &mut dyn Rules<K>, root: K) -> Step<Option<(i64, Method)>, K> {
+        let (mut range, is_scoring) = (self.begin(root), rules.nature().is_scoring);
+        let is_open = |range: Range| {
+            if is_scoring { range.lower < range.upper } else { range.lower.signum() < range.upper.signum() }
+        };
+        if is_open(range)
+            && !is_scoring
+            && let Some(value) = self.by_threats(rules, root)?
+        {
+            return Ok(Some((value, Method::ProofNumbers)));
+        }
+        let mut stride = 1;
+        while is_open(range) {
+            let threshold = match (range.lower > -LIMIT, range.upper < LIMIT) {
+                _ if !is_scoring => i32::from(range.upper > 0),
+                (false, false) => 1,
+                // Steps that grow find a far value quickly, and a near one with no test wasted.
+                (true, false) => (range.lower + stride / 4 + 1).min(LIMIT - 1),
+                (false, true) => (range.upper - stride / 4).max(2 - LIMIT),
+                (true, true) => (range.lower + range.upper + 1).div_euclid(2),
+            };
+            stride = (2 * stride).min(LIMIT);
+            if !self.narrow(rules, &mut range, threshold)? {
+                return Ok(None);
+            }
+        }
+        Ok(Some((if is_scoring { range.lower } else { range.lower.signum() }.into(), Method::NullWindows)))
+    }
+
+    /// The moves to the end of a position whose outcome is `sign`, 1 or -1.
+    pub fn distance(&mut self, rules: &mut dyn Rules<K>, root: K, sign: i32) -> Step<Option<u64>, K> {
+        let (mut range, has_parity) = (self.begin(root), self.workers[0].scale.has_parity);
+        loop {
+            // The fewest and the most moves that it can still be.
+            let (near, far) =
+                if sign > 0 { (range.upper, range.lower.max(1)) } else { (-range.lower, (-range.upper).max(1)) };
+            let (mut fewest, mut most) = (LIMIT - near, LIMIT - far);
+            let is_possible = |moves: i32| !has_parity || (moves % 2 == 1) == (sign > 0);
+            fewest += i32::from(!is_possible(fewest));
+            most -= i32::from(!is_possible(most) && far > 1);
+            if fewest >= most {
+                return Ok((far > 1).then_some(most as u64));
+            }
+            // Near ends are cheap to rule out, so the tests work outward until they can halve what is left.
+            let moves = ((fewest + most) / 2).min(2 * fewest + 2);
+            let moves = (moves - i32::from(!is_possible(moves))).clamp(fewest, most - 1);
+            if !self.narrow(rules, &mut range, if sign > 0 { LIMIT - moves } else { moves + 1 - LIMIT })? {
+                return Ok(None);
+            }
+        }
+    }
+
+    fn begin(&mut self, root: K) -> Range {
+        if std::mem::replace(&mut self.root, root) != root {
+            self.workers.iter_mut().for_each(Worker::forget_levels);
+            self.earlier_entries = self.entries + self.workers.iter().map(|worker| worker.new_entries).sum::<u64>();
+        }
+        let entry = self.table.get(&root, hash(&root));
+        Range { lower: entry.lower(), upper: entry.upper() }
+    }
+
+    fn by_threats(&mut self, rules: &mut dyn Rules<K>, root: K) -> Step<Option<i64>, K> {
+        let Some(fork) = &mut self.workers[0].fork else { return Ok(None) };
+        let Some((value, moves)) = threats::prove(&mut **fork, rules, root, self.tuning.wide)? else { return Ok(None) };
+        let bound = (LIMIT - moves.min(LIMIT as usize) as i32).max(1);
+        let (lower, upper) = if value > 0 { (bound, LIMIT) } else { (-LIMIT, -bound) };
+        self.table.put(&root, hash(&root), Entry::new(lower, upper, NO_MOVE, u64::MAX));
+        Ok(Some(value))
+    }
+
+    /// Tests the root, and says whether the game suits this search.
+    fn narrow(&mut self, rules: &mut dyn Rules<K>, range: &mut Range, threshold: i32) -> Step<bool, K> {
+        let is_scoring = rules.nature().is_scoring;
+        let bound = self.test(rules, threshold).map_err(|halt| match *halt {
+            Halt::Error(error) if error.severity >= Severity::Limit => range.told(error, is_scoring).into(),
+            halt => Box::new(halt),
+        })?;
+        match bound {
+            Some(bound) if bound >= threshold => range.lower = bound,
+            Some(bound) => range.upper = bound,
+            None => {}
+        }
+        Ok(bound.is_some())
+    }
+
+    fn test(&mut self, rules: &mut dyn Rules<K>, threshold: i32) -> Step<Option<i32>, K> {
+        let (mut length, mut threads, mut room) = (self.tuning.first_round, 1, self.table.capacity());
+        loop {
+            // A round ends before it can overfill a table that could grow. Most positions take no entry, so how long
+            // that is has to be found by trying.
+            room = if self.grow_table() { self.table.capacity() } else { room.saturating_mul(2) };
+            self.trials.hold_if_due(&mut self.workers, rules)?;
+            let most = length
+                .min(if self.can_grow { room } else { u64::MAX })
+                .min(self.trials.positions_until_due(&self.workers[0]));
+            match self.round(rules, threshold, threads, most.max(1)) {
+                Ok(bound) => return Ok(Some(bound)),
+                Err(Stop::Unsuited) => return Ok(None),
+                Err(_) => self.workers[0].halt.take().map_or(Ok(()), Err)?,
+            }
+            length = length.saturating_mul(8);
+            threads = self.hire(rules)?;
+        }
+    }
+
+    /// Gives the number of threads that can work.
+    fn hire(&mut self, rules: &mut dyn Rules<K>) -> Step<usize, K> {
+        let (nature, main) = (rules.nature(), &self.workers[0]);
+        let threads = if main.fork.is_some() { nature.threads.max(1) } else { 1 };
+        while self.workers.len() < threads {
+            let history = self.workers[0].history.clone();
+            self.workers.push(Worker {
+                history,
+                ..Worker::new(rules.fork()?, nature, self.workers[0].style, self.tuning.recent_bytes)
+            });
+            self.marks.resize_with(MARKS, AtomicU64::default);
+        }
+        Ok(threads)
+    }
+
+    fn round(&mut self, rules: &mut dyn Rules<K>, threshold: i32, threads: usize, most: u64) -> Result<i32, Stop> {
+        let (root, is_over) = (self.root, AtomicBool::new(false));
+        let shared =
+            Shared { table: &self.table, marks: if threads > 1 { &self.marks } else { &[] }, is_over: &is_over };
+        let (main, helpers) = self.workers[..threads].split_first_mut().expect("there is a main thread");
+        let help = |helper: &mut Worker<K>| {
+            let answer = helper.test(&shared, None, root, threshold, u64::MAX).ok();
+            is_over.fetch_or(answer.is_some(), Relaxed);
+            watch::publish_positions();
+            answer
+        };
+        std::thread::scope(|scope| {
+            // A thread that cannot be started, or that meets what only the interpreter can do, is just not there.
+            let start =
+                |helper| std::thread::Builder::new().stack_size(HELPER_STACK).spawn_scoped(scope, || help(helper)).ok();
+            let running: Vec<_> = helpers.iter_mut().filter_map(start).collect();
+            let own = memory::with_ample_stack(|| main.test(&shared, Some(rules), root, threshold, most));
+            is_over.store(true, Relaxed);
+            let helped = running.into_iter().filter_map(|thread| thread.join().ok().flatten()).last();
+            if own == Err(Stop::Paused) { helped.ok_or(Stop::Paused) } else { own }
+        })
+    }
+
+    /// Fourfold when it is half full, for as long as memory allows. The old table stands while the new one is filled.
+    /// Says whether it was that full.
+    fn grow_table(&mut self) -> bool {
+        self.entries += self.workers.iter_mut().map(|worker| std::mem::take(&mut worker.new_entries)).sum::<u64>();
+        if !self.can_grow || self.entries < self.table.capacity() / 2 {
+            return false;
+        }
+        // A small table is faster, and what was cheap to learn about earlier roots is cheap to learn again.
+        if self.earlier_entries > self.entries / 4 * 3 {
+            (self.entries, self.earlier_entries) = (self.table.thin(self.table.capacity() / 8), 0);
+            return true;
+        }
+        let (bytes, most) = (self.table.bytes(), (memory::available() / 8 * 7).saturating_sub(4 * memory::HUGE_PAGE));
+        let most = most.min(self.tuning.most_table_bytes);
+        self.can_grow = 12 * bytes < most;
+        if most > bytes + bytes / 4 {
+            self.table = self.table.resized(if self.can_grow { 4 * bytes } else { most });
+        }
+        true
+    }
+}
+
+impl Range {
+    /// Adds what is known so far to the news that time has run out.
+    fn told(self, error: Diagnostic, is_scoring: bool) -> Diagnostic {
+        let known = match (self.lower, self.upper) {
+            (lower, upper) if lower == -LIMIT && upper == LIMIT => {
+                return error.note("nothing is known of the value yet");
+            }
+            (lower, LIMIT) if is_scoring => format!("the value is at least {lower}"),
+            (lower, upper) if is_scoring && lower == -LIMIT => format!("the value is at most {upper}"),
+            (lower, upper) if is_scoring => format!("the value is from {lower} to {upper}"),
+            (lower @ 2.., _) => format!("the player to move wins within {} moves", LIMIT - lower),
+            (_, upper @ ..-1) => format!("the player to move loses within {} moves", LIMIT + upper),
+            (0.., _) => "the player to move does not lose".to_owned(),
+            (_, ..1) => "the player to move does not win".to_owned(),
+            _ => return error,
+        };
+        error.note(format!("known so far, of the position being searched: {known}"))
+    }
+}

@@ -1,0 +1,305 @@
+//! One thread of the search: is this position worth at least so much? (Alpha-beta with a null window.)
+//!
+//! Every answer is a bound that rests on a finite tree, so it is right also where endless play would be a draw.
+//! Threads search the same tree, and one puts off a move while another is in it (Weill's ABDADA).
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use hissho_base::watch;
+use hissho_rules::{Edge, GOES_ON, Hints, Key, MoveId, Rules, Step, Wanted};
+
+use super::ordering::Candidate;
+use super::scale::LIMIT;
+use super::table::{Entry, NO_MOVE, SharedTable, hash};
+use super::worker::{DEEPEST, Level, MARKS, Shared, Stop, Worker};
+
+/// Positions between two looks at the clock and at the other threads.
+const POLL: u64 = 256;
+/// What a subtree must usually cost, in positions, for threads to mark it as taken.
+const WORTH_SHARING: u32 = 48;
+const MOST_SAMPLES: usize = 1 << 15;
+
+impl<K: Key> Worker<K> {
+    /// `rules` is for the main thread. It pauses after `most` more positions.
+    pub fn test(
+        &mut self,
+        shared: &Shared<K>,
+        rules: Option<&mut dyn Rules<K>>,
+        root: K,
+        threshold: i32,
+        most: u64,
+    ) -> Result<i32, Stop> {
+        self.edges.clear();
+        self.candidates.clear();
+
+        let (charged, pause_at) = ((self.positions, self.nodes), self.positions.saturating_add(most));
+        let mut round = Round {
+            poll_at: self.positions + POLL.min(most),
+            worker: self,
+            shared,
+            rules: rules.map(|it| it as _),
+            charged,
+            pause_at,
+        };
+        let answer = match round.worker.scale.answer(threshold) {
+            Some(bound) => Ok(bound),
+            None => round.test(root, hash(&root), threshold, 0),
+        };
+        round.charge().and(answer)
+    }
+}
+
+type Ask<'a, T, K> = &'a mut dyn FnMut(&mut dyn Rules<K>, &mut Vec<Edge<K>>) -> Step<T, K>;
+
+pub struct Round<'a, K> {
+    pub worker: &'a mut Worker<K>,
+    pub shared: &'a Shared<'a, K>,
+    rules: Option<&'a mut (dyn Rules<K> + 'a)>,
+    charged: (u64, u64),
+    poll_at: u64,
+    pause_at: u64,
+}
+
+impl<K: Key> Round<'_, K> {
+    /// For where the machine code has given up.
+    #[inline(never)]
+    fn ask_rules<T>(&mut self, ask: Ask<T, K>) -> Result<T, Stop> {
+        let Some(rules) = &mut self.rules else { return Err(Stop::Halted) };
+        ask(&mut **rules, &mut self.worker.edges).map_err(|halt| {
+            self.worker.halt = Some(halt);
+            Stop::Halted
+        })
+    }
+
+    /// Gives the value of a position that has no move, and otherwise `GOES_ON`. Plain words stay in registers.
+    #[inline(always)]
+    pub fn list(&mut self, key: K, wanted: Wanted) -> Result<i64, Stop> {
+        let before = self.worker.edges.len();
+        let stuck = match self.worker.fork.as_mut().map(|fork| fork.list(key, wanted, &mut self.worker.edges)) {
+            Some(Ok(stuck)) => stuck.unwrap_or(GOES_ON),
+            _ => self.ask_rules(&mut |rules, edges| rules.list(key, wanted, edges))?.unwrap_or(GOES_ON),
+        };
+        self.worker.nodes += (self.worker.edges.len() - before) as u64;
+        Ok(stuck)
+    }
+
+    #[inline(always)]
+    pub fn hints(&mut self, key: K) -> Result<Hints, Stop> {
+        match self.worker.fork.as_mut().map(|fork| fork.hints(key)) {
+            Some(Ok(hints)) => Ok(hints),
+            _ => self.ask_rules(&mut |rules, _| rules.hints(key)),
+        }
+    }
+
+    /// Whether the positions at this depth are looked for in the shared table, and not among the recent ones.
+    #[inline(always)]
+    pub fn is_far(&self, depth: usize) -> bool {
+        self.worker.levels[depth].usual_work() >= self.worker.style.shared_from()
+    }
+
+    #[inline(always)]
+    pub fn table(&self, is_far: bool) -> &SharedTable<K> {
+        if is_far { self.shared.table } else { &self.worker.recent }
+    }
+
+    fn charge(&mut self) -> Result<(), Stop> {
+        let now = (self.worker.positions, self.worker.nodes);
+        let (positions, nodes) = (now.0 - self.charged.0, now.1 - std::mem::replace(&mut self.charged, now).1);
+        if self.rules.is_some() {
+            return self.ask_rules(&mut |rules, _| rules.charge(positions, nodes));
+        }
+        watch::add_positions(positions);
+        Ok(())
+    }
+
+    #[cold]
+    fn poll(&mut self, depth: usize) -> Result<(), Stop> {
+        self.poll_at = self.pause_at.min(self.worker.positions + POLL);
+        self.charge()?;
+        if self.worker.positions >= self.pause_at || self.shared.is_over.load(Relaxed) {
+            return Err(Stop::Paused);
+        }
+        let shared_levels = self.worker.levels[..depth].iter().take_while(|level| level.usual_work() >= WORTH_SHARING);
+        let is_settled =
+            |level: &Level<K>| self.shared.table.get(&level.key, hash(&level.key)).answer(level.threshold).is_some();
+        match shared_levels.take(self.shared.marks.len()).position(is_settled) {
+            Some(depth) => Err(Stop::SettledAt(depth as u16)),
+            None => Ok(()),
+        }
+    }
+
+    /// Gives at least `threshold` and at most the value, or less than `threshold` and at least the value.
+    fn test(&mut self, key: K, key_hash: u64, threshold: i32, depth: usize) -> Result<i32, Stop> {
+        let (scale, first, candidates) = (self.worker.scale, self.worker.edges.len(), self.worker.candidates.len());
+        if self.worker.positions >= self.poll_at {
+            self.poll(depth)?;
+        }
+        self.table(self.is_far(depth)).prefetch(key_hash);
+        self.worker.positions += 1;
+        // 1. List the moves, as far as one that wins at once.
+        let answer = match self.list(key, Wanted::until_won(scale.is_scoring))? {
+            GOES_ON if let Some(id) = self.winning_move() => {
+                self.worker.levels[depth].refutation = Some(id);
+                Ok(LIMIT - 1)
+            }
+            GOES_ON => self.search(key, key_hash, threshold, depth, first),
+            stuck => scale.ending(stuck).ok_or(Stop::Unsuited),
+        };
+        self.worker.edges.truncate(first);
+        self.worker.candidates.truncate(candidates);
+        answer
+    }
+
+    /// Of the list that was just made, which is not empty.
+    #[inline(always)]
+    pub fn winning_move(&self) -> Option<MoveId> {
+        self.worker.edges.last().filter(|last| last.wins_at_once() && !self.worker.scale.is_scoring).map(Edge::id)
+    }
+
+    /// Whether this one move wins at once there, which is far cheaper to ask than all of them.
+    #[inline(always)]
+    pub fn is_won_by(&mut self, key: K, id: MoveId) -> Result<bool, Stop> {
+        let first = self.worker.edges.len();
+        self.list(key, Wanted::only(id))?;
+        let wins = self.worker.edges.len() > first && self.winning_move().is_some();
+        self.worker.edges.truncate(first);
+        Ok(wins)
+    }
+
+    /// The position's moves are the edges from `first` on.
+    #[inline(always)]
+    fn search(&mut self, key: K, key_hash: u64, threshold: i32, depth: usize, first: usize) -> Result<i32, Stop> {
+        // 2. Look the position up, and where that has paid, its representative under the symmetries.
+        let (table, began) = (self.shared.table, self.worker.positions);
+        let level = &mut self.worker.levels[depth];
+        (level.key, level.threshold) = (key, threshold);
+        let is_far = self.is_far(depth);
+        let entry = self.table(is_far).get(&key, key_hash);
+        if let Some(bound) = entry.answer(threshold) {
+            return Ok(bound);
+        }
+        let twin = if self.worker.nature.trusted_symmetries > 0 && is_far { self.twin(key, depth)? } else { None };
+        if let Some(bound) = twin.and_then(|twin| table.get(&twin, hash(&twin)).answer(threshold)) {
+            self.worker.levels[depth].symmetry_hits += 1;
+            return Ok(bound);
+        } else if depth == DEEPEST {
+            return Err(Stop::Unsuited);
+        }
+        // 3. Try the moves.
+        let (bound, best) = match self.try_moves(key, threshold, depth, first, entry.best()) {
+            Err(Stop::SettledAt(at)) if usize::from(at) == depth => {
+                return table.get(&key, key_hash).answer(threshold).ok_or(Stop::Paused);
+            }
+            Err(Stop::Paused) => {
+                // The largest subtrees end too seldom to say what they usually take.
+                let level = &mut self.worker.levels[depth];
+                level.work = level.work.max(16 * (self.worker.positions - began).min(1 << 24) as u32);
+                return Err(Stop::Paused);
+            }
+            tried => tried?,
+        };
+        // 4. Keep the result.
+        let (work, worker) = (self.worker.positions - began + 1, &mut *self.worker);
+        let level = &mut worker.levels[depth];
+        level.work = level.work - level.work / 16 + work.min(1 << 24) as u32;
+        let (lower, upper) = if bound >= threshold { (bound, LIMIT) } else { (-LIMIT, bound) };
+        if !is_far {
+            worker.recent.put_recent(&key, key_hash, Entry::new(lower, upper, best, 0));
+        }
+        if is_far || work >= u64::from(worker.style.shared_from()) {
+            worker.new_entries += u64::from(table.put(&key, key_hash, Entry::new(lower, upper, best, work)));
+        }
+        if let Some(twin) = twin {
+            worker.new_entries += u64::from(table.put(&twin, hash(&twin), Entry::new(lower, upper, NO_MOVE, work)));
+        }
+        // By depth, not by its own work: the tests that took long are those that suit this style least.
+        let is_sampled =
+            (worker.levels[depth + 1].usual_work()..worker.levels[depth].usual_work()).contains(&worker.sample_size);
+        if is_sampled && worker.samples.len() < MOST_SAMPLES {
+            worker.samples.push((key, threshold));
+        }
+        Ok(bound)
+    }
+
+    /// The representative, if it is another position and worth looking for at this depth.
+    #[inline(always)]
+    fn twin(&mut self, key: K, depth: usize) -> Result<Option<K>, Stop> {
+        let level = &mut self.worker.levels[depth];
+        let cost = (u64::from(level.symmetry_tries) * 2) << self.worker.nature.trusted_symmetries.min(4);
+        if u64::from(level.symmetry_hits + 32) * u64::from(level.usual_work()) < cost
+            || level.symmetry_tries == u32::MAX
+        {
+            return Ok(None);
+        }
+        level.symmetry_tries += 1;
+        // The whole rules also spot-check the symmetries.
+        let twin = match (&self.rules, &mut self.worker.fork) {
+            (None, Some(fork)) => fork.representative(key).unwrap_or(key),
+            _ => self.ask_rules(&mut |rules, _| rules.representative(key))?,
+        };
+        Ok((twin != key).then_some(twin))
+    }
+
+    /// Gives the bound, and the index of the move that reached the threshold.
+    #[inline(always)]
+    fn try_moves(
+        &mut self,
+        key: K,
+        threshold: i32,
+        depth: usize,
+        first: usize,
+        hinted: usize,
+    ) -> Result<(i32, usize), Stop> {
+        let (scale, start) = (self.worker.scale, self.worker.candidates.len());
+        let (mut bound, best) = self.gather(key, threshold, depth, first, hinted)?;
+        if bound >= threshold {
+            return Ok((bound, best));
+        }
+        let is_shared = !self.shared.marks.is_empty() && self.worker.levels[depth + 1].usual_work() >= WORTH_SHARING;
+        let (end, mut failures) = (self.worker.candidates.len(), 0);
+        self.worker.levels[depth + 1].refutation = None;
+        let mut at = start;
+        while at < self.worker.candidates.len() {
+            let candidate = if at < end { self.pick(at, end, first, depth) } else { self.worker.candidates[at] };
+            let edge = self.worker.edges[first + candidate.index()];
+            let refutation = self.worker.levels[depth + 1].refutation;
+            let value = match refutation {
+                // The reply that refuted a sibling often wins here too.
+                Some(id) if self.is_won_by(edge.to, id)? && candidate.needed < LIMIT => Some(LIMIT - 1),
+                _ if is_shared => self.test_shared(edge.to, candidate, depth + 1, at < end && failures > 0)?,
+                _ => Some(self.test(edge.to, candidate.hash, candidate.needed, depth + 1)?),
+            };
+            at += 1;
+            let Some(value) = value else {
+                self.worker.candidates.push(candidate);
+                continue;
+            };
+            let worth = scale.worth(&edge, value).ok_or(Stop::Unsuited)?;
+            if worth >= threshold {
+                self.worker.history.reward(candidate, failures);
+                return Ok((worth, candidate.index()));
+            }
+            bound = bound.max(worth);
+            // A move that loses at once says nothing of how good it is elsewhere.
+            if scale.is_scoring || value != LIMIT - 1 {
+                self.worker.history.punish(candidate);
+                failures += 1;
+            }
+        }
+        Ok((bound, NO_MOVE))
+    }
+
+    /// Gives nothing if another thread is in that subtree and it may be put off.
+    #[inline(never)]
+    fn test_shared(&mut self, key: K, candidate: Candidate, depth: usize, may_wait: bool) -> Result<Option<i32>, Stop> {
+        let hash = candidate.hash;
+        let mark = &self.shared.marks[(hash >> 40) as usize % MARKS];
+        if may_wait && mark.load(Relaxed) == hash {
+            return Ok(None);
+        }
+        mark.store(hash, Relaxed);
+        let answer = self.test(key, hash, candidate.needed, depth);
+        mark.store(0, Relaxed);
+        answer.map(Some)
+    }
+}
