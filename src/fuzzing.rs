@@ -2,14 +2,17 @@
 //!
 //! In this build the checksums of stored files are not looked at, since hardly any input would get past them.
 
-use std::sync::mpsc;
 use std::time::Duration;
 
-use hissho_base::watch::{self, Reason};
-use hissho_base::{Result, Sources, memory, mistake, text};
+use hissho_base::{Result, Sources, text};
 use hissho_language::check;
 use hissho_presentation::render;
 use hissho_stored::proof;
+
+use crate::{Rules, Session, Settings};
+
+#[global_allocator]
+static ALLOCATOR: crate::CountingAllocator = crate::CountingAllocator;
 
 fn message<T>(result: Result<T>, sources: &Sources) -> Option<String> {
     result
@@ -19,17 +22,13 @@ fn message<T>(result: Result<T>, sources: &Sources) -> Option<String> {
 
 /// As with `--timeout` and `--memory`.
 fn limited<T>(work: impl FnOnce() -> T) -> T {
-    memory::set_limit(1 << 30, || std::process::abort());
-    watch::reset();
-    let (done, timer) = mpsc::channel::<()>();
-    std::thread::scope(|scope| {
-        scope.spawn(move || {
-            if timer.recv_timeout(Duration::from_millis(300)) == Err(mpsc::RecvTimeoutError::Timeout) {
-                watch::stop(Reason::Timeout);
-            }
-        });
-        (work(), drop(done)).0
-    })
+    let session = limited_session();
+    let _timer = session.start_timer();
+    session.state().enter(work)
+}
+
+fn limited_session() -> Session {
+    Session::new(Settings { memory: Some(1 << 30), time: Some(Duration::from_millis(300)), ..Settings::default() })
 }
 
 /// Reads and checks a script.
@@ -37,13 +36,13 @@ pub fn check(bytes: &[u8]) -> Option<String> {
     let script = check::Input { name: "fuzzed".to_owned(), path: None, text: text::decode(bytes) };
     let (request, sources) =
         (check::Request { script, loads: Vec::new(), library: check::Library::Unseen }, Sources::default());
-    message(check::check(request, &sources, &|_| Err(mistake!("no files"))), &sources)
+    limited(|| message(check::check(request, &sources, check::no_files()), &sources))
 }
 
 /// Verifies a proof.
 pub fn proof(bytes: &[u8]) -> Option<String> {
     let (path, sources) = ("fuzzed".as_ref(), Sources::default());
-    message(limited(|| proof::verify(&proof::Proof::read(path, bytes)?, path, &sources)), &sources)
+    limited(|| message(proof::Proof::read(path, bytes).and_then(|it| proof::verify(&it, path, &sources)), &sources))
 }
 
 /// Opens the database of a script's first `tabulate(p, "DIRECTORY")`, and runs the rest. The bytes are the manifest, the
@@ -56,5 +55,5 @@ pub fn database(script: &str, bytes: &[u8]) -> Option<String> {
         rest = rest.get(end + 4..).unwrap_or_default();
     }
     let script = script.replace("DIRECTORY", folder.path().to_str()?);
-    limited(|| crate::Rules::from_text(&script)).err().map(|error| error.to_string())
+    Rules::new(&limited_session()).load_text(&script).err().map(|error| error.to_string())
 }

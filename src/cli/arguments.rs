@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand};
-use hissho_database::cluster::Cluster;
-use hissho_engine::{Backend, Options, cores};
+use hissho_engine::Backend;
+
+use crate::Settings;
+use crate::system::watchdog;
 
 /// A small language for games, with exact solvers.
 #[derive(Parser)]
@@ -110,9 +112,6 @@ pub struct Flags {
     /// A file with the secret that a cluster's processes share; only one on loopback needs none
     #[arg(long, global = true, value_name = "FILE", requires = "hosts")]
     pub secret: Option<PathBuf>,
-    /// What those three make.
-    #[arg(skip)]
-    pub cluster: Option<Cluster>,
     /// How `test` runs one file in a process of its own.
     #[arg(long, hide = true)]
     pub test_file: Option<PathBuf>,
@@ -122,12 +121,16 @@ pub struct Flags {
 }
 
 impl Flags {
-    pub fn options(&self) -> Options {
-        /// More threads than cores only get in each other's way, and each takes memory.
-        const MOST_PER_CORE: usize = 4;
-        let cores = cores();
-        let threads = self.threads.map_or(cores, |threads| (threads as usize).min(MOST_PER_CORE * cores));
-        Options { backend: self.backend, seed: self.seed, threads, ..Options::default() }
+    pub fn settings(&self) -> Settings {
+        let default = Settings::default();
+        Settings {
+            memory: Some(self.memory.unwrap_or_else(watchdog::half_of_memory)),
+            time: self.timeout,
+            threads: self.threads.map_or(default.threads, |threads| threads as usize),
+            backend: self.backend,
+            seed: self.seed,
+            ..default
+        }
     }
 }
 

@@ -4,28 +4,32 @@ mod arguments;
 mod testing;
 mod verify;
 
-use std::cell::Cell;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use clap::{CommandFactory, Parser};
 use hissho_base::{Diagnostic, Result, Severity, Sources, text, watch};
 use hissho_database::cluster::{Cluster, Hosts, Secret};
-use hissho_engine::{Console, Disk, Engine};
-use hissho_language::check::{self, Input, LIBRARY, Library, Request};
+use hissho_engine::Engine;
+use hissho_language::check::tree::Program;
+use hissho_language::check::{Input, LIBRARY, Library, Request};
 use hissho_language::interp::Machine;
-use hissho_language::lint;
 use hissho_language::value::Value;
+use hissho_language::{check, lint};
 use hissho_presentation::render;
 
-use crate::repl;
-use crate::system::watchdog::{self, Scope, Task};
-use crate::system::{files, terminal};
+use crate::system::context::{Context, Output};
+use crate::system::watchdog::{Scope, Task};
+use crate::system::{scripts, terminal, watchdog};
+use crate::{Session, Settings, repl};
 use arguments::{Arguments, Command, Flags};
-use testing::Tally;
+use testing::Scorer;
 
 /// Runs the command that the process was given, and exits with its code.
 pub fn main() -> ! {
-    let Arguments { command, files, mut flags } = Arguments::parse();
+    let Arguments { command, files, flags } = Arguments::parse();
     terminal::set_style(flags.json, flags.color);
     let command = match command {
         Some(command) if files.is_empty() => command,
@@ -37,41 +41,47 @@ pub fn main() -> ! {
     };
     let is_interactive = matches!(command, Command::Repl { .. } | Command::Play { .. });
     let runs_test_files = matches!(command, Command::Test { .. }) && flags.test_file.is_none();
-    let timeout = flags.timeout.filter(|_| !runs_test_files);
-    let scope = if is_interactive { Scope::Task } else { Scope::Process };
-    watchdog::start(flags.memory, timeout, scope, !runs_test_files);
-    flags.cluster = cluster(&flags).unwrap_or_else(|error| terminal::exit(reported(&error, &Sources::default())));
-    let ended = match command {
-        Command::Run { files } => Ok(run(&files, &flags)),
-        Command::Eval { expression, load } => Ok(execute(Ok(of_expression(expression, load)), &flags, Mode::Eval)),
-        Command::Repl { file } => {
-            repl::run(file.as_deref(), flags.options(), flags.cluster.as_ref()).map(|()| Severity::Note)
+    let time = flags.timeout.filter(|_| !runs_test_files);
+    let session = Session::new(Settings { time, ..flags.settings() });
+    watchdog::start(&session, if is_interactive { Scope::Task } else { Scope::Process }, !runs_test_files);
+    let severity = session.state().enter(|| {
+        let ended = obey(command, &flags, &session);
+        let severity = ended.unwrap_or_else(|error| reported(&error, &Sources::default()));
+        if flags.stats && flags.test_file.is_none() {
+            let note = format!("the solvers expanded {}", text::counted(watch::all_positions(), "position"));
+            terminal::report(&Diagnostic::new(Severity::Note, note), &Sources::default());
         }
-        Command::Play { expression, load } => Ok(execute(Ok(of_expression(expression, load)), &flags, Mode::Play)),
-        Command::Completions { shell } => completions(shell).map(|()| Severity::Note),
-        Command::Test { .. } if let Some(path) = &flags.test_file => testing::run_file(path, &flags),
-        Command::Test { paths } => testing::run_all(&paths),
-        Command::Check { files } => check(&files, &flags),
-        Command::Verify { file, rules } => {
-            let sources = Sources::default();
-            Ok(verify::verify(&file, rules, &sources)
-                .map_or_else(|error| reported(&error, &sources), |()| Severity::Note))
-        }
-        Command::Examples { name } => examples(name.as_deref()).map(|()| Severity::Note),
-    };
-    let severity = ended.unwrap_or_else(|error| reported(&error, &Sources::default()));
-    if flags.stats && flags.test_file.is_none() {
-        let note = format!("the solvers expanded {}", text::counted(watch::all_positions(), "position"));
-        terminal::report(&Diagnostic::new(Severity::Note, note), &Sources::default());
-    }
+        severity
+    });
     terminal::exit(severity)
 }
 
-fn cluster(flags: &Flags) -> Result<Option<Cluster>> {
+/// Gives [`Severity::Note`] if all went well. Any other severity has been reported.
+fn obey(command: Command, flags: &Flags, session: &Session) -> Result<Severity> {
+    let context = &Context { session: session.clone(), cluster: cluster(flags, session)?.map(Arc::new) };
+    match command {
+        Command::Run { files } => Ok(run(&files, context)),
+        Command::Eval { expression, load } => Ok(execute(Ok(of_expression(expression, load)), context, Mode::Eval)),
+        Command::Repl { file } => repl::run(file.as_deref(), context).map(|()| Severity::Note),
+        Command::Play { expression, load } => Ok(execute(Ok(of_expression(expression, load)), context, Mode::Play)),
+        Command::Completions { shell } => completions(shell).map(|()| Severity::Note),
+        Command::Test { .. } if let Some(path) = &flags.test_file => testing::run_file(path, context),
+        Command::Test { paths } => testing::run_all(&paths),
+        Command::Check { files } => check(&files, context),
+        Command::Verify { file, rules } => {
+            let sources = Sources::default();
+            let verified = verify::verify(session, &file, rules, &sources);
+            Ok(verified.map_or_else(|error| reported(&error, &sources), |()| Severity::Note))
+        }
+        Command::Examples { name } => examples(name.as_deref()).map(|()| Severity::Note),
+    }
+}
+
+fn cluster(flags: &Flags, session: &Session) -> Result<Option<Cluster>> {
     let Some((path, process)) = flags.hosts.as_ref().zip(flags.process) else { return Ok(None) };
-    let file = files::read(path)?;
+    let file = scripts::read(session, path)?;
     let hosts = Hosts::parse(&file.name, &file.text, process)?;
-    let secret = flags.secret.as_deref().map(|path| Secret::new(&files::read(path)?.text)).transpose()?;
+    let secret = flags.secret.as_deref().map(|path| Secret::new(&scripts::read(session, path)?.text)).transpose()?;
     Cluster::new(hosts, secret).map(Some)
 }
 
@@ -85,59 +95,23 @@ enum Mode<'a> {
     Eval,
     /// The last value is a position to play.
     Play,
-    /// Prints nothing, and goes on after a failed `assert`.
-    Test(&'a Cell<Tally>),
+
+    Test(&'a Arc<Scorer>),
 }
 
-struct Screen<'a> {
-    sources: &'a Sources,
-    mode: Mode<'a>,
-    has_written: Cell<bool>,
-    cluster: Option<&'a Cluster>,
+/// Writes a script's values to standard output.
+struct Printer {
+    /// Until something has been written.
+    writes_none: AtomicBool,
 }
 
-impl Console for Screen<'_> {
+impl Output for Printer {
     fn show(&self, value: &Value) -> Result<()> {
-        let is_silent = match (self.mode, value) {
-            (Mode::Test(_), _) => true,
-            (Mode::Eval, Value::None) => self.has_written.get(),
-            (_, value) => matches!(value, Value::None),
-        };
-        if is_silent {
+        if matches!(value, Value::None) && !self.writes_none.load(Relaxed) {
             return Ok(());
         }
-        self.has_written.set(true);
+        self.writes_none.store(false, Relaxed);
         terminal::write_value(value)
-    }
-
-    fn print(&self, line: &str) -> Result<()> {
-        self.show(&line.into())
-    }
-
-    fn disk(&self) -> Option<&dyn Disk> {
-        Some(&files::LocalDisk)
-    }
-
-    fn cluster(&self) -> Option<&Cluster> {
-        self.cluster
-    }
-
-    fn note(&self, note: &Diagnostic) {
-        terminal::report(note, self.sources);
-    }
-
-    fn asserted(&self, verdict: Result<()>) -> Result<()> {
-        let Mode::Test(tally) = self.mode else { return verdict };
-        let mut counts = tally.get();
-        match verdict {
-            Ok(()) => counts.passed += 1,
-            Err(failure) => {
-                self.note(&failure);
-                counts.failed += 1;
-            }
-        }
-        tally.set(counts);
-        Ok(())
     }
 }
 
@@ -146,8 +120,8 @@ fn reported(error: &Diagnostic, sources: &Sources) -> Severity {
     error.severity
 }
 
-fn request(path: &Path) -> Result<Request> {
-    Ok(Request { script: files::read(path)?, loads: Vec::new(), library: Library::Unseen })
+fn request(context: &Context, path: &Path) -> Result<Request> {
+    Ok(Request { script: scripts::read(&context.session, path)?, loads: Vec::new(), library: Library::Unseen })
 }
 
 fn of_expression(text: String, loads: Vec<PathBuf>) -> Request {
@@ -155,16 +129,17 @@ fn of_expression(text: String, loads: Vec<PathBuf>) -> Request {
 }
 
 /// Gives [`Severity::Note`] if all went well, and otherwise has reported why not.
-fn execute(request: Result<Request>, flags: &Flags, mode: Mode) -> Severity {
+fn execute(request: Result<Request>, context: &Context, mode: Mode) -> Severity {
     let sources = Sources::default();
-    let screen = Screen { sources: &sources, mode, has_written: Cell::new(false), cluster: flags.cluster.as_ref() };
-    let ran = request.and_then(|request| check::check(request, &sources, &files::read)).and_then(|program| {
-        if let Mode::Check = mode {
-            let warnings = lint::warnings(program, &sources);
-            warnings.iter().for_each(|warning| screen.note(warning));
-            return watch::check().map(|()| if warnings.is_empty() { Severity::Note } else { Severity::Warning });
-        }
-        let engine = Engine::new(program, &screen, flags.options());
+    let program = request.and_then(|request| check::check(request, &sources, context.session.reader()));
+    let ran = program.and_then(|program| {
+        let output: Arc<dyn Output> = match mode {
+            Mode::Check => return report_warnings(program, &sources),
+            Mode::Test(scorer) => scorer.clone(),
+            Mode::Eval => Arc::new(Printer { writes_none: true.into() }),
+            Mode::Run | Mode::Last | Mode::Play => Arc::new(Printer { writes_none: false.into() }),
+        };
+        let engine = context.engine(program, &sources, output);
         let ran = if let Mode::Play = mode { play(&engine, &sources) } else { engine.run().map(|()| Severity::Note) };
         if let Mode::Last | Mode::Eval | Mode::Play = mode {
             std::mem::forget(engine);
@@ -172,6 +147,15 @@ fn execute(request: Result<Request>, flags: &Flags, mode: Mode) -> Severity {
         ran
     });
     ran.unwrap_or_else(|error| reported(&error, &sources))
+}
+
+fn report_warnings(program: Program, sources: &Sources) -> Result<Severity> {
+    let warnings = lint::warnings(program, sources);
+    for warning in &warnings {
+        terminal::report(warning, sources);
+    }
+    watch::check()?;
+    Ok(if warnings.is_empty() { Severity::Note } else { Severity::Warning })
 }
 
 fn play(engine: &Engine, sources: &Sources) -> Result<Severity> {
@@ -186,20 +170,20 @@ fn completions(shell: clap_complete::Shell) -> Result<()> {
     terminal::write_line(String::from_utf8_lossy(&script).trim_end())
 }
 
-fn run(files: &[PathBuf], flags: &Flags) -> Severity {
+fn run(files: &[PathBuf], context: &Context) -> Severity {
     let mode = |at: usize| if at + 1 == files.len() { Mode::Last } else { Mode::Run };
-    let mut endings = files.iter().enumerate().map(|(at, path)| execute(request(path), flags, mode(at)));
+    let mut endings = files.iter().enumerate().map(|(at, path)| execute(request(context, path), context, mode(at)));
     endings.find(|&ending| ending != Severity::Note).unwrap_or(Severity::Note)
 }
 
-fn check(files: &[PathBuf], flags: &Flags) -> Result<Severity> {
+fn check(files: &[PathBuf], context: &Context) -> Result<Severity> {
     let mut worst = Severity::Note;
     for (path, done) in files.iter().zip(0..) {
         if worst >= Severity::Limit && watch::check().is_err() {
             note_files_left(files.len() - done);
             break;
         }
-        let ending = execute(request(path), flags, Mode::Check);
+        let ending = execute(request(context, path), context, Mode::Check);
         if ending <= Severity::Warning && !terminal::is_json() {
             let remark = if ending == Severity::Warning { ", with warnings" } else { "" };
             terminal::write_if_read(&text::visible(&format!("ok  {}{remark}", path.display())))?;

@@ -1,45 +1,75 @@
 //! `hissho test`. Each file runs in a process of its own, so that the limits hold for it alone, and so that not even an end
 //! by force costs another file its result.
 
-use std::cell::Cell;
 use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::RecvTimeoutError;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use hissho_base::text::visible;
-use hissho_base::{Result, Severity, mistake, watch};
+use hissho_base::{Result, Severity, Sources, mistake, watch};
+use hissho_language::value::Value;
 use hissho_presentation::render::safe_json;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Flags, Mode, execute, note_files_left, request};
-use crate::system::{files, terminal};
+use super::{Mode, execute, note_files_left, request};
+use crate::system::context::{Context, Output};
+use crate::system::{scripts, terminal};
 
 const POLL: Duration = Duration::from_millis(50);
 
 /// Of asserts. An error that ends a file counts as one failure.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Tally {
-    pub passed: u64,
-    pub failed: u64,
+struct Tally {
+    passed: u64,
+    failed: u64,
     positions: u64,
 }
 
+/// Prints nothing, and goes on after a failed `assert`.
+#[derive(Default)]
+pub struct Scorer {
+    passed: AtomicU64,
+    failed: AtomicU64,
+}
+
+impl Output for Scorer {
+    fn show(&self, _: &Value) -> Result<()> {
+        Ok(())
+    }
+
+    fn asserted(&self, verdict: Result<()>, sources: &Sources) -> Result<()> {
+        let count = if verdict.is_ok() { &self.passed } else { &self.failed };
+        count.fetch_add(1, Relaxed);
+        if let Err(failure) = verdict {
+            terminal::report(&failure, sources);
+        }
+        Ok(())
+    }
+}
+
 /// In the file's own process, which writes nothing to its output but the tally.
-pub fn run_file(path: &Path, flags: &Flags) -> Result<Severity> {
-    let tally = Cell::new(Tally::default());
-    let ending = execute(request(path), flags, Mode::Test(&tally));
-    let mut tally = Tally { positions: watch::all_positions(), ..tally.get() };
+pub fn run_file(path: &Path, context: &Context) -> Result<Severity> {
+    let scorer = Arc::new(Scorer::default());
+    let ending = execute(request(context, path), context, Mode::Test(&scorer));
+    let mut tally = Tally {
+        passed: scorer.passed.load(Relaxed),
+        failed: scorer.failed.load(Relaxed),
+        positions: watch::all_positions(),
+    };
     tally.failed += u64::from(ending != Severity::Note);
     terminal::write_if_read(&json!(tally).to_string())?;
     Ok(if tally.failed > 0 { ending.max(Severity::FailedAssertion) } else { ending })
 }
 
 pub fn run_all(paths: &[PathBuf]) -> Result<Severity> {
-    let scripts = files::find_scripts(paths)?;
+    let scripts = scripts::find(paths)?;
     let mut worst = Severity::Note;
     let mut total = Tally::default();
     for (path, done) in scripts.iter().zip(0..) {

@@ -3,16 +3,18 @@
 use std::path::Path;
 
 use hissho_base::text::{counted, visible};
-use hissho_base::{Result, Sources};
-use hissho_engine::Disk;
+use hissho_base::{Result, Sources, files};
 use hissho_language::value::Value;
 use hissho_presentation::render;
-use hissho_stored::proof::{self, Proof, Verdict};
+use hissho_stored::proof;
+use hissho_stored::proof::{Proof, Verdict};
 
-use crate::system::{files, terminal};
+use crate::Session;
+use crate::system::terminal;
 
-pub fn verify(path: &Path, shows_rules: bool, sources: &Sources) -> Result<()> {
-    let proof = Proof::read(path, &files::LocalDisk.read(path)?)?;
+pub fn verify(session: &Session, path: &Path, shows_rules: bool, sources: &Sources) -> Result<()> {
+    let disk = session.settings().files.as_deref().expect("the command uses the machine's disk");
+    let proof = Proof::read(path, &files::read(disk, path)?)?;
     let (rules, fingerprint) = (&proof.header.rules.0, String::from(proof.header.fingerprint.clone()));
     if shows_rules && !terminal::is_json() {
         for (name, text) in rules.iter().rev() {

@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use hissho_base::text::{is_letter, plain, plain_character};
 use hissho_base::{Result, bail, mistake};
-use hissho_engine::trace_record;
+use hissho_engine::queries::sorts::trace_record;
+use hissho_engine::queries::{report, trees, why};
 use hissho_language::trace::{Sort, Trace};
 use hissho_language::value::{Position, Value};
 use hissho_presentation::render::TraceView;
 
 use super::{Keyboard, Workbench, help, play, positions, stepping};
 use crate::system::watchdog::Task;
-use crate::system::{files, terminal};
+use crate::system::{scripts, terminal};
+use Action::{Quit, Talk, Work};
 
 #[derive(PartialEq)]
 pub enum Next {
@@ -46,8 +48,6 @@ const fn command(
 ) -> Command {
     Command { name, argument, help, example, action }
 }
-
-use Action::{Quit, Talk, Work};
 
 pub const COMMANDS: [Command; 15] = [
     command("load", "FILE", "Runs a file, and moves to its last game.", ":load examples/nim.game", Work(load)),
@@ -149,7 +149,7 @@ fn load(bench: &mut Workbench, written: &str) -> Result<()> {
     if path == Path::new("-") {
         bail!("the REPL cannot load its own input");
     }
-    let input = files::read(&path).map_err(|error| {
+    let input = scripts::read(bench.session, &path).map_err(|error| {
         match hissho_language::check::library_file(bare.trim_end_matches(".game")) {
             Ok(_) => error.hint("the library's games need no loading: `:games` lists them, and `:at` moves to one"),
             Err(_) => error,
@@ -160,7 +160,7 @@ fn load(bench: &mut Workbench, written: &str) -> Result<()> {
 
 fn reload(bench: &mut Workbench, _: &str) -> Result<()> {
     let Some(path) = bench.loaded.clone() else { bail!("no file has been loaded"; hint: "write `:load FILE`") };
-    bench.load(&path, files::read(&path)?)
+    bench.load(&path, scripts::read(bench.session, &path)?)
 }
 
 fn at(bench: &mut Workbench, expression: &str) -> Result<()> {
@@ -174,7 +174,7 @@ fn answer(bench: &mut Workbench, value: Value) -> Result<()> {
 }
 
 fn solve(bench: &mut Workbench, _: &str) -> Result<()> {
-    answer(bench, bench.engine.report(bench.here()?)?)
+    answer(bench, report::report(&bench.engine, bench.here()?)?)
 }
 
 fn moves(bench: &mut Workbench, _: &str) -> Result<()> {
@@ -206,14 +206,14 @@ fn tree(bench: &mut Workbench, options: &str) -> Result<()> {
         }
     }
     let tree = match depth {
-        usize::MAX => bench.engine.glance_at_tree(bench.here()?, is_pruned)?,
-        _ => bench.engine.tree(bench.here()?, depth, is_pruned)?,
+        usize::MAX => trees::glance_at_tree(&bench.engine, bench.here()?, is_pruned)?,
+        _ => trees::tree(&bench.engine, bench.here()?, depth, is_pruned)?,
     };
     answer(bench, tree)
 }
 
 fn why(bench: &mut Workbench, _: &str) -> Result<()> {
-    terminal::write_text(&bench.engine.why(bench.here()?)?)
+    terminal::write_text(&why::why(&bench.engine, bench.here()?)?)
 }
 
 fn play_here(bench: &mut Workbench, _: &str, keyboard: &mut Keyboard) -> Result<()> {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use hissho_base::text::is_letter;
 use hissho_engine::Engine;
+use hissho_engine::queries::advice;
 use hissho_language::check::table::{CONSTANTS, TABLE};
 use hissho_language::check::{LIBRARY, declared_names};
 use hissho_language::syntax::{CONTEXTUAL, RESERVED};
@@ -27,7 +28,7 @@ impl Vocabulary {
         let library =
             LIBRARY.iter().flat_map(|(_, text)| declared_names(text)).filter(|it| it.0 != "let").map(|it| it.1);
         let fixed = TABLE.iter().map(|entry| entry.name()).chain(CONSTANTS).chain(RESERVED).chain(CONTEXTUAL);
-        let own = bench.session.names().keys().chain(bench.variables.keys()).cloned();
+        let own = bench.checker.names().keys().chain(bench.variables.keys()).cloned();
         let names = fixed.chain(library).chain(["here"]).map(str::to_owned).chain(own).collect();
         let games = bench.trail.last().into_iter().flat_map(|here| &here.parts).map(|part| part.variant.game());
         let mut members: BTreeSet<_> =
@@ -35,12 +36,13 @@ impl Vocabulary {
         if let Value::Record(record) = &bench.last_value {
             members.extend(record.fields.iter().map(|field| field.0.to_owned()));
         }
-        let moves = bench.trail.last().map(|here| bench.engine.some_move_texts(here)).unwrap_or_default();
+        let moves = bench.trail.last().map(|here| advice::some_move_texts(&bench.engine, here)).unwrap_or_default();
         Vocabulary { names, members, moves, is_in_play: false }
     }
 
     pub fn of_play(engine: &Engine, position: &Position) -> Vocabulary {
-        let moves = engine.some_move_texts(position).into_iter().chain(play::WORDS.map(String::from)).collect();
+        let moves =
+            advice::some_move_texts(engine, position).into_iter().chain(play::WORDS.map(String::from)).collect();
         Vocabulary { moves, is_in_play: true, ..Vocabulary::default() }
     }
 

@@ -2,8 +2,8 @@
 
 use hissho_base::text::{is_letter, plain};
 use hissho_base::{Result, mistake};
-use hissho_language::check::table::{self, CONSTANTS, TABLE};
-use hissho_language::check::{Builtin, Definition, LIBRARY, declared_names};
+use hissho_language::check::table::{CONSTANTS, TABLE};
+use hissho_language::check::{Builtin, Definition, LIBRARY, declared_names, table};
 use hissho_language::interp::Host;
 use hissho_language::syntax::{CONTEXTUAL, RESERVED};
 use hissho_presentation::render::{columns, wrapped};
@@ -79,11 +79,11 @@ pub fn help(bench: &mut Workbench, topic: &str) -> Result<()> {
 
 fn built_in(name: &str) -> Option<String> {
     if name == "builtins" {
-        let section = |entries: &[table::Entry]| {
+        let section = |(section, entries): (table::Section, Vec<&table::Entry>)| {
             let names: Vec<_> = entries.iter().map(|entry| entry.name()).collect();
-            wrapped(&format!("{:<12} {}", format!("{:?}", entries[0].section), names.join(" ")), 13)
+            wrapped(&format!("{:<12} {}", format!("{section:?}"), names.join(" ")), 13)
         };
-        let sections = TABLE.chunk_by(|a, b| a.section == b.section).map(section);
+        let sections = table::sections().into_iter().map(section);
         return Some(
             sections
                 .chain([wrapped(&format!("Constants    {}", CONSTANTS.join(" ")), 13)])
@@ -107,7 +107,7 @@ fn construct(name: &str) -> Option<String> {
 fn own(bench: &Workbench, name: &str) -> Option<String> {
     match name {
         "here" | "_" => Some(wrapped(OVERVIEW, 0)),
-        _ => bench.session.source_of(name),
+        _ => bench.checker.source_of(name),
     }
 }
 
@@ -124,7 +124,7 @@ fn from_library(name: &str) -> Option<String> {
 
 pub fn games(bench: &mut Workbench, _: &str) -> Result<()> {
     let program = &bench.engine.world().program;
-    let own = bench.session.names().iter().filter(|(_, definition)| match definition {
+    let own = bench.checker.names().iter().filter(|(_, definition)| match definition {
         Definition::Game(_) => true,
         Definition::Function(id) => program.functions[*id].signature.parameters.first().is_some_and(|it| it.is_inout),
         Definition::Symbol(_) | Definition::Global(_) => false,

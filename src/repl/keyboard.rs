@@ -1,7 +1,8 @@
 //! Where the REPL's input comes from: a line editor on a terminal, or else plain lines with no prompt.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, IsTerminal, Read};
+use std::io;
+use std::io::{BufRead, IsTerminal, Read};
 
 use hissho_base::{limits, text};
 use hissho_language::syntax::left_open;

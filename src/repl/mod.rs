@@ -12,14 +12,15 @@ mod stepping;
 mod workbench;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use hissho_base::{Diagnostic, Result, Sources};
-use hissho_database::cluster::Cluster;
-use hissho_engine::{Console, Disk, Options};
+use hissho_language::check::tree::Program;
 use hissho_language::value::Value;
 
+use crate::system::context::{Context, Output};
 use crate::system::watchdog::Task;
-use crate::system::{files, terminal};
+use crate::system::{scripts, terminal};
 use commands::{Command, Next};
 pub use keyboard::Keyboard;
 use keyboard::Typed;
@@ -32,12 +33,9 @@ const GREETING: &str = concat!(
     ". Try `:at tictactoe` and `:tree`, or `:trace quicksort [3, 1, 2]`.\n`:help` lists the commands, and `:quit` leaves."
 );
 
-struct Screen<'a> {
-    sources: &'a Sources,
-    cluster: Option<&'a Cluster>,
-}
+struct Echo;
 
-impl Console for Screen<'_> {
+impl Output for Echo {
     fn show(&self, value: &Value) -> Result<()> {
         terminal::write_value(value)
     }
@@ -45,27 +43,16 @@ impl Console for Screen<'_> {
     fn print(&self, line: &str) -> Result<()> {
         terminal::write_text(line)
     }
-
-    fn disk(&self) -> Option<&dyn Disk> {
-        Some(&files::LocalDisk)
-    }
-
-    fn cluster(&self) -> Option<&Cluster> {
-        self.cluster
-    }
-
-    fn note(&self, note: &Diagnostic) {
-        terminal::report(note, self.sources);
-    }
 }
 
 /// Goes on until `:quit` or the end of the input. A file that cannot be read at all is the only error.
-pub fn run(file: Option<&Path>, options: Options, cluster: Option<&Cluster>) -> Result<()> {
-    let input = file.map(files::read).transpose()?;
+pub fn run(file: Option<&Path>, context: &Context) -> Result<()> {
+    let input = file.map(|path| scripts::read(&context.session, path)).transpose()?;
     let sources = Sources::default();
-    let (screen, mut keyboard) = (Screen { sources: &sources, cluster }, Keyboard::new());
-    let mut bench = Workbench::new(&sources, &screen, options);
-    let report = |error: Diagnostic| screen.note(&error);
+    let mut keyboard = Keyboard::new();
+    let engine = context.engine(Program::default(), &sources, Arc::new(Echo));
+    let mut bench = Workbench::new(&context.session, engine, &sources);
+    let report = |error: Diagnostic| terminal::report(&error, &sources);
     if keyboard.is_terminal() {
         terminal::write_text(GREETING)?;
     }

@@ -2,7 +2,10 @@
 
 use hissho_base::text::{counted, plain};
 use hissho_base::{Result, Severity, Sources, bail};
-use hissho_engine::{Engine, Grounds, mover};
+use hissho_engine::Engine;
+use hissho_engine::queries::advice;
+use hissho_engine::queries::advice::Grounds;
+use hissho_engine::queries::why::mover;
 use hissho_language::interp::Move;
 use hissho_language::value::{Position, Value};
 use hissho_presentation::render::wrapped;
@@ -10,7 +13,8 @@ use hissho_presentation::render::wrapped;
 use super::completion::Vocabulary;
 use super::keyboard::{Keyboard, Typed};
 use super::{Command, positions};
-use crate::system::terminal::{self, write_text};
+use crate::system::terminal;
+use crate::system::terminal::write_text;
 use crate::system::watchdog::Task;
 
 pub const WORDS: [&str; 6] = ["hint", "undo", "moves", "switch", "help", "quit"];
@@ -27,7 +31,7 @@ struct Turn {
 }
 
 struct Match<'a> {
-    engine: &'a Engine<'a>,
+    engine: &'a Engine,
     now: Turn,
     /// Where the user was before each of their moves.
     undone_to: Vec<Turn>,
@@ -122,7 +126,7 @@ impl Match<'_> {
         // With `again`, one side could keep the turn for ever.
         let mut seen = std::collections::HashSet::new();
         while !self.now.is_users
-            && let Some((played, grounds)) = self.engine.choose(&self.now.position, -self.now.lead)?
+            && let Some((played, grounds)) = advice::choose(self.engine, &self.now.position, -self.now.lead)?
         {
             if !seen.insert(self.now.position.clone()) {
                 self.stage = Stage::Done;
@@ -172,7 +176,9 @@ impl Match<'_> {
     }
 
     fn hint(&self) -> Result<()> {
-        let Some((played, grounds)) = self.engine.choose(&self.now.position, self.now.lead)? else { return Ok(()) };
+        let Some((played, grounds)) = advice::choose(self.engine, &self.now.position, self.now.lead)? else {
+            return Ok(());
+        };
         let (text, features) = (played.text(), self.engine.features(&self.now.position));
         write_text(&match grounds {
             Grounds::Guessed(plays) => format!("Hint: {text} looks best ({}).", guessed(plays)),

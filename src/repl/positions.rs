@@ -2,10 +2,13 @@
 
 use hissho_base::text::{grouped, plain};
 use hissho_base::{Result, bail, limits, plural};
-use hissho_engine::{Engine, mover};
+use hissho_engine::Engine;
+use hissho_engine::queries::why::mover;
+use hissho_engine::queries::{advice, moves, why};
 use hissho_language::interp::{Move, move_text};
 use hissho_language::value::{Position, Value};
-use hissho_presentation::render::{self, Picture};
+use hissho_presentation::render;
+use hissho_presentation::render::Picture;
 
 use crate::system::terminal;
 
@@ -23,7 +26,7 @@ pub fn show_value(engine: &Engine, value: &Value) -> Result<()> {
 
 /// Its board or its fields, and how play stands.
 pub fn describe(engine: &Engine, position: &Position) -> Result<String> {
-    let status = engine.ending_in_words(position)?.or(mover(position).map(|player| format!("{player} to move")));
+    let status = why::ending_in_words(engine, position)?.or(mover(position).map(|player| format!("{player} to move")));
     Ok([engine.picture(position)?.numbered()].into_iter().chain(status).collect::<Vec<_>>().join("\n"))
 }
 
@@ -39,10 +42,10 @@ pub fn show_here(engine: &Engine, position: &Position) -> Result<()> {
 }
 
 pub fn rated_moves(engine: &Engine, position: &Position) -> Result<String> {
-    if let Some(ending) = engine.ending_in_words(position)? {
+    if let Some(ending) = why::ending_in_words(engine, position)? {
         return Ok(ending);
     }
-    let (rated, is_scoring) = (engine.rated_moves(position)?, engine.features(position).scores.is_some());
+    let (rated, is_scoring) = (advice::rated_moves(engine, position)?, engine.features(position).scores.is_some());
     let best = rated.iter().map(|it| it.worth).collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().max());
     let mut rows =
         vec![["", "move", "result", if is_scoring { "" } else { "remoteness" }, ""].map(String::from).to_vec()];
@@ -77,7 +80,7 @@ pub fn read_move(engine: &Engine, position: &Position, typed: &str) -> Result<Mo
     }
     let words: Vec<_> = spelled.split([' ', ',', '(', ')']).filter(|word| !word.is_empty()).collect();
     moves.retain(|played| move_text("", &played.arguments) == format!("({})", words.join(", ")));
-    match engine.find_move(position, &typed.trim().trim_matches('"').into()) {
+    match moves::find_move(engine, position, &typed.trim().trim_matches('"').into()) {
         Err(_) if moves.len() == 1 => Ok(moves.swap_remove(0)),
         found => found,
     }

@@ -4,22 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use hissho_base::{Diagnostic, Result, Severity, Sources, mistake, text};
-use hissho_engine::{Console, Engine, Options};
-use hissho_language::check::tree::Program;
-use hissho_language::check::{Definition, Entry, Input, Power, Session, Variable};
+use hissho_engine::Engine;
+use hissho_language::check::{Definition, Entry, IncrementalChecker, Input, Power, Variable};
 use hissho_language::interp::{Host, Machine};
 use hissho_language::value::{Callable, GameId, Position, Value};
 
 use super::positions;
-use crate::system::files;
+use crate::Session;
+use crate::system::terminal;
 
 const FEW_VARIABLES: usize = 100;
 
 pub struct Workbench<'a> {
-    pub engine: Engine<'a>,
-    pub session: Session<'a>,
+    pub engine: Engine,
+    pub checker: IncrementalChecker,
+    pub session: &'a Session,
     pub sources: &'a Sources,
-    console: &'a dyn Console,
     pub variables: BTreeMap<String, Value>,
     /// The positions that `:go` has led through. The last is `here`.
     pub trail: Vec<Position>,
@@ -35,12 +35,12 @@ struct Changes {
 }
 
 impl<'a> Workbench<'a> {
-    pub fn new(sources: &'a Sources, console: &'a dyn Console, options: Options) -> Workbench<'a> {
+    pub fn new(session: &'a Session, engine: Engine, sources: &'a Sources) -> Workbench<'a> {
         Workbench {
-            engine: Engine::new(Program::default(), console, options),
-            session: Session::new(sources, &files::read),
+            engine,
+            checker: IncrementalChecker::new(sources, session.reader()),
+            session,
             sources,
-            console,
             variables: BTreeMap::new(),
             trail: Vec::new(),
             last_value: Value::None,
@@ -88,7 +88,7 @@ impl<'a> Workbench<'a> {
             && (changes.last_game.is_some() || !changes.replaced.is_empty())
         {
             // The games of a file are at hand even if one of its queries failed or was stopped.
-            self.console.note(error);
+            terminal::report(error, self.sources);
             hissho_base::watch::reset();
             return self.follow(&changes);
         }
@@ -98,7 +98,7 @@ impl<'a> Workbench<'a> {
     /// `here` and `_`, which give way to the user's own names, and the variables that the text may mean.
     fn given(&self, typed: &str) -> (Vec<Variable>, Vec<Value>) {
         let special = [("here", self.trail.last().cloned().into()), ("_", self.last_value.clone())];
-        let special = special.into_iter().filter(|(name, _)| !self.session.names().contains_key(*name));
+        let special = special.into_iter().filter(|(name, _)| !self.checker.names().contains_key(*name));
         let special = special.map(|(name, value)| (Variable { name: name.to_owned(), is_constant: true }, value));
         let plain = text::plain(typed);
         let words: BTreeSet<_> = plain.split(|it: char| it.is_ascii() && !text::is_letter(it)).collect();
@@ -114,7 +114,7 @@ impl<'a> Workbench<'a> {
 
     fn run(&mut self, input: &Input, show: &mut dyn FnMut(&Engine, &Value) -> Result<()>) -> (Changes, Result<()>) {
         let (given, mut slots) = if input.path.is_none() { self.given(&input.text) } else { Default::default() };
-        let entry = match self.engine.grow(|program| self.session.check(input, &given, program)) {
+        let entry = match self.engine.grow(|program| self.checker.check(input, &given, program)) {
             Ok(entry) => entry,
             Err(error) => return (Changes::default(), Err(error)),
         };
@@ -132,12 +132,12 @@ impl<'a> Workbench<'a> {
     }
 
     fn commit(&mut self, mut entry: Entry) -> Changes {
-        entry.warnings.iter().for_each(|warning| self.console.note(warning));
+        entry.warnings.iter().for_each(|warning| terminal::report(warning, self.sources));
         for name in &entry.defined {
             self.variables.remove(name);
         }
         let changes = Changes { last_game: entry.last_game, replaced: std::mem::take(&mut entry.replaced) };
-        self.session.commit(entry);
+        self.checker.commit(entry);
         for definition in &changes.replaced {
             if let Definition::Game(game) = definition {
                 self.engine.forget_game(*game);
@@ -151,14 +151,14 @@ impl<'a> Workbench<'a> {
         if replaced.iter().all(|definition| matches!(definition, Definition::Global(_) | Definition::Symbol(_))) {
             return;
         }
-        let constants = self.session.names().iter().filter_map(|(name, definition)| match definition {
+        let constants = self.checker.names().iter().filter_map(|(name, definition)| match definition {
             Definition::Global(id) => Some((name.clone(), self.engine.world().known_global(*id)?)),
             _ => None,
         });
         for (name, value) in constants.chain(self.variables.clone()) {
             if value.any_within(&|value| is_outdated(value, replaced)) {
                 let note = format!("`{name}` keeps the old rules until it is given its value again");
-                self.console.note(&Diagnostic::new(Severity::Note, note));
+                terminal::report(&Diagnostic::new(Severity::Note, note), self.sources);
             }
         }
     }

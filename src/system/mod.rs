@@ -1,5 +1,6 @@
-//! The disk, the terminal and the clock, as the REPL and the command line share them.
+//! Scripts, the terminal and Ctrl-C, as the REPL and the command line share them.
 
-pub mod files;
+pub mod context;
+pub mod scripts;
 pub mod terminal;
 pub mod watchdog;

@@ -1,13 +1,14 @@
 //! Standard output, standard error, and the line of progress that shares them.
 
-use std::io::{self, IsTerminal, Write};
+use std::io;
+use std::io::{IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use anstream::AutoStream;
 use anstream::stream::RawStream;
 use clap::ColorChoice;
-use hissho_base::{Diagnostic, Result, Severity, Sources, memory, mistake, watch};
+use hissho_base::{Diagnostic, Result, Severity, Sources, mistake};
 use hissho_language::value::Value;
 use hissho_presentation::render;
 use indicatif::{HumanBytes, HumanCount, ProgressBar};
@@ -23,6 +24,14 @@ struct Style {
 struct Progress {
     quiet_since: Option<Instant>,
     line: Option<ProgressBar>,
+}
+
+impl Progress {
+    fn clear_line(&mut self) {
+        if let Some(line) = self.line.take() {
+            line.finish_and_clear();
+        }
+    }
 }
 
 /// Static, since the watchdog and the allocator may have to report too.
@@ -55,7 +64,7 @@ pub fn can_show_progress() -> bool {
 /// No progress is drawn for as long as the guard is held.
 fn clear_progress() -> MutexGuard<'static, Progress> {
     let mut progress = PROGRESS.lock().unwrap_or_else(PoisonError::into_inner);
-    progress.line.take().inspect(ProgressBar::finish_and_clear);
+    progress.clear_line();
     progress.quiet_since = None;
     progress
 }
@@ -64,16 +73,17 @@ pub fn hide_progress() {
     drop(clear_progress());
 }
 
-pub fn show_progress(positions: u64) {
+pub fn show_progress(done: &crate::Progress) {
     let Ok(mut progress) = PROGRESS.try_lock() else { return };
     let quiet = progress.quiet_since.get_or_insert_with(Instant::now).elapsed();
     if quiet >= QUIET {
-        let positions = Some(positions).filter(|&count| count > 0).map(|it| format!("{} positions, ", HumanCount(it)));
+        let positions =
+            Some(done.positions).filter(|&count| count > 0).map(|it| format!("{} positions, ", HumanCount(it)));
         let message = format!(
             "{} s, {}{}; Ctrl-C stops",
             quiet.as_secs(),
-            watch::stage().map(|stage| stage + ", ").or(positions).unwrap_or_default(),
-            HumanBytes(memory::held())
+            done.stage.clone().map(|stage| stage + ", ").or(positions).unwrap_or_default(),
+            HumanBytes(done.bytes)
         );
         let line = progress.line.get_or_insert_with(ProgressBar::new_spinner);
         line.set_message(message);
@@ -137,7 +147,7 @@ pub fn exit(severity: Severity) -> ! {
 /// Ends the process from wherever it is stuck, so it waits for no lock of ours.
 pub fn abandon(diagnostic: &Diagnostic) -> ! {
     if let Ok(mut progress) = PROGRESS.try_lock() {
-        progress.line.take().inspect(ProgressBar::finish_and_clear);
+        progress.clear_line();
     }
     write_diagnostic(diagnostic, &Sources::default());
     std::process::exit(exit_code(diagnostic.severity))

@@ -1,12 +1,13 @@
-//! Holds the process to `--memory` and `--timeout`, hears Ctrl-C, and keeps the progress line moving.
+//! Gives the process to one session: hears Ctrl-C, keeps the progress line moving, and ends work that will not stop.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
 
 use hissho_base::memory;
-use hissho_base::watch::{self, Reason};
+use hissho_base::watch::Reason;
 
 use super::terminal;
+use crate::api::{Session, Timer};
 
 const TICK: Duration = Duration::from_millis(100);
 /// How long the work has to stop by itself. One operation on a vast number cannot be interrupted.
@@ -20,73 +21,81 @@ pub enum Scope {
     Task,
 }
 
-/// When the running task began, and the count of positions then.
-static BEGAN: Mutex<Option<(Instant, u64)>> = Mutex::new(None);
+static SESSION: OnceLock<Session> = OnceLock::new();
+/// The count of positions when the running task began.
+static BEGAN: Mutex<Option<u64>> = Mutex::new(None);
 
-fn began() -> MutexGuard<'static, Option<(Instant, u64)>> {
+fn session() -> &'static Session {
+    SESSION.get().expect("the watchdog starts before any work")
+}
+
+fn began() -> MutexGuard<'static, Option<u64>> {
     BEGAN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Work is timed, and shows its progress, for as long as this is held.
-pub struct Task(());
+pub struct Task(Option<Timer>);
 
 impl Task {
     pub fn begin() -> Task {
-        let mut began = began();
-        watch::reset();
-        *began = Some((Instant::now(), watch::all_positions()));
-        Task(())
+        session().state().watch.reset();
+        *began() = Some(session().progress().positions);
+        Task(session().start_timer())
     }
 }
 
 impl Drop for Task {
     fn drop(&mut self) {
-        let mut began = began();
-        *began = None;
-        watch::reset();
+        self.0 = None;
+        *began() = None;
+        session().state().watch.reset();
         terminal::hide_progress();
     }
 }
 
-pub fn start(memory: Option<u64>, timeout: Option<Duration>, scope: Scope, may_show_progress: bool) {
-    memory::set_limit(memory.unwrap_or_else(half_of_memory), || terminal::abandon(&memory::exhausted()));
+pub fn start(session: &Session, scope: Scope, may_show_progress: bool) {
+    let session = SESSION.get_or_init(|| session.clone());
+    memory::govern_process(session.state().clone(), terminal::abandon);
     if scope == Scope::Process {
         std::mem::forget(Task::begin());
     }
+    let interrupt = move || {
+        session.cancel();
+        enforce(Reason::Interrupt, scope);
+    };
     // If no handler can be set, Ctrl-C still ends the process.
-    ctrlc::set_handler(move || stop(Reason::Interrupt, scope)).unwrap_or_default();
+    ctrlc::set_handler(interrupt).unwrap_or_default();
     let shows_progress = may_show_progress && terminal::can_show_progress();
-    if timeout.is_some() || shows_progress {
+    if session.settings().time.is_some() || shows_progress {
         std::thread::spawn(move || {
             loop {
-                std::thread::sleep(tick(timeout.unwrap_or(Duration::MAX), shows_progress, scope));
+                tick(shows_progress, scope);
+                std::thread::sleep(TICK);
             }
         });
     }
 }
 
-/// Says how long to wait for the next one.
-fn tick(timeout: Duration, shows_progress: bool, scope: Scope) -> Duration {
-    let began = began();
-    let Some((start, positions)) = *began else { return TICK };
-    let left = timeout.checked_sub(start.elapsed());
-    match left {
-        None => stop(Reason::Timeout, scope),
-        Some(_) if shows_progress => terminal::show_progress(watch::all_positions() - positions),
-        Some(_) => {}
+fn tick(shows_progress: bool, scope: Scope) {
+    if session().state().watch.reason() == Some(Reason::Timeout) {
+        enforce(Reason::Timeout, scope);
     }
-    left.map_or(TICK, |left| left.min(TICK))
+    // The lock is held while the line is drawn, so that none appears after its task has ended.
+    if shows_progress && let Some(before) = *began() {
+        let mut progress = session().progress();
+        progress.positions -= before;
+        terminal::show_progress(&progress);
+    }
 }
 
-fn stop(reason: Reason, scope: Scope) {
-    watch::stop(reason);
+fn enforce(reason: Reason, scope: Scope) {
     if scope == Scope::Process {
         std::thread::sleep(GRACE);
         terminal::abandon(&reason.diagnostic());
     }
 }
 
-fn half_of_memory() -> u64 {
+pub fn half_of_memory() -> u64 {
     const IF_UNKNOWN: u64 = 4 << 30;
     let Ok(mut system) = sysinfo::System::new() else { return IF_UNKNOWN / 2 };
     system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());

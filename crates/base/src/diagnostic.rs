@@ -3,7 +3,6 @@
 use std::ops::Deref;
 
 use super::Span;
-use super::watch::Reason;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -19,9 +18,24 @@ pub enum Severity {
     Interrupted,
 }
 
+/// The errors that some code recovers from. It tells them by this, and never by their words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Memory,
+    Timeout,
+    /// A query was given only so many nodes.
+    NodeBudget,
+    /// The answer depends on an ending that the rules call `unknown`.
+    UnknownEnding,
+    /// A position of a scoring game repeats.
+    ScoringCycle,
+    Other,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Details {
     pub severity: Severity,
+    pub cause: Cause,
     pub message: String,
     pub span: Option<Span>,
     pub hint: Option<String>,
@@ -37,7 +51,14 @@ impl Diagnostic {
     #[cold]
     pub fn new(severity: Severity, message: impl Into<String>) -> Diagnostic {
         let message = message.into();
-        Diagnostic(Box::new(Details { severity, message, span: None, hint: None, notes: Vec::new() }))
+        Diagnostic(Box::new(Details {
+            severity,
+            cause: Cause::Other,
+            message,
+            span: None,
+            hint: None,
+            notes: Vec::new(),
+        }))
     }
 
     pub fn limit(message: impl Into<String>) -> Diagnostic {
@@ -60,14 +81,19 @@ impl Diagnostic {
         self
     }
 
+    pub fn because(mut self, cause: Cause) -> Diagnostic {
+        self.0.cause = cause;
+        self
+    }
+
     pub fn with_severity(mut self, severity: Severity) -> Diagnostic {
         self.0.severity = severity;
         self
     }
 
-    /// Whether the process ran out of time or memory, as against a limit on what one program may do.
+    /// Whether the session ran out of time or memory, as against a limit on what one program may do.
     pub fn is_out_of_resources(&self) -> bool {
-        [Reason::Memory, Reason::Timeout].iter().any(|reason| reason.diagnostic().message == self.message)
+        matches!(self.cause, Cause::Memory | Cause::Timeout)
     }
 
     /// Hints at the one of `names` that is nearest to `typed`, if any is near.

@@ -1,12 +1,20 @@
-//! What every phase shares: source texts, diagnostics, limits, and the watch on memory and time.
+//! What every other crate shares: sessions, source texts, diagnostics and limits.
 
+mod allocator;
 pub mod diagnostic;
+pub mod files;
 pub mod limits;
 pub mod memory;
+pub mod session;
 pub mod source;
+#[cfg_attr(target_family = "wasm", path = "stack_wasm.rs")]
 mod stack;
 pub mod text;
+pub mod threads;
 pub mod watch;
 
-pub use diagnostic::{Diagnostic, Locate, Result, Severity, plural};
+pub use allocator::CountingAllocator;
+pub use diagnostic::{Cause, Diagnostic, Locate, Result, Severity, plural};
+pub use files::Files;
+pub use session::Session;
 pub use source::{FileId, Source, Sources, Span};

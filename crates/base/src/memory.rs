@@ -1,63 +1,84 @@
-//! Keeps the process under `--memory`.
+//! Keeps a session within its budget of memory.
 //!
-//! There are three lines of defence. Large allocations ask first, with [`ensure`]. Many small ones
-//! raise the signal in `watch` when they near the limit. Whatever passes both meets the allocator,
-//! which hands over to a function that reports the limit and exits.
+//! Large allocations ask first, with [`ensure`]. Many small ones raise the signal in [`crate::watch`] when they near the
+//! limit. A program that is one session can add a last resort for whatever passes both: see [`govern_process`].
 
-use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
-pub use super::stack::{with_ample_stack, with_stack, with_stack_for_library};
-use super::watch::{self, Reason};
-use super::{Diagnostic, Result};
+use crate::session::with_current;
+pub use crate::stack::{with_ample_stack, with_stack, with_stack_for_library};
+use crate::watch::Reason;
+use crate::{Cause, Diagnostic, Result, Session};
 
-/// An allowance for what no allocator sees: the program's own pages and its first stack.
+/// What no allocator sees of a process: the program's own pages and its first stack.
 const UNCOUNTED: isize = 14 << 20;
-/// What the system's allocator adds to a block.
-const BLOCK_OVERHEAD: isize = 16;
 /// A thread publishes its count in steps of this size, since atomics are slow.
 const BATCH: isize = 64 << 10;
 /// Holds where nobody sets a limit, and refuses sizes that no machine has.
-const NO_LIMIT: isize = 1 << 44;
-
+const NO_LIMIT: u64 = if isize::BITS < 64 { isize::MAX as u64 } else { 1 << 44 };
 pub const HUGE_PAGE: usize = 2 << 20;
 
-static HELD: AtomicIsize = AtomicIsize::new(UNCOUNTED);
-static LIMIT: AtomicIsize = AtomicIsize::new(NO_LIMIT);
-static LAST_RESORT: OnceLock<fn() -> !> = OnceLock::new();
-
-thread_local! {
-    static UNPUBLISHED: Cell<isize> = const { Cell::new(0) };
-    static GIVING_UP: Cell<bool> = const { Cell::new(false) };
+/// In bytes.
+pub struct Budget {
+    held: AtomicIsize,
+    limit: isize,
 }
 
-pub fn set_limit(bytes: u64, last_resort: fn() -> !) {
-    LIMIT.store(bytes.min(NO_LIMIT as u64) as isize, Relaxed);
-    LAST_RESORT.get_or_init(|| last_resort);
-    give_back_large_blocks();
-}
+impl Budget {
+    pub(crate) const fn new(limit: Option<u64>) -> Budget {
+        let limit = match limit {
+            Some(bytes) if bytes < NO_LIMIT => bytes,
+            _ => NO_LIMIT,
+        };
+        Budget { held: AtomicIsize::new(0), limit: limit as isize }
+    }
 
-/// Left to itself, glibc keeps freed blocks of up to 32 MB, which the process then holds and nobody counts.
-#[allow(unsafe_code)]
-fn give_back_large_blocks() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: these only set thresholds, and may be called at any time.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
+    pub fn held(&self) -> u64 {
+        self.held.load(Relaxed).max(0) as u64
+    }
+
+    /// A sixteenth of the limit is kept back to unwind and report.
+    fn available(&self) -> usize {
+        (self.limit - self.limit / 16).saturating_sub(self.held.load(Relaxed)).max(0) as usize
+    }
+
+    pub fn exhausted(&self) -> Diagnostic {
+        let error = Diagnostic::limit(format!("this needs more than the memory limit of {} MB", self.limit >> 20));
+        error.hint("raise it with --memory").because(Cause::Memory)
     }
 }
 
-/// Bytes that may still be taken. A sixteenth of the limit is kept back to unwind and report.
+/// The session that has the process to itself.
+struct Governor {
+    session: Arc<Session>,
+    last_resort: fn(&Diagnostic) -> !,
+}
+
+static GOVERNOR: OnceLock<Governor> = OnceLock::new();
+
+thread_local! {
+    static UNPUBLISHED: Cell<isize> = const { Cell::new(0) };
+    /// What this thread has taken less what it has given back, but for the unpublished.
+    static PUBLISHED: Cell<isize> = const { Cell::new(0) };
+    static GIVING_UP: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Charges all that the process holds to this session. An allocation past its limit then calls `last_resort`.
+pub fn govern_process(session: Arc<Session>, last_resort: fn(&Diagnostic) -> !) {
+    session.memory.held.fetch_add(UNCOUNTED, Relaxed);
+    GOVERNOR.get_or_init(|| Governor { session, last_resort });
+    crate::allocator::give_back_large_blocks();
+}
+
+/// Bytes that may still be taken.
 pub fn available() -> usize {
-    let limit = LIMIT.load(Relaxed);
-    (limit - limit / 16 - HELD.load(Relaxed)).max(0) as usize
+    with_current(|session| session.memory.available())
 }
 
 pub fn held() -> u64 {
-    HELD.load(Relaxed).max(0) as u64
+    with_current(|session| session.memory.held())
 }
 
 pub fn is_tight() -> bool {
@@ -65,8 +86,26 @@ pub fn is_tight() -> bool {
 }
 
 pub fn exhausted() -> Diagnostic {
-    let megabytes = LIMIT.load(Relaxed) >> 20;
-    Diagnostic::limit(format!("this needs more than the memory limit of {megabytes} MB")).hint("raise it with --memory")
+    with_current(|session| session.memory.exhausted())
+}
+
+/// Makes what will be freed outside the session, and so must not stay on its account.
+pub fn handed_over<T>(make: impl FnOnce() -> T) -> T {
+    let before = taken_by_thread();
+    let made = make();
+    count(before.wrapping_sub(taken_by_thread()));
+    made
+}
+
+/// Whether the global allocator is the one that counts.
+pub fn is_counted() -> bool {
+    let before = taken_by_thread();
+    let _probe = std::hint::black_box(Box::new(0u64));
+    taken_by_thread() != before
+}
+
+fn taken_by_thread() -> isize {
+    PUBLISHED.get().wrapping_add(UNPUBLISHED.get())
 }
 
 /// Fails unless `count` things of `size` bytes fit under the limit.
@@ -124,84 +163,39 @@ impl std::ops::DerefMut for Zeroed {
 }
 
 #[inline]
-pub(super) fn count(bytes: isize) {
-    let unpublished = UNPUBLISHED.get().saturating_add(bytes);
-    if unpublished.abs() < BATCH {
-        UNPUBLISHED.set(unpublished);
-    } else {
-        UNPUBLISHED.set(0);
-        publish(unpublished);
+pub(crate) fn count(bytes: isize) {
+    UNPUBLISHED.set(UNPUBLISHED.get().saturating_add(bytes));
+    if UNPUBLISHED.get().abs() >= BATCH {
+        publish_bytes();
     }
 }
 
 #[cold]
-fn publish(bytes: isize) {
-    let held = HELD.fetch_add(bytes, Relaxed).saturating_add(bytes);
-    if bytes > 0 && held > LIMIT.load(Relaxed) {
+pub(crate) fn publish_bytes() {
+    let bytes = UNPUBLISHED.replace(0);
+    PUBLISHED.set(PUBLISHED.get().wrapping_add(bytes));
+    with_current(|session| match GOVERNOR.get() {
+        Some(governor) => charge(&governor.session, bytes),
+        None if session.is_outside() => {}
+        None => charge(session, bytes),
+    });
+}
+
+fn charge(session: &Session, bytes: isize) {
+    let held = session.memory.held.fetch_add(bytes, Relaxed).saturating_add(bytes);
+    if bytes > 0 && held > session.memory.limit {
         give_up();
-    } else if bytes > 0 && is_tight() {
-        watch::stop(Reason::Memory);
+    }
+    if bytes > 0 && session.memory.available() == 0 {
+        session.watch.stop(Reason::Memory);
     }
 }
 
-fn give_up() {
+pub(crate) fn give_up() {
     // The report allocates a little itself.
-    if let Some(last_resort) = LAST_RESORT.get()
+    if let Some(governor) = GOVERNOR.get()
         && !GIVING_UP.replace(true)
     {
-        last_resort();
-    }
-}
-
-fn granted(block: *mut u8) -> *mut u8 {
-    if block.is_null() {
-        give_up();
-    }
-    block
-}
-
-/// Tables are read all over, which with small pages costs more in finding the page than in reading it.
-#[allow(unsafe_code)]
-#[inline]
-fn in_huge_pages(block: *mut u8, size: usize) -> *mut u8 {
-    #[cfg(target_os = "linux")]
-    if size >= 2 * HUGE_PAGE && !block.is_null() {
-        let skipped = block.align_offset(HUGE_PAGE);
-        // SAFETY: the range lies within the block, and the advice changes nothing in it.
-        unsafe {
-            libc::madvise(block.add(skipped).cast(), (size - skipped) / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE)
-        };
-    }
-    block
-}
-
-/// The system's allocator, counting what it hands out. `--memory` needs it as the global allocator.
-pub struct CountingAllocator;
-
-// SAFETY: every request goes unchanged to the system's allocator.
-#[allow(unsafe_code)]
-unsafe impl GlobalAlloc for CountingAllocator {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count((layout.size() as isize).saturating_add(BLOCK_OVERHEAD));
-        // SAFETY: the caller's promises are the same.
-        granted(in_huge_pages(unsafe { System.alloc(layout) }, layout.size()))
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        count((layout.size() as isize).saturating_add(BLOCK_OVERHEAD));
-        // SAFETY: the caller's promises are the same.
-        granted(in_huge_pages(unsafe { System.alloc_zeroed(layout) }, layout.size()))
-    }
-
-    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        count(size as isize - layout.size() as isize);
-        // SAFETY: the caller's promises are the same.
-        granted(unsafe { System.realloc(block, layout, size) })
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        count(-(layout.size() as isize) - BLOCK_OVERHEAD);
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.dealloc(block, layout) }
+        (governor.last_resort)(&governor.session.memory.exhausted());
     }
 }

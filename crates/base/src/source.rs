@@ -1,9 +1,7 @@
 //! Source texts, and places in them.
 
-use std::cell::RefCell;
 use std::ops::Range;
-use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// One of the [`Sources`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -69,16 +67,17 @@ impl Source {
 
 /// Only grows, so that the checker can add to it while others hold it. Clones share their texts.
 #[derive(Clone, Default)]
-pub struct Sources(Rc<RefCell<Vec<Rc<Source>>>>);
+pub struct Sources(Arc<Mutex<Vec<Arc<Source>>>>);
 
 impl Sources {
     pub fn add(&self, source: Source) -> FileId {
-        self.0.borrow_mut().push(Rc::new(source));
-        FileId(self.0.borrow().len() as u32 - 1)
+        let mut sources = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        sources.push(Arc::new(source));
+        FileId(sources.len() as u32 - 1)
     }
 
-    pub fn get(&self, file: FileId) -> Rc<Source> {
-        self.0.borrow()[file.0 as usize].clone()
+    pub fn get(&self, file: FileId) -> Arc<Source> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)[file.0 as usize].clone()
     }
 
     /// Whether it is the one that was asked for, and not one that it uses.

@@ -31,6 +31,11 @@ thread_local! {
     static SPARE: Cell<Option<Segment>> = const { Cell::new(None) };
 }
 
+/// It is charged to the session that the thread is leaving.
+pub(crate) fn drop_spare() {
+    _ = SPARE.try_with(Cell::take);
+}
+
 /// For a recursion that comes by here at every level.
 #[inline]
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {

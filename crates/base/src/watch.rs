@@ -1,14 +1,16 @@
-//! The process-wide signal to stop, and what the progress line shows.
+//! A session's signal to stop, and its progress.
 //!
-//! Every loop that can run long calls [`check`], which is one load from memory.
+//! Every loop that can run long calls [`check`], which reads one word.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use super::{Diagnostic, Result, Severity, memory};
+use crate::session::with_current;
+use crate::{Cause, Diagnostic, Result, Severity, memory};
 
-#[derive(Clone, Copy)]
+/// A later one prevails over an earlier one.
+#[derive(Clone, Copy, PartialEq)]
 pub enum Reason {
     Memory = 1,
     Timeout = 2,
@@ -19,68 +21,98 @@ impl Reason {
     pub fn diagnostic(self) -> Diagnostic {
         match self {
             Reason::Memory => memory::exhausted(),
-            Reason::Timeout => Diagnostic::limit("the time limit was reached").hint("raise it with --timeout"),
+            Reason::Timeout => {
+                Diagnostic::limit("the time limit was reached").hint("raise it with --timeout").because(Cause::Timeout)
+            }
             Reason::Interrupt => Diagnostic::new(Severity::Interrupted, "interrupted"),
         }
     }
 }
 
-/// Zero, or a [`Reason`]. Compiled code reads it by its address.
-pub static STOP: AtomicU64 = AtomicU64::new(0);
+pub struct Watch {
+    /// Zero, or a [`Reason`].
+    signal: AtomicU64,
+    positions: AtomicU64,
+    stage: Mutex<String>,
+}
 
-static ALL: AtomicU64 = AtomicU64::new(0);
+impl Watch {
+    pub(crate) const fn new() -> Watch {
+        Watch { signal: AtomicU64::new(0), positions: AtomicU64::new(0), stage: Mutex::new(String::new()) }
+    }
+
+    pub fn stop(&self, reason: Reason) {
+        self.signal.fetch_max(reason as u64, Relaxed);
+    }
+
+    /// Takes back any reason to stop, for a new piece of work.
+    pub fn reset(&self) {
+        self.signal.store(0, Relaxed);
+        self.set_stage(String::new());
+    }
+
+    pub fn reason(&self) -> Option<Reason> {
+        let signal = self.signal.load(Relaxed);
+        [Reason::Memory, Reason::Timeout, Reason::Interrupt].into_iter().find(|&reason| reason as u64 == signal)
+    }
+
+    /// How many have been expanded, but for the last few of each running thread.
+    pub fn positions(&self) -> u64 {
+        self.positions.load(Relaxed)
+    }
+
+    pub fn stage(&self) -> Option<String> {
+        let stage = self.stage.lock().unwrap_or_else(PoisonError::into_inner);
+        (!stage.is_empty()).then(|| stage.clone())
+    }
+
+    fn set_stage(&self, text: String) {
+        *self.stage.lock().unwrap_or_else(PoisonError::into_inner) = text;
+    }
+
+    #[cold]
+    fn explain(&self) -> Result<()> {
+        // Unwinding frees the memory, so that reason is reported once and the next query starts clean.
+        if self.signal.compare_exchange(Reason::Memory as u64, 0, Relaxed, Relaxed).is_ok() {
+            return if memory::is_tight() { Err(memory::exhausted()) } else { Ok(()) };
+        }
+        self.reason().map_or(Ok(()), |reason| Err(reason.diagnostic()))
+    }
+}
+
+#[inline]
+pub fn check() -> Result<()> {
+    with_current(|session| if session.watch.signal.load(Relaxed) == 0 { Ok(()) } else { session.watch.explain() })
+}
+
+/// Whether nothing asks the work to stop, for a loop that leaves it to its caller to say why.
+#[inline]
+pub fn is_calm() -> bool {
+    with_current(|session| session.watch.signal.load(Relaxed) <= Reason::Memory as u64)
+}
+
+/// As [`Watch::reset`], for the current session.
+pub fn reset() {
+    with_current(|session| session.watch.reset());
+}
+
+/// Of a word that is 0 until the work must stop, for machine code to read. It is good until the session is left.
+pub fn signal_address() -> u64 {
+    with_current(|session| session.watch.signal.as_ptr().expose_provenance() as u64)
+}
+
+/// For work that knows more of its progress than a count of positions tells.
+pub fn set_stage(text: String) {
+    with_current(|session| session.watch.set_stage(text));
+}
+
+/// A thread publishes its count in steps of this size, since an atomic addition costs as much as a small expansion.
+const BATCH: u64 = 1 << 12;
 
 thread_local! {
     static OWN: Cell<u64> = const { Cell::new(0) };
     static PUBLISHED: Cell<u64> = const { Cell::new(0) };
 }
-
-pub fn stop(reason: Reason) {
-    STOP.fetch_max(reason as u64, Relaxed);
-}
-
-/// Takes back any reason to stop, for a new piece of work.
-pub fn reset() {
-    STOP.store(0, Relaxed);
-    set_stage(String::new());
-}
-
-static STAGE: Mutex<String> = Mutex::new(String::new());
-
-/// For work that knows more of its progress than a count of positions tells.
-pub fn set_stage(text: String) {
-    *STAGE.lock().unwrap_or_else(PoisonError::into_inner) = text;
-}
-
-pub fn stage() -> Option<String> {
-    Some(STAGE.lock().unwrap_or_else(PoisonError::into_inner).clone()).filter(|text| !text.is_empty())
-}
-
-#[inline]
-pub fn check() -> Result<()> {
-    match STOP.load(Relaxed) {
-        0 => Ok(()),
-        _ => stopped(),
-    }
-}
-
-#[cold]
-fn stopped() -> Result<()> {
-    // Unwinding frees the memory, so that reason is reported once and the next file starts clean.
-    if STOP.compare_exchange(Reason::Memory as u64, 0, Relaxed, Relaxed).is_ok() {
-        return if memory::is_tight() { Err(Reason::Memory.diagnostic()) } else { Ok(()) };
-    }
-    let interrupted = STOP.load(Relaxed) == Reason::Interrupt as u64;
-    Err(if interrupted { Reason::Interrupt } else { Reason::Timeout }.diagnostic())
-}
-
-/// Whether nothing asks the work to stop, for a loop that leaves it to its caller to say why.
-pub fn is_calm() -> bool {
-    STOP.load(Relaxed) <= Reason::Memory as u64
-}
-
-/// A thread publishes its count in steps of this size, since an atomic addition costs as much as a small expansion.
-const BATCH: u64 = 1 << 12;
 
 #[inline]
 pub fn add_positions(count: u64) {
@@ -90,10 +122,11 @@ pub fn add_positions(count: u64) {
     }
 }
 
-/// For a thread that is about to end.
 #[cold]
-pub fn publish_positions() {
-    ALL.fetch_add(OWN.get() - PUBLISHED.replace(OWN.get()), Relaxed);
+pub(crate) fn publish_positions() {
+    let unpublished = OWN.get() - PUBLISHED.get();
+    PUBLISHED.set(OWN.get());
+    with_current(|session| session.watch.positions.fetch_add(unpublished, Relaxed));
 }
 
 #[inline]
@@ -102,12 +135,12 @@ pub fn count_position() -> Result<()> {
     check()
 }
 
-/// How many positions all threads have expanded.
+/// How many positions all threads of the session have expanded.
 pub fn all_positions() -> u64 {
-    ALL.load(Relaxed) + OWN.get() - PUBLISHED.get()
+    with_current(|session| session.watch.positions()) + OWN.get() - PUBLISHED.get()
 }
 
-/// Those of this thread.
+/// Those of this thread. Only differences mean something.
 #[inline]
 pub fn positions() -> u64 {
     OWN.get()

@@ -1,8 +1,8 @@
 //! A variant whose fields are all integers, as the points of a dense array.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use hissho_base::{Result, Severity};
+use hissho_base::{Result, Severity, watch};
 use hissho_language::interp::{Host, Machine};
 use hissho_language::value::{Part, State, Value};
 use hissho_rules::lattice::{Filled, Lattice, Measure, Point, Region};
@@ -17,7 +17,7 @@ pub struct Points<'a> {
     part: Part,
     runtime: Runtime,
     stamps: Vec<u64>,
-    kernel: Option<(Rc<Routine>, Region, Measure)>,
+    kernel: Option<(Arc<Routine>, Region, Measure)>,
     /// With this variant's inputs.
     family: Option<(&'a Family, (Vec<u64>, Constants))>,
 }
@@ -28,12 +28,12 @@ impl<'a> Points<'a> {
         Points { host, family, part: part.clone(), runtime: Runtime::new(), stamps: vec![0; STAMPS / 4], kernel: None }
     }
 
-    fn kernel_for(&self, region: &Region, measure: Measure) -> Result<Rc<Routine>> {
-        let compile = |types| kernel::kernel(self.host, &self.part, types, region, measure).map(Rc::new);
+    fn kernel_for(&self, region: &Region, measure: Measure) -> Result<Arc<Routine>> {
+        let compile = |types| kernel::kernel(self.host, &self.part, types, region, measure).map(Arc::new);
         let Some((family, _)) = self.family else { return compile(None) };
         let known = family.kernels.borrow().iter().find(|it| it.1 == *region && it.2 == measure).map(|it| it.0.clone());
         let remember =
-            |routine: &Rc<Routine>| family.kernels.borrow_mut().push((routine.clone(), region.clone(), measure));
+            |routine: &Arc<Routine>| family.kernels.borrow_mut().push((routine.clone(), region.clone(), measure));
         known.map_or_else(|| compile(Some(&family.types)).inspect(remember).or_else(|_| compile(None)), Ok)
     }
 
@@ -85,6 +85,7 @@ impl Lattice for Points<'_> {
                 self.runtime[Register::SecondResult] = 0;
             }
             self.runtime[Register::Fuel] = 1;
+            self.runtime[Register::Signal] = watch::signal_address();
             self.runtime[Register::Inputs] = self.family.as_ref().map_or(0, |(_, inputs)| address(inputs.0.as_ptr()));
             self.runtime[Register::Result] = address(self.stamps.as_mut_ptr());
             let arguments = [address(table.as_mut_ptr()), address(points.as_mut_ptr()), last[along.field] as u64];

@@ -1,7 +1,7 @@
 //! One kernel for many variants of a game. The parameters and constants that differ among them are read at run time.
 
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hissho_language::value::{GameId, Kind, Part, Value};
 use hissho_rules::lattice::{Measure, Region};
@@ -13,7 +13,7 @@ pub struct Family {
     game: GameId,
     /// Of the parameters, then of the constants.
     pub(super) types: Vec<Type>,
-    pub(super) kernels: RefCell<Vec<(Rc<Routine>, Region, Measure)>>,
+    pub(super) kernels: RefCell<Vec<(Arc<Routine>, Region, Measure)>>,
     /// Until an array has failed to answer for a single position.
     pub suits_points: Cell<bool>,
 }

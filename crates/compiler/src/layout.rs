@@ -3,8 +3,7 @@
 //! Users declare no ranges, so a layout is a guess from the positions seen so far, with some room to spare.
 //! It never changes: a position that does not fit calls for a new layout, new code and new tables.
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::fast::FixedState;
 use hissho_language::interp::Host;
@@ -21,7 +20,7 @@ pub const KEY_WORDS: [usize; 5] = [1, 2, 4, 8, 16];
 
 /// A field that has no fixed form is numbered in the order in which its values are met.
 pub const NUMBERED: Interval = Interval::new(0, u32::MAX as i64);
-pub type Numbering = Rc<RefCell<IndexSet<Exact<Value>, FixedState>>>;
+pub type Numbering = Arc<Mutex<IndexSet<Exact<Value>, FixedState>>>;
 
 /// What is known of each field's values, and how often it has outgrown a layout.
 #[derive(Clone)]
@@ -184,12 +183,12 @@ pub fn bits_of(field: &Type) -> usize {
 }
 
 pub fn number(numbering: &Numbering, value: &Value) -> Option<u64> {
-    let number = numbering.borrow_mut().insert_full(Exact(value.clone())).0;
+    let number = numbering.lock().unwrap_or_else(PoisonError::into_inner).insert_full(Exact(value.clone())).0;
     (number as i64 <= NUMBERED.high).then_some(number as u64)
 }
 
 pub fn numbered(numbering: &Numbering, number: u64) -> Option<Value> {
-    numbering.borrow().get_index(number as usize).map(|value| value.0.clone())
+    numbering.lock().unwrap_or_else(PoisonError::into_inner).get_index(number as usize).map(|value| value.0.clone())
 }
 
 /// A place in a key, from its lowest bit.

@@ -4,6 +4,7 @@
 //! code of those. The code never traps and never words an error: where it cannot go on it says so, and the caller
 //! has the interpreter repeat that one position.
 #![allow(unsafe_code)]
+#![cfg_attr(not(feature = "machine-code"), allow(dead_code, reason = "only a code generator reads all of the IR"))]
 
 mod bare;
 mod dense;
@@ -16,7 +17,7 @@ mod runtime;
 mod schema;
 mod types;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hissho_base::{Result, memory, watch};
 use hissho_language::interp::Host;
@@ -32,12 +33,15 @@ use lower::entries::{self, NO_ROOM};
 pub use lower::guide::has_guide;
 use runtime::{Register, Routine, Runtime};
 
+/// Without it, no rules compile.
+pub const HAS_MACHINE_CODE: bool = cfg!(feature = "machine-code");
+
 /// A layout and the code for it. Each routine is compiled when it is first needed.
 ///
 /// The methods give `Ok(None)` where the interpreter must answer, and an error where the rules cannot be compiled.
 pub struct Compiled {
     part: Part,
-    layout: Rc<Layout>,
+    layout: Arc<Layout>,
     runtime: Runtime,
     expand: Option<Routine>,
     census: Option<Routine>,
@@ -98,7 +102,7 @@ impl Compiled {
         let part = part.with(State::default());
         Compiled {
             part,
-            layout: Rc::new(layout),
+            layout: Arc::new(layout),
             runtime: Runtime::new(),
             expand: None,
             census: None,

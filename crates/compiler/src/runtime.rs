@@ -1,6 +1,5 @@
 //! What compiled code has at run time: an arena, a count of steps, and the interpreter's operations as helpers.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use hissho_base::{Result, limits, memory};
@@ -19,7 +18,7 @@ pub const FUEL: i64 = limits::STEPS_AT_A_POSITION as i64;
 /// Stack that recursion in compiled code may take. Queries start with twice as much.
 const STACK_BYTES: usize = 1 << 20;
 
-pub type Operation = Rc<dyn Fn(&mut Machine, &[Value]) -> Result<Value>>;
+pub type Operation = Arc<dyn Fn(&mut Machine, &[Value]) -> Result<Value> + Send + Sync>;
 
 /// A place in the code that calls a helper.
 pub struct Site {
@@ -69,6 +68,8 @@ pub enum Register {
     ArenaEnd,
     /// The address of the settings, for code that a family shares.
     Inputs,
+    /// The address of the word that says when to stop.
+    Signal,
     /// How many boxed values are still needed.
     Boxes,
     Fuel,

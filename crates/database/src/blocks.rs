@@ -1,9 +1,10 @@
 //! Files of compressed blocks, each with a checksum. A *column* is a run of items, as the offsets of its blocks.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crc32fast::Hasher;
 use hissho_base::{Diagnostic, Result, memory, mistake, watch};
@@ -62,7 +63,7 @@ pub struct BlockFile {
     pub path: PathBuf,
     /// Every checksum starts from it and from the block's offset, so a block is good only in its own place.
     seed: Hasher,
-    end: Cell<u64>,
+    end: AtomicU64,
 }
 
 /// A block whose checksum is right.
@@ -99,7 +100,7 @@ impl BlockFile {
     }
 
     pub fn end(&self) -> u64 {
-        self.end.get()
+        self.end.load(Relaxed)
     }
 
     fn at<T>(&self, offset: u64, work: impl FnOnce(&File) -> io::Result<T>) -> Result<T> {
@@ -108,7 +109,7 @@ impl BlockFile {
     }
 
     pub fn cut(&self, end: u64) -> Result<()> {
-        self.at(0, |file| file.set_len(end)).map(|()| self.end.set(end))
+        self.at(0, |file| file.set_len(end)).map(|()| self.end.store(end, Relaxed))
     }
 
     pub fn sync(&self) -> Result<()> {
@@ -134,7 +135,7 @@ impl BlockFile {
         let length = body.len() as u32;
         let bytes = [&length.to_le_bytes()[..], &self.checksum(offset, &body), &body].concat();
         self.at(offset, |mut file| file.write_all(&bytes))?;
-        self.end.set(offset + bytes.len() as u64);
+        self.end.store(offset + bytes.len() as u64, Relaxed);
         Ok(offset)
     }
 

@@ -11,7 +11,7 @@ use hissho_language::check::tree::{Game, Hint};
 use hissho_language::value::{GameId, Part, Position};
 use hissho_rules::Trust;
 
-use super::Engine;
+use crate::Engine;
 
 /// Nodes that a game may take, while it does without its hints, before a note says so.
 const NODES_BEFORE_A_REMINDER: u64 = 1_000_000;
@@ -92,97 +92,97 @@ fn assumptions(game: &Game, kind: HintKind) -> impl Iterator<Item = Usable> {
     usable_hints(game).filter(move |hint| hint.kind == kind && hint.is_assumed)
 }
 
-impl Engine<'_> {
-    pub(super) fn trusting<T>(&self, trust: Trust, work: impl FnOnce() -> T) -> T {
+impl Engine {
+    pub fn trusting<T>(&self, trust: Trust, work: impl FnOnce() -> T) -> T {
         let outer = self.hints.trust.replace(trust);
         let result = work();
         self.hints.trust.set(outer);
         result
     }
+}
 
-    /// The least trust that believes the same hints of these parts, so that questions share tables where they can.
-    pub(super) fn trust_in(&self, parts: &[Part]) -> Trust {
-        let trust = self.hints.trust();
-        let hints = parts.iter().flat_map(|part| usable_hints(self.world.game(&part.variant)));
-        let needed = |hint: Usable| match hint.is_assumed {
-            is_assumed if !trust.believes(is_assumed) => Trust::Nothing,
-            true => Trust::Assumptions,
-            false => Trust::Everything,
+/// The least trust that believes the same hints of these parts, so that questions share tables where they can.
+pub fn trust_in(engine: &Engine, parts: &[Part]) -> Trust {
+    let trust = engine.hints.trust();
+    let hints = parts.iter().flat_map(|part| usable_hints(engine.world.game(&part.variant)));
+    let needed = |hint: Usable| match hint.is_assumed {
+        is_assumed if !trust.believes(is_assumed) => Trust::Nothing,
+        true => Trust::Assumptions,
+        false => Trust::Everything,
+    };
+    hints.map(needed).max().unwrap_or(Trust::Nothing)
+}
+
+/// The kinds of assumption that what is known of the position may rest on.
+fn beliefs<'p>(engine: &Engine, position: &'p Position) -> impl Iterator<Item = (&'p Part, HintKind)> {
+    let uses_known = !position.is_misere && !engine.falls_apart(position);
+    let kinds = if uses_known { &[HintKind::Symmetry, HintKind::Known][..] } else { &[HintKind::Symmetry] };
+    let pairs = position.parts.iter().flat_map(move |part| kinds.iter().map(move |&kind| (part, kind)));
+    pairs.filter(|(part, kind)| {
+        engine.hints.trust() == Trust::Assumptions && engine.hints.believed.borrow().contains(&(part.variant.id, *kind))
+    })
+}
+
+/// Such as `known 1 of pile`.
+pub fn claims(engine: &Engine, position: &Position) -> BTreeSet<String> {
+    let named = |(part, kind): (&Part, HintKind)| {
+        let game = engine.world.game(&part.variant);
+        assumptions(game, kind).map(|hint| format!("{} {} of {}", hint.keyword(), hint.number, game.header.name))
+    };
+    self::beliefs(engine, position).flat_map(named).collect()
+}
+
+pub fn rests_on(engine: &Engine, position: &Position, kind: HintKind) -> bool {
+    self::beliefs(engine, position).any(|belief| belief.1 == kind)
+}
+
+/// For when a search has answered: says what the answer assumes of these kinds, once for each game.
+pub fn disclose(engine: &Engine, position: &Position, kinds: &[HintKind]) {
+    if engine.hints.believed.borrow().is_empty() {
+        return;
+    }
+    let beliefs = self::beliefs(engine, position).filter(|(_, kind)| kinds.contains(kind));
+    announce(engine, beliefs.map(|(part, kind)| (part.variant.game().id, kind)).collect());
+}
+
+pub fn announce(engine: &Engine, mut beliefs: Vec<(GameId, HintKind)>) {
+    beliefs.retain(|&belief| engine.hints.announced.borrow_mut().insert(belief));
+    if engine.hints.is_helper {
+        return;
+    }
+    for id in beliefs.iter().map(|belief| belief.0).collect::<BTreeSet<_>>() {
+        let game = &engine.world.program.games[id];
+        let what = match [HintKind::Symmetry, HintKind::Known].map(|kind| beliefs.contains(&(id, kind))) {
+            [true, true] => "`assume symmetry` and `assume known`",
+            [true, false] => "`assume symmetry`",
+            _ => "`assume known`",
         };
-        hints.map(needed).max().unwrap_or(Trust::Nothing)
+        let note = format!("this rests on {what} in `{}`", game.header.name);
+        engine.console.note(&Diagnostic::new(Severity::Note, note));
     }
+}
 
-    /// The kinds of assumption that what is known of the position may rest on.
-    fn beliefs<'p>(&self, position: &'p Position) -> impl Iterator<Item = (&'p Part, HintKind)> {
-        let uses_known = !position.is_misere && !self.falls_apart(position);
-        let kinds = if uses_known { &[HintKind::Symmetry, HintKind::Known][..] } else { &[HintKind::Symmetry] };
-        let pairs = position.parts.iter().flat_map(move |part| kinds.iter().map(move |&kind| (part, kind)));
-        pairs.filter(|(part, kind)| {
-            self.hints.trust() == Trust::Assumptions && self.hints.believed.borrow().contains(&(part.variant.id, *kind))
-        })
-    }
+/// How many more nodes the part's game may take before a note is due on a hint that it does without.
+pub fn nodes_until_reminder(engine: &Engine, part: &Part) -> Option<u64> {
+    let game = engine.world.game(&part.variant);
+    unused_hint(engine, game)?;
+    let taken = engine.hints.unaided_nodes.borrow().get(&game.header.id).copied().unwrap_or(0);
+    NODES_BEFORE_A_REMINDER.checked_sub(taken).filter(|&left| left > 0)
+}
 
-    /// Such as `known 1 of pile`.
-    pub(super) fn claims(&self, position: &Position) -> BTreeSet<String> {
-        let named = |(part, kind): (&Part, HintKind)| {
-            let game = self.world.game(&part.variant);
-            assumptions(game, kind).map(|hint| format!("{} {} of {}", hint.keyword(), hint.number, game.header.name))
-        };
-        self.beliefs(position).flat_map(named).collect()
+/// Only while [`Engine::nodes_until_reminder`] gives some.
+pub fn count_unaided_nodes(engine: &Engine, part: &Part, nodes: u64) {
+    let game = engine.world.game(&part.variant);
+    let mut all = engine.hints.unaided_nodes.borrow_mut();
+    let taken = all.entry(game.header.id).or_default();
+    *taken = taken.saturating_add(nodes);
+    if let Some(hint) = unused_hint(engine, game).filter(|_| *taken >= NODES_BEFORE_A_REMINDER) {
+        engine.console.note(&reminder(&hint));
     }
+}
 
-    pub(super) fn rests_on(&self, position: &Position, kind: HintKind) -> bool {
-        self.beliefs(position).any(|belief| belief.1 == kind)
-    }
-
-    /// For when a search has answered: says what the answer assumes of these kinds, once for each game.
-    pub(super) fn disclose(&self, position: &Position, kinds: &[HintKind]) {
-        if self.hints.believed.borrow().is_empty() {
-            return;
-        }
-        let beliefs = self.beliefs(position).filter(|(_, kind)| kinds.contains(kind));
-        self.announce(beliefs.map(|(part, kind)| (part.variant.game().id, kind)).collect());
-    }
-
-    pub(super) fn announce(&self, mut beliefs: Vec<(GameId, HintKind)>) {
-        beliefs.retain(|&belief| self.hints.announced.borrow_mut().insert(belief));
-        if self.hints.is_helper {
-            return;
-        }
-        for id in beliefs.iter().map(|belief| belief.0).collect::<BTreeSet<_>>() {
-            let game = &self.world.program.games[id];
-            let what = match [HintKind::Symmetry, HintKind::Known].map(|kind| beliefs.contains(&(id, kind))) {
-                [true, true] => "`assume symmetry` and `assume known`",
-                [true, false] => "`assume symmetry`",
-                _ => "`assume known`",
-            };
-            let note = format!("this rests on {what} in `{}`", game.header.name);
-            self.console.note(&Diagnostic::new(Severity::Note, note));
-        }
-    }
-
-    /// How many more nodes the part's game may take before a note is due on a hint that it does without.
-    pub(super) fn nodes_until_reminder(&self, part: &Part) -> Option<u64> {
-        let game = self.world.game(&part.variant);
-        self.unused_hint(game)?;
-        let taken = self.hints.unaided_nodes.borrow().get(&game.header.id).copied().unwrap_or(0);
-        NODES_BEFORE_A_REMINDER.checked_sub(taken).filter(|&left| left > 0)
-    }
-
-    /// Only while [`Engine::nodes_until_reminder`] gives some.
-    pub(super) fn count_unaided_nodes(&self, part: &Part, nodes: u64) {
-        let game = self.world.game(&part.variant);
-        let mut all = self.hints.unaided_nodes.borrow_mut();
-        let taken = all.entry(game.header.id).or_default();
-        *taken = taken.saturating_add(nodes);
-        if let Some(hint) = self.unused_hint(game).filter(|_| *taken >= NODES_BEFORE_A_REMINDER) {
-            self.console.note(&reminder(&hint));
-        }
-    }
-
-    fn unused_hint(&self, game: &Game) -> Option<Usable> {
-        usable_hints(game).find(|hint| !self.hints.trust().believes(hint.is_assumed))
-    }
+fn unused_hint(engine: &Engine, game: &Game) -> Option<Usable> {
+    usable_hints(game).find(|hint| !engine.hints.trust().believes(hint.is_assumed))
 }
 
 fn reminder(hint: &Usable) -> Diagnostic {

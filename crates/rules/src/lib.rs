@@ -11,7 +11,7 @@ mod symmetry;
 
 use std::hash::Hash;
 
-use hissho_base::{Diagnostic, limits, mistake, watch};
+use hissho_base::{Cause, Diagnostic, limits, mistake, watch};
 
 pub use misere::Misere;
 pub use slanted::{Slanted, SlantedKeys};
@@ -206,7 +206,7 @@ impl<K> Halt<K> {
 }
 
 pub fn scoring_cycle() -> Diagnostic {
-    mistake!("positions of a scoring game must not repeat")
+    mistake!("positions of a scoring game must not repeat").because(Cause::ScoringCycle)
 }
 
 /// Boxed, so that the results of the hottest calls come back in registers.

@@ -1,7 +1,7 @@
 //! A sum as one game, for the questions that its parts' values cannot answer.
 
 use std::cmp::Ordering;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::fast::FixedState;
 use hissho_base::{Result, memory, watch};
@@ -22,7 +22,7 @@ pub struct PartOption {
 
 /// Numbered parts, of any games. Whoever has no move in one loses there.
 pub trait Parts {
-    fn options(&mut self, part: PartId) -> Result<Rc<[PartOption]>>;
+    fn options(&mut self, part: PartId) -> Result<Arc<[PartOption]>>;
     fn representative(&mut self, part: PartId) -> Result<PartId>;
     /// With the other side to move.
     fn passed(&mut self, part: PartId) -> PartId;

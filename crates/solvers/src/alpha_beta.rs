@@ -11,13 +11,14 @@ use super::FAR;
 use super::claims::Sample;
 use super::path::Path;
 use super::table::Table;
+use crate::{Attempt, Goal, Knowledge, Method, Size};
 
 /// After so many searches with narrow windows, a position is searched for its exact value. That bounds the whole
 /// search by a multiple of the positions, where windows that keep shifting could make it exponential.
 const NARROW_SEARCHES: u8 = 4;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Scale {
+pub(crate) enum Scale {
     Outcome,
     Score,
     /// That of [`FAR`].
@@ -25,7 +26,7 @@ pub enum Scale {
 }
 
 #[derive(Clone, Copy)]
-pub struct Bounds {
+pub(crate) struct Bounds {
     lower: i64,
     upper: i64,
     searches: u8,
@@ -79,7 +80,7 @@ struct Search<'a, K> {
     moves: u64,
 }
 
-pub struct Limits<'a, K> {
+pub(crate) struct Limits<'a, K> {
     /// The value lies within it, ends included.
     pub window: Option<(i64, i64)>,
     /// The search gives up after making so many.
@@ -88,8 +89,48 @@ pub struct Limits<'a, K> {
     pub claims: Option<&'a mut Sample<K>>,
 }
 
+/// Gives up after a few moves, and the game then counts as large.
+pub fn solve_if_small<K: Key>(
+    knowledge: &mut Knowledge<K>,
+    rules: &mut dyn Rules<K>,
+    root: K,
+    goal: Goal,
+) -> Attempt<K> {
+    let found = solve_within(knowledge, rules, root, goal, knowledge.tuning.plain_moves)?;
+    if found.is_none() {
+        knowledge.size = Size::Large;
+    }
+    Ok(found)
+}
+
+pub fn solve<K: Key>(knowledge: &mut Knowledge<K>, rules: &mut dyn Rules<K>, root: K, goal: Goal) -> Attempt<K> {
+    solve_within(knowledge, rules, root, goal, u64::MAX)
+}
+
+fn solve_within<K: Key>(
+    knowledge: &mut Knowledge<K>,
+    rules: &mut dyn Rules<K>,
+    root: K,
+    goal: Goal,
+    moves: u64,
+) -> Attempt<K> {
+    let found = match goal {
+        Goal::Value => {
+            let scale = if rules.nature().is_scoring { Scale::Score } else { Scale::Outcome };
+            let limits = Limits { window: None, moves, claims: Some(&mut knowledge.claims.met) };
+            search(rules, &mut knowledge.values, scale, root, limits)?
+        }
+        Goal::Distance { sign, .. } => {
+            let window = if sign > 0 { (0, FAR) } else { (-FAR, 0) };
+            let limits = Limits { window: Some(window), moves, claims: None };
+            search(rules, &mut knowledge.distances, Scale::Distance, root, limits)?
+        }
+    };
+    Ok(found.map(|found| (found, Method::AlphaBeta)))
+}
+
 /// The value of `root`, which no terminal rule ends.
-pub fn search<K: Key>(
+pub(crate) fn search<K: Key>(
     rules: &mut dyn Rules<K>,
     table: &mut Table<K, Bounds>,
     scale: Scale,

@@ -3,10 +3,11 @@
 
 use hissho_base::memory;
 use hissho_rules::{AGAIN, Edge, Halt, Key, NO_PART, Nature, Rules, Step};
-use hissho_theory::forms::{Form, LEFT, Options, RIGHT, forms};
+use hissho_theory::forms::{Form, LEFT, Options, RIGHT, with_forms};
 
 use super::path::Path;
 use super::table::Table;
+use crate::Knowledge;
 
 /// No such game has `again`, so its flag is free to mark Right's moves.
 const BY_RIGHT: u64 = AGAIN;
@@ -56,20 +57,24 @@ struct Search<'a, K> {
     options: Vec<(Form, usize)>,
 }
 
-/// `is_symmetric` says whether the symmetries do the same whoever is to move.
-pub fn search<K: Key>(
+pub fn solve<K: Key>(
+    knowledge: &mut Knowledge<K>,
     rules: &mut dyn Rules<K>,
-    table: &mut Table<K, Form>,
     root: K,
     is_symmetric: bool,
 ) -> Step<Form, K> {
+    search(rules, &mut knowledge.forms, root, is_symmetric)
+}
+
+/// `is_symmetric` says whether the symmetries do the same whoever is to move.
+fn search<K: Key>(rules: &mut dyn Rules<K>, table: &mut Table<K, Form>, root: K, is_symmetric: bool) -> Step<Form, K> {
     let has_ended = rules.ending(root)?.is_some();
     let mut search = Search { rules: BothSides(rules), table, is_symmetric, path: Path::new(), options: Vec::new() };
     let mut returned = search.enter(root, has_ended)?;
     loop {
         if let Some(form) = returned {
             let Some((edge, node)) = search.path.current() else { return Ok(form) };
-            node.sum = if node.sum == Form::ZERO { form } else { forms().sum(node.sum, form)? };
+            node.sum = if node.sum == Form::ZERO { form } else { with_forms(|forms| forms.sum(node.sum, form))? };
             if edge.ends_move() {
                 memory::push(
                     &mut search.options,
@@ -108,7 +113,7 @@ impl<K: Key> Search<'_, K> {
         let (frame, mut sides) =
             (self.path.leave().expect("the search ends when the root is left"), [Options::new(), Options::new()]);
         self.options.drain(frame.data.first..).for_each(|(form, side)| sides[side].push(form));
-        let form = forms().simplified(sides)?;
+        let form = with_forms(|forms| forms.simplified(sides))?;
         self.table.insert(frame.key, form)?;
         self.table.insert(frame.data.asked, form)?;
         Ok(form)

@@ -4,9 +4,10 @@ use hissho_base::watch;
 use hissho_rules::{CheckBudget, Halt, Key, Rules, Step};
 use indexmap::IndexSet;
 
-use super::alpha_beta::{self, Bounds, Limits, Scale};
-use super::retrograde;
+use super::alpha_beta::{Bounds, Limits, Scale};
 use super::table::Table;
+use super::{alpha_beta, retrograde};
+use crate::{Attempt, Goal, Knowledge, Method};
 
 /// Positions that the check round one root may take.
 const POSITIONS_FOR_A_ROOT: u64 = 4_500;
@@ -49,7 +50,43 @@ impl<K> Sample<K> {
     }
 }
 
-pub struct Claims<K> {
+/// Takes the value from a `known` rule, if one holds and may be believed.
+pub fn solve_by_lemma<K: Key>(knowledge: &mut Knowledge<K>, rules: &mut dyn Rules<K>, root: K, _: Goal) -> Attempt<K> {
+    let trust = rules.nature().trust;
+    let Some(known) = rules.hints(root)?.known.filter(|known| trust.believes(known.is_assumed)) else {
+        return Ok(None);
+    };
+    knowledge.claims.met.offer(root, true);
+    Ok(Some((known.value, Method::Known)))
+}
+
+/// Runs `solve`, and spot-checks the `known` rules before and after.
+pub fn checking<K: Key>(
+    knowledge: &mut Knowledge<K>,
+    rules: &mut dyn Rules<K>,
+    root: K,
+    goal: Goal,
+    solve: impl FnOnce(&mut Knowledge<K>, &mut dyn Rules<K>) -> Step<(i64, Method), K>,
+) -> Step<(i64, Method), K> {
+    if !rules.nature().has_known {
+        return solve(knowledge, rules);
+    }
+    knowledge.claims.check_around(rules, root)?;
+    let before = watch::all_positions();
+    let (value, method) = solve(knowledge, rules)?;
+    // If some claim was believed, the fault could lie with that one.
+    if goal == Goal::Value
+        && !knowledge.claims.were_believed()
+        && let Some(known) = rules.hints(root)?.known
+        && known.value != value
+    {
+        return Err(Halt::FalseKnown { position: root, claimed: known.value, found: Some(value) }.into());
+    }
+    knowledge.claims.check_met(rules, watch::all_positions() - before)?;
+    Ok((value, method))
+}
+
+pub(crate) struct Claims<K> {
     pub met: Sample<K>,
     /// Of the searches that believe no claim.
     values: Table<K, Bounds>,

@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 
 use super::path::Path;
 use super::table::Table;
+use crate::Knowledge;
 
 const SHORTEST_POSTPONED: usize = 4;
 
@@ -23,8 +24,12 @@ enum Descent<K> {
     Postponed(Vec<K>),
 }
 
+pub fn solve<K: Key>(knowledge: &mut Knowledge<K>, rules: &mut dyn Rules<K>, root: K) -> Step<u32, K> {
+    search(rules, &mut knowledge.grundy, root, knowledge.tuning.path_moves)
+}
+
 /// `most_moves` bounds those that are held at once, which along a path of wide positions would be quadratic.
-pub fn search<K: Key>(rules: &mut dyn Rules<K>, table: &mut Table<K, u32>, root: K, most_moves: usize) -> Step<u32, K> {
+fn search<K: Key>(rules: &mut dyn Rules<K>, table: &mut Table<K, u32>, root: K, most_moves: usize) -> Step<u32, K> {
     let mut postponed = IndexSet::<K, FixedState>::default();
     let mut next = root;
     loop {

@@ -3,10 +3,11 @@
 use hissho_base::{memory, watch};
 use hissho_rules::{Halt, Key, Rules, Step};
 
-use super::breadth::{self, Explorer};
+use super::breadth::Explorer;
 use super::path::Path;
 use super::table::Table;
-use super::{FAR, Knowledge, Method, retrograde, unless_cyclic};
+use super::{FAR, Knowledge, Method, breadth, retrograde, unless_cyclic};
+use crate::{Attempt, Goal};
 
 /// Breadth-first search has this many positions to find a goal before backtracking is tried.
 const NEAR: usize = 50_000;
@@ -57,46 +58,62 @@ pub fn shortest<K: Key>(rules: &mut dyn Rules<K>, root: K) -> Step<Option<Vec<us
     })
 }
 
-fn settled<K: Key>(knowledge: &mut Knowledge<K>, rules: &mut dyn Rules<K>, root: K) -> Step<Option<i64>, K> {
+/// A puzzle that cannot be solved is lost, and has no distance.
+fn answer(goal: Goal, distance: Option<i64>, method: Method) -> Option<(i64, Method)> {
+    let unsolved = if goal == Goal::Value { -1 } else { 0 };
+    Some((distance.map_or(unsolved, |distance| goal.of_distance(distance)), method))
+}
+
+/// Looks in what retrograde analysis has settled, and settles more once single searches have cost as much.
+pub fn solve_with_whole_graph<K: Key>(
+    knowledge: &mut Knowledge<K>,
+    rules: &mut dyn Rules<K>,
+    root: K,
+    goal: Goal,
+) -> Attempt<K> {
     let effort = &mut knowledge.puzzle;
     let is_due = effort.spent > 2 * effort.tried_at + NEAR;
     if is_due {
         effort.tried_at = effort.spent;
     }
-    retrograde::analyse_within(rules, &mut knowledge.settled, root, if is_due { effort.spent } else { 0 })
+    let most = if is_due { effort.spent } else { 0 };
+    let Some(distance) = retrograde::analyse_within(rules, &mut knowledge.settled, root, most)? else {
+        return Ok(None);
+    };
+    Ok(answer(goal, (distance > 0).then_some(distance), Method::BreadthFirst))
 }
 
-pub(super) fn distance<K: Key>(
+/// Breadth first, if a few positions decide it.
+pub fn solve_if_near<K: Key>(
     knowledge: &mut Knowledge<K>,
     rules: &mut dyn Rules<K>,
     root: K,
-    most: usize,
-) -> Step<Option<u64>, K> {
-    if let Some(value) = settled(knowledge, rules, root)? {
-        return Ok((value > 0).then_some((FAR - value) as u64));
-    }
-    Ok(match nearest(rules, root, most, usize::MAX, &mut knowledge.puzzle)? {
-        Nearest::Goal(choices) => Some(choices.len() as u64),
-        _ => None,
+    goal: Goal,
+) -> Attempt<K> {
+    Ok(match nearest(rules, root, usize::MAX, NEAR, &mut knowledge.puzzle)? {
+        Nearest::Goal(choices) => answer(goal, Some(FAR - choices.len() as i64), Method::BreadthFirst),
+        Nearest::Unsolvable => answer(goal, None, Method::BreadthFirst),
+        Nearest::GaveUp => None,
     })
 }
 
-pub(super) fn is_solvable<K: Key>(
+/// Only for [`Goal::Value`]. It gives up at a cycle.
+pub fn solve_by_backtracking<K: Key>(_: &mut Knowledge<K>, rules: &mut dyn Rules<K>, root: K, _: Goal) -> Attempt<K> {
+    let goals = unless_cyclic(backtrack(rules, root, 1))?;
+    Ok(goals.map(|goals| (if goals.is_empty() { -1 } else { 1 }, Method::Backtracking)))
+}
+
+pub fn solve_breadth_first<K: Key>(
     knowledge: &mut Knowledge<K>,
     rules: &mut dyn Rules<K>,
     root: K,
-) -> Step<(bool, Method), K> {
-    if let Some(value) = settled(knowledge, rules, root)? {
-        return Ok((value > 0, Method::BreadthFirst));
-    }
-    let mut found = nearest(rules, root, usize::MAX, NEAR, &mut knowledge.puzzle)?;
-    if let Nearest::GaveUp = found {
-        if let Some(goals) = unless_cyclic(backtrack(rules, root, 1))? {
-            return Ok((!goals.is_empty(), Method::Backtracking));
-        }
-        found = nearest(rules, root, usize::MAX, usize::MAX, &mut knowledge.puzzle)?;
-    }
-    Ok((matches!(found, Nearest::Goal(_)), Method::BreadthFirst))
+    goal: Goal,
+) -> Attempt<K> {
+    let most = if let Goal::Distance { most, .. } = goal { most } else { usize::MAX };
+    Ok(match nearest(rules, root, most, usize::MAX, &mut knowledge.puzzle)? {
+        Nearest::Goal(choices) => answer(goal, Some(FAR - choices.len() as i64), Method::BreadthFirst),
+        Nearest::Unsolvable | Nearest::GaveUp => answer(goal, None, Method::BreadthFirst),
+    })
 }
 
 /// The distinct goal positions.

@@ -11,6 +11,7 @@ use hissho_rules::{Key, Rules, Step};
 
 use super::FAR;
 use super::table::Table;
+use crate::{Attempt, Goal, Knowledge, Method};
 
 struct Graph<K> {
     keys: Vec<K>,
@@ -28,13 +29,18 @@ struct Arrow {
     is_again: bool,
 }
 
+pub fn solve<K: Key>(knowledge: &mut Knowledge<K>, rules: &mut dyn Rules<K>, root: K, goal: Goal) -> Attempt<K> {
+    let distance = analyse(rules, &mut knowledge.settled, root)?;
+    Ok(Some((goal.of_distance(distance), Method::Retrograde)))
+}
+
 /// The value of `root`, which no terminal rule ends, on the scale of [`FAR`].
-pub fn analyse<K: Key>(rules: &mut dyn Rules<K>, settled: &mut Table<K, i64>, root: K) -> Step<i64, K> {
+pub(crate) fn analyse<K: Key>(rules: &mut dyn Rules<K>, settled: &mut Table<K, i64>, root: K) -> Step<i64, K> {
     analyse_within(rules, settled, root, usize::MAX).map(|value| value.expect("there is no bound to reach"))
 }
 
 /// The same, unless that takes more than about `most` positions. With a bound, it settles all or nothing.
-pub fn analyse_within<K: Key>(
+pub(crate) fn analyse_within<K: Key>(
     rules: &mut dyn Rules<K>,
     settled: &mut Table<K, i64>,
     root: K,

@@ -2,7 +2,7 @@
 
 use hissho_base::memory;
 use hissho_language::value::{Board, Cells, Grid, List, Map, Part, Position, State, Symbol, Value};
-use hissho_theory::forms::forms;
+use hissho_theory::forms::with_forms;
 use num_rational::BigRational;
 
 use super::Bytes;
@@ -38,7 +38,8 @@ impl Bytes<'_> {
                 Cells::new(board, members.map(|at| board.cell(at))).into()
             }
             tag::FORM => {
-                let form = forms().read(self.text()?).ok()?;
+                let text = self.text()?;
+                let form = with_forms(|forms| forms.read(text)).ok()?;
                 form.into()
             }
             _ => return None,

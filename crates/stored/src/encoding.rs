@@ -64,7 +64,7 @@ pub fn put_value(out: &mut Vec<u8>, value: &Value) -> Result<()> {
             put_signed(out, *number);
         }
         Value::Big(_) | Value::Fraction(_) => put_text(out, tag::EXACT, &value.to_text()?),
-        Value::Symbol(symbol) => put_text(out, tag::SYMBOL, symbol.name()),
+        Value::Symbol(symbol) => put_text(out, tag::SYMBOL, &symbol.name()),
         Value::Str(text) => put_text(out, tag::STRING, text),
         Value::Tuple(_) => put_items(out, tag::TUPLE, value)?,
         Value::List(list) if let Some(first) = start_of_range(list) => {

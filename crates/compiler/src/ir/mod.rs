@@ -7,6 +7,7 @@
 //! Every function takes [`ARGUMENTS`] words and gives a status. Nothing in it traps: a failed check returns [`FAILED`].
 
 mod arithmetic;
+#[cfg_attr(not(feature = "machine-code"), path = "no_codegen.rs")]
 pub mod codegen;
 mod interval;
 mod tidy;

@@ -1,7 +1,7 @@
 //! The four ways to do an operation, from best to worst: at compile time, by code of its own, by looking its result up
 //! in a table, and by calling the interpreter's version at run time.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hissho_base::{Result, Severity};
 use hissho_language::interp::Machine;
@@ -35,7 +35,7 @@ impl<'a> Lowerer<'a> {
     pub fn apply(
         &mut self,
         arguments: &[Val],
-        operation: impl Fn(&mut Machine, &[Value]) -> Result<Value> + 'static,
+        operation: impl Fn(&mut Machine, &[Value]) -> Result<Value> + Send + Sync + 'static,
         native: impl FnOnce(&mut Self) -> Flow<Option<Val>>,
         likely: impl FnOnce() -> Type,
     ) -> Flow {
@@ -49,7 +49,7 @@ impl<'a> Lowerer<'a> {
         } else if let Some(result) = self.tabulate(arguments, &operation, if has_bits { 64 } else { LARGEST_TABLE })? {
             return Ok(result);
         }
-        self.help(arguments, Rc::new(operation), likely())
+        self.help(arguments, Arc::new(operation), likely())
     }
 
     /// For an operation that has no code of its own.
@@ -57,7 +57,7 @@ impl<'a> Lowerer<'a> {
         &mut self,
         arguments: &[Val],
         likely: Type,
-        operation: impl Fn(&mut Machine, &[Value]) -> Result<Value> + 'static,
+        operation: impl Fn(&mut Machine, &[Value]) -> Result<Value> + Send + Sync + 'static,
     ) -> Flow {
         self.apply(arguments, operation, |_| Ok(None), || likely)
     }

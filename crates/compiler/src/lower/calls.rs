@@ -157,7 +157,7 @@ impl Lowerer<'_> {
         &mut self,
         callee: Val,
         arguments: Vec<Given>,
-        call: impl Fn(&mut Machine, &Value, Vec<(Option<&str>, Value)>) -> Result<Value> + 'static,
+        call: impl Fn(&mut Machine, &Value, Vec<(Option<&str>, Value)>) -> Result<Value> + Send + Sync + 'static,
     ) -> Flow {
         let names: Vec<Option<String>> = arguments.iter().map(|given| given.name.map(str::to_owned)).collect();
         let vals: Vec<_> = [callee].into_iter().chain(arguments.into_iter().map(|given| given.val)).collect();

@@ -4,6 +4,7 @@
 //! has made more expansions than `Register::Result` allowed.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use hissho_base::Result;
 use hissho_language::interp::Host;
@@ -22,7 +23,7 @@ use crate::runtime::{Register, Routine};
 const SIDE: Word = Word::Argument(2);
 const LEAD: Word = Word::Argument(3);
 
-pub fn census(host: &dyn Host, part: &Part, layout: &Rc<Layout>) -> Result<Routine> {
+pub fn census(host: &dyn Host, part: &Part, layout: &Arc<Layout>) -> Result<Routine> {
     compile(host, part, &|lowerer| {
         lowerer.guard_stack()?;
         let left = add(lowerer, Memory::word(RUNTIME, Register::Result as usize), -1);
@@ -60,7 +61,7 @@ fn count_leaf(lowerer: &mut Lowerer, side: Word, lead: Word, value: Word) {
 }
 
 struct Counter {
-    layout: Rc<Layout>,
+    layout: Arc<Layout>,
     parent: Rc<Parent>,
 }
 

@@ -1,6 +1,6 @@
 //! Converts a value to another type's words, and finds a value's index in a domain.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hissho_language::interp::Machine;
 use hissho_language::value::Value;
@@ -38,7 +38,7 @@ impl Lowerer<'_> {
             return Ok(words);
         }
         let shared = ty.shared();
-        let same = self.help(std::slice::from_ref(val), Rc::new(|_, values| Ok(values[0].clone())), shared.clone())?;
+        let same = self.help(std::slice::from_ref(val), Arc::new(|_, values| Ok(values[0].clone())), shared.clone())?;
         // The helper's result may have come out as a constant, and nothing owns its list.
         if fits(&same.ty, ty) { Ok(same.words) } else { self.convert(&same, ty)?.ok_or(Stop::Diverged) }
     }

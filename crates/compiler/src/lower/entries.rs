@@ -1,6 +1,7 @@
 //! The routines that work on keys. Each takes the address of a key as its second argument.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use hissho_base::Result;
 use hissho_language::interp::Host;
@@ -46,7 +47,7 @@ fn for_key(host: &dyn Host, part: &Part, layout: &Layout, body: Body) -> Result<
 /// none, the position's value.
 ///
 /// `is_for_search` makes it `Rules::list`, with what is wanted in its registers.
-pub fn expand(host: &dyn Host, part: &Part, layout: &Rc<Layout>, is_for_search: bool) -> Result<Routine> {
+pub fn expand(host: &dyn Host, part: &Part, layout: &Arc<Layout>, is_for_search: bool) -> Result<Routine> {
     for_key(host, part, layout, &|lowerer, parent| {
         let wanted = is_for_search.then(|| lowerer.register(Register::OnlyMove));
         let cursor = lowerer.push(lowerer.int(OUTPUT));
@@ -90,7 +91,7 @@ pub fn image(host: &dyn Host, part: &Part, layout: &Layout, symmetry: usize) -> 
 
 /// Writes each child as a `rules::Edge`.
 struct Edges {
-    layout: Rc<Layout>,
+    layout: Arc<Layout>,
     parent: Rc<Parent>,
     /// The slot that holds the address of the next edge.
     cursor: usize,

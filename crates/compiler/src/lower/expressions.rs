@@ -1,6 +1,6 @@
 //! Lowers expressions.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hissho_base::{memory, mistake, watch};
 use hissho_language::builtins::{self, operators};
@@ -64,7 +64,7 @@ impl Lowerer<'_> {
             // A used file's constant is evaluated only when it is needed, which may be never.
             &ExprKind::Global(id) => match self.host.world().known_global(id) {
                 Some(value) => Ok(Val::of(value)),
-                None => self.help(&[], Rc::new(move |machine, _| machine.global(id)), Type::Boxed),
+                None => self.help(&[], Arc::new(move |machine, _| machine.global(id)), Type::Boxed),
             },
             &ExprKind::Game(id) => self.apply_plainly(&[], Type::Boxed, move |machine, _| machine.start(id)),
             ExprKind::Function(id, _) if self.is_beyond_folding(*id) => {

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use hissho_base::{Result, watch};
+use hissho_base::Result;
 use hissho_language::check::tree::Ending;
 use hissho_language::interp::Host;
 use hissho_language::value::Part;
@@ -67,7 +67,7 @@ pub fn kernel(
 }
 
 fn stop_if_told(lowerer: &mut Lowerer) -> Flow<()> {
-    let address = Word::Const(watch::STOP.as_ptr().expose_provenance() as i64);
+    let address = lowerer.register(Register::Signal);
     let reason = lowerer.ir.load(Memory::word(address, 0), Interval::FULL);
     Ok(lowerer.ir.fail_if(reason)?)
 }

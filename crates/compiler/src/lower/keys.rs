@@ -1,6 +1,6 @@
 //! Unpacks a key into fields and packs fields into a key, bit for bit as `layout` does.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hissho_base::mistake;
 
@@ -26,7 +26,7 @@ impl Lowerer<'_> {
                 let numbering = layout.numbering.clone();
                 let find =
                     move |number| layout::numbered(&numbering, number as u64).ok_or_else(|| mistake!("no such value"));
-                self.help(&[self.int(words[0])], Rc::new(move |_, it| find(it[0].as_int()?)), Type::Boxed)?
+                self.help(&[self.int(words[0])], Arc::new(move |_, it| find(it[0].as_int()?)), Type::Boxed)?
             } else {
                 self.make(ty.clone(), words)
             });
@@ -73,7 +73,7 @@ impl Lowerer<'_> {
                     move |value: &_| layout::number(&numbering, value).ok_or_else(|| mistake!("too many values"));
                 let number = self.help(
                     std::slice::from_ref(val),
-                    Rc::new(move |_, it| Ok(number(&it[0])?.into())),
+                    Arc::new(move |_, it| Ok(number(&it[0])?.into())),
                     Type::Int(NUMBERED),
                 )?;
                 key = self.put_pieces(key, bit, &number.words, &pieces_of(ty))?;

@@ -1,6 +1,6 @@
 //! Lists. A short one of known length is a product of its items; any other lies in the arena.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hissho_language::value::{Kind, Value};
 use smallvec::smallvec;
@@ -91,7 +91,7 @@ impl Lowerer<'_> {
             let ty = Type::list(item, LENGTHS);
             let list = self.help(
                 std::slice::from_ref(collection),
-                Rc::new(|_, values| Ok(values[0].to_vec()?.into())),
+                Arc::new(|_, values| Ok(values[0].to_vec()?.into())),
                 ty.clone(),
             )?;
             return Ok(Val { words: self.words_as(&list, &ty)?, ty });
@@ -214,7 +214,7 @@ impl Lowerer<'_> {
     /// Changes the list in place if it is owned. The result is.
     pub fn with_list_item(&mut self, list: &Val, index: Word, val: &Val) -> Flow {
         let (item, length) = (list.ty.item().join(&val.ty.shared()), self.length(list)?.ok_or(Stop::Diverged)?);
-        let ty = Type::List(Rc::new(ListType { item: item.clone(), length: self.ir.range(length), is_owned: true }));
+        let ty = Type::List(Arc::new(ListType { item: item.clone(), length: self.ir.range(length), is_owned: true }));
         let words = self.words_as(list, &ty)?;
         self.put(words[0], index, val, &item)?;
         Ok(Val { ty, words })

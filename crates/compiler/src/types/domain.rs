@@ -1,6 +1,6 @@
 //! Numbered constants: what an index or a bit stands for.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hissho_language::value::{Board, Kind, Value};
 
@@ -10,7 +10,7 @@ use hissho_language::value::{Board, Kind, Value};
 pub enum Domain {
     Integers { first: i64, len: usize },
     Cells(Board),
-    Listed(Rc<[Value]>),
+    Listed(Arc<[Value]>),
 }
 
 /// Whether all that equals this value is identical to it, so that its index can stand for it.
@@ -131,7 +131,7 @@ impl PartialEq for Domain {
     fn eq(&self, other: &Domain) -> bool {
         match (self, other) {
             (Domain::Cells(a), Domain::Cells(b)) if a == b => true,
-            (Domain::Listed(a), Domain::Listed(b)) if Rc::ptr_eq(a, b) => true,
+            (Domain::Listed(a), Domain::Listed(b)) if Arc::ptr_eq(a, b) => true,
             _ => self.len() == other.len() && self.iter().zip(other.iter()).all(|(a, b)| a.is_identical(&b)),
         }
     }

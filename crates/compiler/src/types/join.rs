@@ -2,7 +2,7 @@
 //!
 //! [`Type::Boxed`] holds everything, so there always is one.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hissho_language::builtins::operators::is_blank;
 use hissho_language::value::{Kind, Value};
@@ -45,7 +45,7 @@ impl Type {
         match self {
             Type::Never => Type::Const(Value::None),
             Type::Boxed => Type::Boxed,
-            inner => Type::Optional(Rc::new(inner.shared())),
+            inner => Type::Optional(Arc::new(inner.shared())),
         }
     }
 
@@ -68,7 +68,7 @@ impl Type {
             Type::Choice(domain) => Type::holding(domain.iter()),
             Type::Product(Shape::Bag, _) => self.members().map_or(Type::Boxed, Type::Set),
             Type::Product(shape, items) => Type::Product(shape.clone(), items.iter().map(Type::canonical).collect()),
-            Type::Range(..) => self.as_list().map_or(Type::Boxed, |list| Type::List(Rc::new(list))),
+            Type::Range(..) => self.as_list().map_or(Type::Boxed, |list| Type::List(Arc::new(list))),
             Type::List(list) => Type::list(list.item.canonical(), list.length),
             Type::Optional(inner) => inner.canonical().join(&Type::Const(Value::None)),
             _ => self.clone(),
@@ -145,7 +145,7 @@ impl Type {
             }
             _ if let (Some(a), Some(b)) = (self.as_list(), other.as_list()) => {
                 let (length, is_owned) = (a.length.hull(b.length), a.is_owned || b.is_owned);
-                Type::List(Rc::new(ListType { item: a.item.join(&b.item), length, is_owned }))
+                Type::List(Arc::new(ListType { item: a.item.join(&b.item), length, is_owned }))
             }
             _ => Type::Set(self.members()?.union(&other.members()?, MOST_BITS)?),
         })
@@ -201,7 +201,7 @@ impl Type {
             ),
             (Type::List(old), Type::List(new)) => {
                 let (item, length) = (old.item.leap(&new.item, round), stretch(&old.length, &new.length));
-                Type::List(Rc::new(ListType { item, length, is_owned: new.is_owned }))
+                Type::List(Arc::new(ListType { item, length, is_owned: new.is_owned }))
             }
             (Type::Grid(..), Type::Grid(board, colours)) if round > 1 => {
                 Type::Grid(*board, colours.with_bytes().unwrap_or_else(|| colours.clone()))

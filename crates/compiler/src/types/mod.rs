@@ -4,7 +4,7 @@ pub mod codec;
 mod domain;
 mod join;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hissho_language::builtins::operators::is_blank;
 use hissho_language::check::tree::FunctionId;
@@ -32,9 +32,9 @@ pub enum Type {
     /// An index into a table of constants.
     Choice(Domain),
     /// The words of each item in turn.
-    Product(Shape, Rc<[Type]>),
+    Product(Shape, Arc<[Type]>),
     /// The address of the items in the arena, and their number.
-    List(Rc<ListType>),
+    List(Arc<ListType>),
     /// `a..b`, as its ends.
     Range(Interval, Interval),
     /// A bit for each member of the domain.
@@ -47,7 +47,7 @@ pub enum Type {
     /// A bitboard for each bit of the index of a cell's value.
     Grid(Board, Domain),
     /// A word that is 0 for `none`, and then the value's words, or else their [blanks](Type::blank).
-    Optional(Rc<Type>),
+    Optional(Arc<Type>),
     /// Anything at all: the index of a value that run-time helpers hold.
     Boxed,
 }
@@ -75,7 +75,7 @@ pub struct ListType {
 /// One or two of a type's words.
 pub enum Piece {
     Word(Interval),
-    List(Rc<ListType>),
+    List(Arc<ListType>),
 }
 
 impl PartialEq for Type {
@@ -117,7 +117,7 @@ impl Type {
     pub const INTEGER: Type = Type::Int(Interval::FULL);
 
     pub fn list(item: Type, length: Interval) -> Type {
-        Type::List(Rc::new(ListType { item, length, is_owned: false }))
+        Type::List(Arc::new(ListType { item, length, is_owned: false }))
     }
 
     pub fn cells(board: Board) -> Type {

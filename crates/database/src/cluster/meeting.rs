@@ -1,12 +1,11 @@
 //! The processes of a cluster, and their workers.
 
-use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::OnceLock;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use hissho_base::{Diagnostic, Result, bail, mistake, watch};
+use hissho_base::{Diagnostic, Result, bail, mistake, threads, watch};
 use timely::communication::allocator::ProcessBuilder;
 use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
 use timely::communication::{AllocatorBuilder, Hooks};
@@ -25,7 +24,7 @@ pub struct Cluster {
     hosts: Option<Hosts>,
     secret: Option<Secret>,
     /// By process, with none for this one. They are made when first needed, and kept until something fails.
-    links: RefCell<Vec<Option<Link>>>,
+    links: Mutex<Vec<Option<Link>>>,
 }
 
 impl Cluster {
@@ -34,7 +33,11 @@ impl Cluster {
             bail!("a cluster that is not on loopback alone needs a secret";
                 hint: "make one with `openssl rand -hex 32 > secret.txt`, and give each process `--secret secret.txt`");
         }
-        Ok(Cluster { hosts: Some(hosts), secret, links: RefCell::default() })
+        Ok(Cluster { hosts: Some(hosts), secret, links: Mutex::default() })
+    }
+
+    fn links(&self) -> MutexGuard<'_, Vec<Option<Link>>> {
+        self.links.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn processes(&self) -> usize {
@@ -51,16 +54,15 @@ impl Cluster {
 
     /// Runs what all processes do together. If it fails here, the others hear why.
     pub fn together<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        if let Some(hosts) =
-            self.hosts.as_ref().filter(|hosts| hosts.addresses.len() > 1 && self.links.borrow().is_empty())
-        {
-            self.links.replace(connect(hosts, self.secret.as_ref())?);
+        if let Some(hosts) = self.hosts.as_ref().filter(|hosts| hosts.addresses.len() > 1 && self.links().is_empty()) {
+            *self.links() = connect(hosts, self.secret.as_ref())?;
         }
         work().inspect_err(|error| self.part(&error.message))
     }
 
     fn part(&self, why: &str) {
-        for link in self.links.take().iter().flatten() {
+        let links = std::mem::take(&mut *self.links());
+        for link in links.iter().flatten() {
             link.close(why);
             link.give_up();
         }
@@ -68,7 +70,7 @@ impl Cluster {
 
     /// What each process says, in their order.
     pub fn gather(&self, own: Vec<u8>) -> Result<Vec<Vec<u8>>> {
-        let links = self.links.borrow();
+        let links = self.links().clone();
         // After a long time apart, unread heartbeats fill the way in both directions. So nobody may send before listening.
         let send = |link: Link, own: Vec<u8>| std::thread::spawn(move || link.send(&own));
         let senders: Vec<_> = links.iter().flatten().map(|link| send(link.clone(), own.clone())).collect();
@@ -80,7 +82,7 @@ impl Cluster {
 
     /// Runs `job` on this many threads, as every process must. Gives their results, or the first error of any.
     pub fn work<T: Send>(&self, threads: usize, job: &(dyn Fn(&mut Team) -> Result<T> + Sync)) -> Result<Vec<T>> {
-        let links = self.links.borrow().clone();
+        let links = self.links().clone();
         let hooks = Hooks::default();
         let local = ProcessBuilder::new_typed_vector(threads, hooks.refill.clone(), None);
         // Dropping it joins the threads of the network, which fails if a link has.
@@ -105,7 +107,7 @@ impl Cluster {
             let result = catch_unwind(AssertUnwindSafe(|| job(&mut team)));
             let result = result.unwrap_or_else(|_| Err(mistake!("a worker has failed")));
             let result = result.and_then(|it| team.disband().map(|()| it));
-            watch::publish_positions();
+
             // Before the team is dropped, which timely would pass on as a good end.
             if let Err(error) = &result
                 && failure.set(error.clone()).is_ok()
@@ -115,10 +117,13 @@ impl Cluster {
             result.ok()
         };
         let results: Vec<T> = std::thread::scope(|scope| {
-            let start = |builder| std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, || serve(builder));
-            let unstarted = |error| _ = failure.set(Diagnostic::limit(format!("cannot start a worker: {error}")));
-            let workers: Vec<_> =
-                builders.into_iter().filter_map(|builder| start(builder).map_err(unstarted).ok()).collect();
+            let mut workers = Vec::new();
+            for builder in builders {
+                match threads::spawn(scope, STACK, || serve(builder)) {
+                    Some(worker) => workers.push(worker),
+                    None => _ = failure.set(Diagnostic::limit("the system has no room for another worker")),
+                }
+            }
             workers
                 .into_iter()
                 .filter_map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)))

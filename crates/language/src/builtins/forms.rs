@@ -1,7 +1,7 @@
 //! The operators on canonical forms, and `form`.
 
 use hissho_base::Result;
-use hissho_theory::forms::forms;
+use hissho_theory::forms::with_forms;
 
 use super::operators::unsuited;
 use crate::check::tree::{Binary, Comparison};
@@ -9,7 +9,7 @@ use crate::value::{Kind, Value};
 
 pub fn form(notation: &Value) -> Result<Value> {
     let form = match notation {
-        Value::Str(text) => forms().read(text),
+        Value::Str(text) => with_forms(|forms| forms.read(text)),
         _ if is_like_a_form(notation) => notation.as_form(),
         _ => Err(notation.mismatch("a string").hint("the form of a position is `canonical(p)`")),
     };
@@ -25,11 +25,15 @@ pub fn operate(left: &Value, operator: Binary, right: &Value) -> Result<Value> {
         (&Value::Form(form), Binary::Multiply, count) | (count, Binary::Multiply, &Value::Form(form))
             if count.kind() == Kind::Integer =>
         {
-            count.as_int().and_then(|count| forms().multiple(form, count))
+            count.as_int().and_then(|count| with_forms(|forms| forms.multiple(form, count)))
         }
         (_, Binary::Add | Binary::Subtract, _) if is_like_a_form(left) && is_like_a_form(right) => {
             let (a, b) = (left.as_form()?, right.as_form()?);
-            if operator == Binary::Add { forms().sum(a, b) } else { forms().difference(a, b) }
+            if operator == Binary::Add {
+                with_forms(|forms| forms.sum(a, b))
+            } else {
+                with_forms(|forms| forms.difference(a, b))
+            }
         }
         _ => Err(unsuited(left, operator, right)),
     };
@@ -48,5 +52,5 @@ pub fn compare(left: &Value, comparison: Comparison, right: &Value) -> Result<bo
         _ => (right.as_form()?, left.as_form()?),
     };
     let is_strict = matches!(comparison, Comparison::Less | Comparison::Greater);
-    Ok(!(is_strict && low == high) && forms().is_at_most(low, high)?)
+    Ok(!(is_strict && low == high) && with_forms(|forms| forms.is_at_most(low, high))?)
 }

@@ -14,7 +14,7 @@ pub mod operators;
 use hissho_base::{Result, watch};
 
 use crate::check::tree::{Binary, Comparison};
-use crate::check::{Bound, Builtin};
+use crate::check::{Bound, Builtin, Pure};
 use crate::value::{Set, Symbol, Value};
 pub use combinatorics::next_permutation;
 
@@ -30,66 +30,68 @@ pub trait Caller {
 
 type Arguments = Bound<Value>;
 
-/// Calls any built-in that needs neither a game nor the host.
-pub fn call(builtin: Builtin, arguments: &Arguments, caller: &mut dyn Caller) -> Result<Value> {
-    use Builtin as B;
+pub fn call(function: Pure, arguments: &Arguments, caller: &mut dyn Caller) -> Result<Value> {
+    let builtin = Builtin::from(function);
     let first = &arguments[0];
-    match builtin {
-        B::Abs | B::Sign | B::Sqrt | B::Float | B::Floor | B::Ceil => numbers::of_number(builtin, first),
-        B::Isqrt | B::Factorial | B::Popcount | B::IsPrime | B::Divisors => numbers::of_integer(builtin, first),
-        B::Gcd | B::Lcm => numbers::common(builtin, &gathered(arguments)),
-        B::Choose => numbers::choose(first, &arguments[1]),
-        B::Log => numbers::log(first, arguments.get(1)),
-        B::Round => numbers::round(first, given(arguments, 1)),
-        B::Valuation => numbers::valuation(first, arguments.get(1)),
-        B::Recurrence => numbers::recurrence(first, &arguments[1], &arguments[2], caller),
-        B::Digits => numbers::digits(first, arguments.get(1)),
+    match function {
+        Pure::Abs | Pure::Sign | Pure::Sqrt | Pure::Float | Pure::Floor | Pure::Ceil => {
+            numbers::of_number(builtin, first)
+        }
+        Pure::Isqrt | Pure::Factorial | Pure::Popcount | Pure::IsPrime | Pure::Divisors => {
+            numbers::of_integer(builtin, first)
+        }
+        Pure::Gcd | Pure::Lcm => numbers::common(builtin, &gathered(arguments)),
+        Pure::Choose => numbers::choose(first, &arguments[1]),
+        Pure::Log => numbers::log(first, arguments.get(1)),
+        Pure::Round => numbers::round(first, given(arguments, 1)),
+        Pure::Valuation => numbers::valuation(first, arguments.get(1)),
+        Pure::Recurrence => numbers::recurrence(first, &arguments[1], &arguments[2], caller),
+        Pure::Digits => numbers::digits(first, arguments.get(1)),
 
-        B::Min | B::Max => collections::extreme(builtin, arguments, caller),
-        B::First | B::Last => collections::end(builtin, first, arguments.get(1)),
-        B::Len => Ok(if let Value::Str(text) = first { text.chars().count() } else { first.size()? }.into()),
-        B::Sum => collections::total(first, Binary::Add, 0, caller),
-        B::Product => collections::total(first, Binary::Multiply, 1, caller),
-        B::NimSum => collections::nim_sum(first),
-        B::Any | B::All => collections::quantify(first, builtin == B::Any),
-        B::Count => collections::count(first, arguments.get(1), caller),
-        B::Mex => collections::mex(first),
-        B::List => collections::list(first),
-        B::Set => Ok(Set::of(first)?.into()),
-        B::Get => {
+        Pure::Min | Pure::Max => collections::extreme(builtin, arguments, caller),
+        Pure::First | Pure::Last => collections::end(builtin, first, arguments.get(1)),
+        Pure::Len => Ok(if let Value::Str(text) = first { text.chars().count() } else { first.size()? }.into()),
+        Pure::Sum => collections::total(first, Binary::Add, 0, caller),
+        Pure::Product => collections::total(first, Binary::Multiply, 1, caller),
+        Pure::NimSum => collections::nim_sum(first),
+        Pure::Any | Pure::All => collections::quantify(first, function == Pure::Any),
+        Pure::Count => collections::count(first, arguments.get(1), caller),
+        Pure::Mex => collections::mex(first),
+        Pure::List => collections::list(first),
+        Pure::Set => Ok(Set::of(first)?.into()),
+        Pure::Get => {
             let found = access::find(first, &arguments[1])?.or(arguments.get(2).cloned());
             Ok(access::looked_up(found.into(), &arguments[1]))
         }
-        B::Sort => collections::sort(first, given(arguments, 1), caller),
-        B::Reverse => Ok(Value::list(first.to_vec()?.into_iter().rev())),
-        B::Range => collections::range(first, &arguments[1], arguments.get(2)),
-        B::IndexOf => collections::index_of(first, &arguments[1], caller),
-        B::Insert => collections::splice(first, &arguments[1], arguments.get(2)),
-        B::Without => collections::splice(first, &arguments[1], None),
-        B::Zip => collections::zip(first, &arguments[1]),
-        B::Enumerate => collections::zip(&operators::range(&Value::Int(1), &first.size()?.into())?, first),
-        B::Union => collections::union(first),
-        B::Keys | B::Values => collections::of_map(builtin, first),
-        B::Subsets => combinatorics::subsets(first, given(arguments, 1)),
-        B::Permutations => combinatorics::permutations(first),
-        B::Cartesian => combinatorics::cartesian(&gathered(arguments)),
-        B::Partitions => combinatorics::partitions(first),
-        B::Str => Ok(first.to_text()?.into()),
-        B::Join => Ok(join(first.items()?, arguments.get(1).map_or(Ok(""), Value::as_str)?)?.into()),
+        Pure::Sort => collections::sort(first, given(arguments, 1), caller),
+        Pure::Reverse => Ok(Value::list(first.to_vec()?.into_iter().rev())),
+        Pure::Range => collections::range(first, &arguments[1], arguments.get(2)),
+        Pure::IndexOf => collections::index_of(first, &arguments[1], caller),
+        Pure::Insert => collections::splice(first, &arguments[1], arguments.get(2)),
+        Pure::Without => collections::splice(first, &arguments[1], None),
+        Pure::Zip => collections::zip(first, &arguments[1]),
+        Pure::Enumerate => collections::zip(&operators::range(&Value::Int(1), &first.size()?.into())?, first),
+        Pure::Union => collections::union(first),
+        Pure::Keys | Pure::Values => collections::of_map(builtin, first),
+        Pure::Subsets => combinatorics::subsets(first, given(arguments, 1)),
+        Pure::Permutations => combinatorics::permutations(first),
+        Pure::Cartesian => combinatorics::cartesian(&gathered(arguments)),
+        Pure::Partitions => combinatorics::partitions(first),
+        Pure::Str => Ok(first.to_text()?.into()),
+        Pure::Join => Ok(join(first.items()?, arguments.get(1).map_or(Ok(""), Value::as_str)?)?.into()),
 
-        B::Form => forms::form(first),
-        B::Grid => grids::grid(arguments, caller),
-        B::Cells => boards::all_cells(first, arguments.get(1)),
-        B::Where => boards::holding(first, &arguments[1]),
-        B::Row | B::Column => boards::line(builtin, first, &arguments[1]),
-        B::Shift => Ok(boards::shift(first.as_cells()?, boards::direction(&arguments[1])?).into()),
-        B::Slide => boards::slide(first, boards::direction(&arguments[1])?, arguments[2].as_cells()?),
-        B::Flood => connectivity::flood(first, &arguments[1], arguments.get(2)),
-        B::Regions => connectivity::regions(first, arguments.get(1)),
-        B::Trim => Ok(boards::trim(first.as_cells()?).into()),
-        B::HasLine | B::Threats => boards::lines(builtin, first.as_cells()?, &arguments[1]),
-        B::Mirror | B::Flip | B::Transpose | B::Rotate => boards::reorient(builtin, first),
-        _ => unreachable!("the interpreter answers the other built-ins itself"),
+        Pure::Form => forms::form(first),
+        Pure::Grid => grids::grid(arguments, caller),
+        Pure::Cells => boards::all_cells(first, arguments.get(1)),
+        Pure::Where => boards::holding(first, &arguments[1]),
+        Pure::Row | Pure::Column => boards::line(builtin, first, &arguments[1]),
+        Pure::Shift => Ok(boards::shift(first.as_cells()?, boards::direction(&arguments[1])?).into()),
+        Pure::Slide => boards::slide(first, boards::direction(&arguments[1])?, arguments[2].as_cells()?),
+        Pure::Flood => connectivity::flood(first, &arguments[1], arguments.get(2)),
+        Pure::Regions => connectivity::regions(first, arguments.get(1)),
+        Pure::Trim => Ok(boards::trim(first.as_cells()?).into()),
+        Pure::HasLine | Pure::Threats => boards::lines(builtin, first.as_cells()?, &arguments[1]),
+        Pure::Mirror | Pure::Flip | Pure::Transpose | Pure::Rotate => boards::reorient(builtin, first),
     }
 }
 

@@ -9,7 +9,7 @@ use super::{Builtin, Signature};
 use crate::syntax::ast::{self, ExprKind as Written};
 use crate::value::{Callable, Value};
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     pub fn call(&mut self, callee: &ast::Expr, written: &[ast::Argument], span: Span) -> Result<Call> {
         let (mut method, mut arguments) = (None, Vec::new());
         let callee = match &callee.kind {

@@ -93,7 +93,7 @@ impl Effects {
     }
 }
 
-impl Checker<'_> {
+impl Checker {
     pub(super) fn note_function_value(&mut self, id: FunctionId, span: Span) {
         let effects = Effects { calls: vec![(id, span)], ..Effects::default() };
         self.usages.push(Usage { role: Role::FunctionValue, effects, game: None });

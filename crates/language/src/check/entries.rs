@@ -1,28 +1,69 @@
 //! The one table of built-ins: their signatures, help and examples. `docs/builtins.md` is made from it.
 //!
+//! A row's group says who runs it, and is an enum of its own, so a row without a meaning does not compile. Its section
+//! only places it in the manual. `[Draw]` or `[Print]` after its name is the [`Power`] that it needs; every query needs
+//! at least [`Power::Query`].
+//!
 //! In a signature, `x?` may be left out, `...` takes more arguments, and `SWEEP` and `NAMED` take any names.
 
-use super::table::{Entry, Section};
+use super::table::{Entry, Power, Section};
 
 macro_rules! builtins {
-    ($($section:ident { $($name:ident $signature:literal $help:literal $example:literal => $printed:literal;)* })*) => {
+    ($(#[$about:meta] $group:ident: $($section:ident {
+        $($name:ident $([$power:ident])? $signature:literal $help:literal $example:literal => $printed:literal;)*
+    })*;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub enum Builtin {
-            $($($name,)*)*
+            $($($($name,)*)*)*
         }
 
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum Group {
+            $($group($group),)*
+        }
+
+        $(
+            #[$about]
+            #[derive(Clone, Copy, Debug, PartialEq)]
+            pub enum $group {
+                $($($name,)*)*
+            }
+
+            impl From<$group> for Builtin {
+                #[inline]
+                fn from(member: $group) -> Builtin {
+                    match member {
+                        $($($group::$name => Builtin::$name,)*)*
+                    }
+                }
+            }
+        )*
+
         /// In the order of [`Builtin`].
-        pub const TABLE: &[Entry] = &[$($(Entry {
+        pub const TABLE: &[Entry] = &[$($($(Entry {
             builtin: Builtin::$name,
+            group: Group::$group($group::$name),
+            declared_power: declared_power!($($power)?),
             section: Section::$section,
             signature: $signature,
             help: $help,
             example: ($example, $printed),
-        },)*)*];
+        },)*)*)*];
+    };
+}
+
+macro_rules! declared_power {
+    () => {
+        None
+    };
+    ($power:ident) => {
+        Some(Power::$power)
     };
 }
 
 builtins! {
+    /// Functions of values alone. `builtins::call` gives their meaning.
+    Pure:
     Numbers {
         Abs "abs(x)" "The size of a number." "abs(-7 / 2)" => "7/2";
         Sign "sign(x)" "-1, 0 or 1." "sign(-5)" => "-1";
@@ -96,12 +137,6 @@ builtins! {
     Text {
         Str "str(x)" "The text that printing gives." "str(1 / 3) + \"!\"" => "1/3!";
         Join "join(xs, separator = \"\")" "The items' texts with `separator` between." "join(1..3, \"-\")" => "1-2-3";
-        Print "print(...)" "Writes one line, with spaces between the arguments." "print(\"n is\", 3)" => "n is 3";
-    }
-    Chance {
-        Random "random(a, b)" "An integer of `a..b`, each as likely. It follows `--seed`."
-            "random(1, 6) in 1..6" => "true";
-        Shuffle "shuffle(xs)" "The items in a random order. It follows `--seed`." "sort(shuffle(1..3))" => "[1, 2, 3]";
     }
     Boards {
         Grid "grid(rows, cols?, fill = empty, key = {:})"
@@ -135,6 +170,22 @@ builtins! {
         Flip "flip(g)" "Exchanges top and bottom." "str(flip(grid(\"12/34\")))" => "grid(\"34/12\")";
         Transpose "transpose(g)" "Exchanges rows and columns." "str(transpose(grid(\"12/34\")))" => "grid(\"13/24\")";
         Rotate "rotate(g)" "Turns a quarter clockwise." "str(rotate(grid(\"12/34\")))" => "grid(\"31/42\")";
+    }
+    Forms {
+        Form "form(notation)" "The canonical form of a game in CGSuite's notation." "form(\"{0,*|0}\")" => "^*";
+    };
+
+    /// Those that need the interpreter itself. `Machine::run_primitive` gives their meaning.
+    Primitive:
+    Text {
+        Print [Print] "print(...)" "Writes one line, with spaces between the arguments." "print(\"n is\", 3)" => "n is 3";
+    }
+    Chance {
+        Random [Draw] "random(a, b)" "An integer of `a..b`, each as likely. It follows `--seed`."
+            "random(1, 6) in 1..6" => "true";
+        Shuffle [Draw] "shuffle(xs)" "The items in a random order. It follows `--seed`." "sort(shuffle(1..3))" => "[1, 2, 3]";
+    }
+    Boards {
         Other "other(player)" "In a game's rules, the opponent of `player`; Othello's `legal` uses it."
             "len(othello.legal(B))" => "4";
     }
@@ -142,6 +193,15 @@ builtins! {
         Misere "misere(p)" "The same position with the winner of every ending exchanged."
             "outcome(misere(nim(heaps = [1])))" => "loss";
         Parts "parts(p)" "The parts of a sum in sort order, or `[p]`." "len(parts(3 * kayles))" => "3";
+    }
+    Discovery {
+        Octal "octal(code, NAMED)" "The octal game with that code, as a position with the field `n`."
+            "grundy(octal(\"0.07\"), n = 0..5)" => "[0, 0, 1, 1, 2, 0]";
+    };
+
+    /// Those that the interpreter hands to its host. The engine's `queries::answer` gives their meaning.
+    Query:
+    Queries {
         Moves "moves(p)" "The legal moves, as records with `name`, `args`, `gain`, `part` and `to`."
             "moves(counting)" => "[say(1), say(2), say(3)]";
         Options "options(p)" "The different positions that the moves lead to."
@@ -199,15 +259,15 @@ builtins! {
             "tree(counting(5)).nodes" => "28";
     }
     Sorts {
-        Trace "trace(f, items, ..., NAMED)"
+        Trace [Draw] "trace(f, items, ..., NAMED)"
             "Runs `f(items, ...)` and watches it. The record prints as the steps and the recursion tree, and has \
              `items`, `result`, `comparisons`, `swaps`, `writes`, `calls`, `depth`, `stable`, `halts` and `tree`."
             "trace(insertion_sort, [3, 1, 2]).comparisons" => "3";
-        Counterexample "counterexample(f, n)"
+        Counterexample [Draw] "counterexample(f, n)"
             "The first list of up to `n` items that `f` fails on for some draws, or `none`. To fail is to leave the \
              list unsorted, lose an item, meet an error or not halt."
             "counterexample(last_pivot, 4)" => "[1, 2]";
-        Cost "cost(f, n?, samples = none, items?)"
+        Cost [Draw] "cost(f, n?, samples = none, items?)"
             "Exact figures over every order of `1..n`, or for one list, and over all draws: `mean`, `min` and `max` \
              comparisons, `mean_swaps`, `mean_writes`, `worst` and `compared`. With `samples`, estimates."
             "cost(lomuto, 3).mean" => "8/3";
@@ -230,8 +290,6 @@ builtins! {
             "guess(subtraction, n = 0..100)[1].text" => "n % 7 in {0, 2}";
         GuessGrundy "guess_grundy(p, SWEEP, only = none)" "The same for Grundy values, or for the scores of a scoring game."
             "guess_grundy(subtraction({1..3}), n = 0..50)[1].text" => "n % 4";
-        Octal "octal(code, NAMED)" "The octal game with that code, as a position with the field `n`."
-            "grundy(octal(\"0.07\"), n = 0..5)" => "[0, 0, 1, 1, 2, 0]";
         Plot "plot(p, SWEEP, only = none)"
             "A picture of the values along one name or two. It also takes a table, or a collection of numbers, of pairs or \
              of rows."
@@ -240,7 +298,6 @@ builtins! {
     Forms {
         Canonical "canonical(p, SWEEP)" "The canonical form of a position that could be summed and has no cycle, whoever is to move."
             "canonical(domineering(2, 3))" => "{2|-1/2}";
-        Form "form(notation)" "The canonical form of a game in CGSuite's notation." "form(\"{0,*|0}\")" => "^*";
         OutcomeClass "outcome_class(x)" "Who wins: `\"L\"`, `\"R\"`, the `\"N\"`ext player or the `\"P\"`revious one."
             "outcome_class(domineering(2, 4))" => "R";
         Temperature "temperature(x)" "What a move is worth: the tax at which nobody wants to make one. A number's is below 0."
@@ -251,16 +308,16 @@ builtins! {
             "thermograph(form(\"+-2\")).temperature" => "2";
     }
     Files {
-        Save "save(x, path)" "Writes a file, whole or not at all, in the format that its extension names."
+        Save [Print] "save(x, path)" "Writes a file, whole or not at all, in the format that its extension names."
             "for path in [\"x.b\"] { save(1..3, path); print(load(path)) }" => "{1: 1, 2: 2, 3: 3}";
-        Load "load(path, decimal = none, separator = none)"
+        Load [Print] "load(path, decimal = none, separator = none)"
             "Reads `.json` as values, `.csv` as a list of rows, and an OEIS `.b` file as a map. `decimal` and \
              `separator` settle what a CSV file leaves open."
             "for path in [\"x.csv\"] { save([[1, 2]], path); print(load(path)) }" => "[[1, 2]]";
-        Prove "prove(p, path)" "Writes a proof of the outcome or score of `p` for `hissho verify`, and gives that result."
+        Prove [Print] "prove(p, path)" "Writes a proof of the outcome or score of `p` for `hissho verify`, and gives that result."
             "prove(tictactoe, \"x.proof\")" => "draw";
-        Tabulate "tabulate(p, directory)"
+        Tabulate [Print] "tabulate(p, directory)"
             "Solves every position that `p` reaches into the directory, going on from what is there. Later queries use it."
             "tabulate(tictactoe, \"x\").positions" => "5478";
-    }
+    };
 }

@@ -9,7 +9,7 @@ use super::tree::{Clause, Collect, Comprehension, Expr, ExprKind, Item, Pattern}
 use crate::syntax::ast::{self, ExprKind as Written};
 use crate::value::{Callable, Value};
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// `is_used` is false where the value is thrown away.
     pub fn expression(&mut self, expr: &ast::Expr, is_used: bool) -> Result<Expr> {
         watch::check()?;

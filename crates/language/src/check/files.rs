@@ -2,24 +2,52 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
-use hissho_base::{Locate, Result, Span, bail, memory, text};
+use hissho_base::files::unreadable;
+use hissho_base::{Diagnostic, Files, Locate, Result, Span, bail, limits, memory, mistake, text};
 
 use super::tree::{FunctionId, Global, GlobalId};
 use super::{Checker, LIBRARY, Library, Variable, library_file};
-use crate::syntax::ast::{self, Item, MemberKind, Name, StatementKind};
-use crate::syntax::parse;
+use crate::syntax::ast::{Item, MemberKind, Name, StatementKind};
+use crate::syntax::{ast, parse};
 use crate::value::{GameId, Symbol};
 
 const OCTAL: &str = "octal";
 
 pub type ModuleId = usize;
 /// Persistent, since each entry of the REPL takes a copy and changes a few.
-pub type Names = rpds::RedBlackTreeMap<String, Definition>;
+pub type Names = rpds::RedBlackTreeMapSync<String, Definition>;
 
 /// Reads the file at a path. The checker never touches the disk itself.
-pub type Reader<'a> = &'a dyn Fn(&Path) -> Result<Input>;
+pub type Reader = Arc<dyn Fn(&Path) -> Result<Input> + Send + Sync>;
+
+/// For a script that must stand alone.
+pub fn no_files() -> Reader {
+    Arc::new(|_| Err(mistake!("no file can be used here")))
+}
+
+pub fn reader_of(files: Arc<dyn Files>) -> Reader {
+    Arc::new(move |path| Input::read(&*files, path))
+}
+
+impl Input {
+    pub fn read(files: &dyn Files, path: &Path) -> Result<Input> {
+        let bytes = files.read(path, Input::MOST_READ).map_err(|error| unreadable(path, &error))?;
+        Input::decode(path.display().to_string(), files.identity(path), &bytes)
+    }
+
+    /// Enough to tell that a file is past the limit.
+    pub const MOST_READ: u64 = limits::SOURCE_BYTES as u64 + 1;
+
+    pub fn decode(name: String, path: Option<PathBuf>, bytes: &[u8]) -> Result<Input> {
+        if bytes.len() > limits::SOURCE_BYTES {
+            let limit = limits::SOURCE_BYTES >> 20;
+            return Err(Diagnostic::limit(format!("`{name}` is past the limit of {limit} MiB for a source file")));
+        }
+        Ok(Input { name, path, text: text::decode(bytes) })
+    }
+}
 
 #[derive(Clone)]
 pub struct Input {
@@ -47,8 +75,8 @@ pub enum Definition {
 
 #[derive(Clone)]
 pub enum Declaration {
-    Function(Rc<ast::Function>),
-    Game(Rc<ast::Game>),
+    Function(Arc<ast::Function>),
+    Game(Arc<ast::Game>),
 }
 
 impl Declaration {
@@ -81,7 +109,7 @@ pub struct Module {
     pub given: Vec<Variable>,
     pub variables: Vec<String>,
     pub declarations: Vec<Declaration>,
-    pub functions: Vec<(FunctionId, Rc<ast::Function>)>,
+    pub functions: Vec<(FunctionId, Arc<ast::Function>)>,
     /// Each with the globals that it declares.
     pub statements: Vec<(ast::Statement, Vec<GlobalId>)>,
 }
@@ -95,7 +123,7 @@ impl Module {
     /// Once it is resolved, only a game that extends one of its own looks up names in it.
     pub fn trim(&mut self) {
         if !self.declarations.iter().any(|declaration| matches!(declaration, Declaration::Game(_))) {
-            self.outer = Names::new();
+            self.outer = Names::default();
         }
         (self.given, self.variables) = Default::default();
     }
@@ -105,7 +133,7 @@ impl Module {
     }
 }
 
-impl Checker<'_> {
+impl Checker {
     pub(super) fn load_request(&mut self, request: Request) -> Result<ModuleId> {
         let text = if request.library == Library::Seen { request.script.text.clone() } else { String::new() };
         let script = self.load(request.script, true)?;
@@ -173,8 +201,8 @@ impl Checker<'_> {
                 self.modules[module].uses.push(used);
             }
             Item::Symbols(names) => self.declare_symbols(module, &names)?,
-            Item::Function(function) => _ = self.declare_named(module, Declaration::Function(Rc::new(function)))?,
-            Item::Game(game) => _ = self.declare_named(module, Declaration::Game(Rc::new(game)))?,
+            Item::Function(function) => _ = self.declare_named(module, Declaration::Function(Arc::new(function)))?,
+            Item::Game(game) => _ = self.declare_named(module, Declaration::Game(Arc::new(game)))?,
             Item::Statement(statement) => {
                 let mut globals = Vec::new();
                 match &statement.kind {

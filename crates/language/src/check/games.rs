@@ -13,7 +13,7 @@ use super::tree::{Ending, Features, Field, Game, Hint, Move, ParameterDefault, T
 use crate::syntax::ast::{self, MemberKind};
 use crate::value::{GameHeader, GameId, Symbol};
 
-impl Checker<'_> {
+impl Checker {
     pub(super) fn game(&mut self, id: GameId) -> Result<Game> {
         let lineage = self.lineage(id)?;
         self.mentioned.extend(lineage.iter().filter_map(|(_, game)| Some(game.base.as_ref()?.text.clone())));
@@ -96,7 +96,7 @@ fn push(names: &mut Vec<String>, name: &ast::Name) -> usize {
     names.len() - 1
 }
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     fn parameter_default(&mut self, parameter: &ast::Parameter, earlier: &[String]) -> Result<ParameterDefault> {
         let name = &parameter.name;
         let Some(default) = parameter.default.as_ref().filter(|_| !parameter.is_inout) else {

@@ -1,6 +1,6 @@
 //! Gathers a game's declarations, with those that it takes from the game that it extends.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hissho_base::{Locate, Result, bail, mistake};
 
@@ -44,7 +44,7 @@ fn identity(member: &ast::Member) -> Option<Identity<'_>> {
     })
 }
 
-impl Checker<'_> {
+impl Checker {
     pub(super) fn base_of(&self, id: GameId) -> Result<Option<GameId>> {
         let (module, game) = &self.declared_games[id];
         let Some(base) = &game.base else { return Ok(None) };
@@ -56,7 +56,7 @@ impl Checker<'_> {
     }
 
     /// The game's oldest ancestor first, and itself last.
-    pub(super) fn lineage(&self, mut id: GameId) -> Result<Vec<(ModuleId, Rc<ast::Game>)>> {
+    pub(super) fn lineage(&self, mut id: GameId) -> Result<Vec<(ModuleId, Arc<ast::Game>)>> {
         let mut lineage = vec![self.declared_games[id].clone()];
         while let (_, game) = &self.declared_games[id]
             && let Some((base, name)) = self.base_of(id)?.zip(game.base.as_ref())

@@ -2,7 +2,7 @@
 //!
 //! There are three passes, so that files may use each other and names may be used before they are declared:
 //! `files` loads every file and notes its names, a [`resolver::Resolver`] goes through each body, and `effects`
-//! follows the calls to see that rules do only what they may. A [`Session`] repeats them for each entry of the REPL.
+//! follows the calls to see that rules do only what they may. A [`IncrementalChecker`] repeats them for each entry of the REPL.
 
 mod calls;
 mod effects;
@@ -10,12 +10,11 @@ mod entries;
 mod expressions;
 mod files;
 mod games;
+mod incremental;
 mod inheritance;
 mod library;
-#[cfg(test)]
-mod reference;
+
 mod resolver;
-mod session;
 mod signature;
 mod statements;
 pub mod table;
@@ -23,19 +22,19 @@ pub mod tree;
 pub mod walk;
 
 use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hissho_base::{Result, Sources};
 
 use crate::syntax::ast;
 use effects::{Effects, Usage};
-pub use files::{Definition, Input, Reader, Request};
+pub use files::{Definition, Input, Reader, Request, no_files, reader_of};
 use files::{Module, ModuleId};
+pub use incremental::{Entry, IncrementalChecker, Variable};
 pub use library::{LIBRARY, Library, declared_names, library_file};
 use resolver::Resolver;
-pub use session::{Entry, Session, Variable};
 pub use signature::{Bound, Formal, Signature};
-pub use table::{Builtin, Power};
+pub use table::{Builtin, Group, Power, Primitive, Pure, Query};
 use tree::{Function, FunctionId, Program};
 
 /// Checks a script and all that it uses. `sources` gains their texts, for showing diagnostics.
@@ -45,16 +44,16 @@ pub fn check(request: Request, sources: &Sources, read: Reader) -> Result<Progra
     checker.resolve_from(script).map(|()| checker.program)
 }
 
-struct Checker<'a> {
+struct Checker {
     sources: Sources,
-    read: Reader<'a>,
+    read: Reader,
     program: Program,
     modules: Vec<Module>,
     /// Those that some `use` has loaded.
     used_modules: Vec<ModuleId>,
     /// The latest script. A file that was used before it is read again, since it may have been edited.
     first_fresh: ModuleId,
-    declared_games: Vec<(ModuleId, Rc<ast::Game>)>,
+    declared_games: Vec<(ModuleId, Arc<ast::Game>)>,
     functions: Vec<DeclaredFunction>,
     /// The names of all games' functions, which `x.f(y)` may mean.
     method_names: HashSet<String>,
@@ -75,8 +74,8 @@ struct DeclaredFunction {
     resolved: Option<Function>,
 }
 
-impl<'a> Checker<'a> {
-    fn new(sources: &Sources, read: Reader<'a>) -> Checker<'a> {
+impl Checker {
+    fn new(sources: &Sources, read: Reader) -> Checker {
         Checker {
             sources: sources.clone(),
             read,

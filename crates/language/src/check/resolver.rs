@@ -59,8 +59,8 @@ pub struct Frame {
     pub scope_start: u32,
 }
 
-pub struct Resolver<'r, 'c> {
-    pub checker: &'r mut Checker<'c>,
+pub struct Resolver<'r> {
+    pub checker: &'r mut Checker,
     pub module: ModuleId,
     pub members: Option<&'r Members>,
     /// Lambdas within the outermost.
@@ -69,8 +69,8 @@ pub struct Resolver<'r, 'c> {
     pub deeds: usize,
 }
 
-impl<'r, 'c> Resolver<'r, 'c> {
-    pub fn new(checker: &'r mut Checker<'c>, module: ModuleId, members: Option<&'r Members>) -> Self {
+impl<'r> Resolver<'r> {
+    pub fn new(checker: &'r mut Checker, module: ModuleId, members: Option<&'r Members>) -> Self {
         Resolver { checker, module, members, frames: vec![Frame::default()], deeds: 0 }
     }
 

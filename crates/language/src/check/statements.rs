@@ -9,7 +9,7 @@ use super::resolver::{Binding, Member, Resolver, no_repeats};
 use super::tree::{Code, Expr, ExprKind, GlobalId, Pattern, Script, Source, Statement, StatementKind};
 use crate::syntax::ast::{self, ExprKind as WrittenExpr, StatementKind as Written};
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// Of a file that is only used, just the constants are kept, each to be evaluated when first needed.
     pub fn top_level(&mut self, written: &[(ast::Statement, Vec<GlobalId>)], is_script: bool) -> Result<Script> {
         for (slot, given) in self.checker.modules[self.module].given.clone().iter().enumerate() {

@@ -1,14 +1,16 @@
 //! What is known of each built-in besides its meaning. The rows themselves are in `entries`.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use hissho_base::{Diagnostic, mistake};
 
 use super::Signature;
-pub use super::entries::{Builtin, TABLE};
+pub use super::entries::{Builtin, Group, Primitive, Pure, Query, TABLE};
 use crate::value::{Callable, Deep, Function, Position, Symbol, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A heading of the manual, in its order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Section {
     Numbers,
     Collections,
@@ -18,17 +20,28 @@ pub enum Section {
     Queries,
     Sorts,
     Discovery,
-    Files,
     Forms,
+    Files,
 }
 
 pub struct Entry {
     pub builtin: Builtin,
+    pub group: Group,
+    pub(super) declared_power: Option<Power>,
     pub section: Section,
     pub signature: &'static str,
     pub help: &'static str,
     /// An expression, and what it prints.
     pub example: (&'static str, &'static str),
+}
+
+/// The rows, as the manual lists them.
+pub fn sections() -> BTreeMap<Section, Vec<&'static Entry>> {
+    let mut sections = BTreeMap::<_, Vec<_>>::new();
+    for entry in TABLE {
+        sections.entry(entry.section).or_default().push(entry);
+    }
+    sections
 }
 
 /// The built-in names that are not functions.
@@ -104,12 +117,10 @@ impl Builtin {
 
     /// What it does beyond giving a value.
     pub fn power(self) -> Option<Power> {
-        match (self, self.entry().section) {
-            (Builtin::Misere | Builtin::Parts | Builtin::Octal | Builtin::Form, _) => None,
-            (Builtin::Print, _) | (_, Section::Files) => Some(Power::Print),
-            (_, Section::Chance | Section::Sorts) => Some(Power::Draw),
-            (_, Section::Queries | Section::Discovery | Section::Forms) => Some(Power::Query),
-            _ => None,
+        let entry = self.entry();
+        match entry.group {
+            Group::Pure(_) | Group::Primitive(_) => entry.declared_power,
+            Group::Query(_) => entry.declared_power.max(Some(Power::Query)),
         }
     }
 }

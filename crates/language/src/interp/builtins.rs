@@ -6,7 +6,7 @@ use num_bigint::{BigInt, Sign};
 use super::{Deed, Machine, players};
 use crate::builtins::{self, Caller};
 use crate::check::tree::{Binary, Comparison};
-use crate::check::{Bound, Builtin};
+use crate::check::{Bound, Builtin, Group, Primitive};
 use crate::value::{Symbol, Value};
 
 impl Machine<'_> {
@@ -23,9 +23,17 @@ impl Machine<'_> {
     }
 
     fn run_builtin(&mut self, builtin: Builtin, arguments: Bound<Value>) -> Result<Value> {
-        match builtin {
-            Builtin::Print if self.watcher.as_ref().is_some_and(|watcher| !watcher.hears_output()) => Ok(Value::None),
-            Builtin::Print => {
+        match builtin.entry().group {
+            Group::Pure(function) => builtins::call(function, &arguments, self),
+            Group::Primitive(primitive) => self.run_primitive(primitive, &arguments),
+            Group::Query(query) => self.world.nested(builtin.entry().name(), || self.host.query(query, arguments)),
+        }
+    }
+
+    fn run_primitive(&mut self, primitive: Primitive, arguments: &Bound<Value>) -> Result<Value> {
+        match primitive {
+            Primitive::Print if self.watcher.as_ref().is_some_and(|watcher| !watcher.hears_output()) => Ok(Value::None),
+            Primitive::Print => {
                 let texts = arguments
                     .rest
                     .iter()
@@ -33,28 +41,24 @@ impl Machine<'_> {
                     .collect::<Result<Vec<_>>>()?;
                 self.host.print(&builtins::join(texts, " ")?).map(|()| Value::None)
             }
-            Builtin::Random => {
+            Primitive::Random => {
                 let (least, most) = (arguments[0].as_big()?, arguments[1].as_big()?);
                 if most < least {
                     bail!("there is no integer in {least}..{most} to draw");
                 }
                 Ok((self.draw_below(&(most - &least + 1)) + least).into())
             }
-            Builtin::Shuffle => {
+            Primitive::Shuffle => {
                 let mut items = arguments[0].to_vec()?;
                 for last in (1..items.len()).rev() {
                     items.swap(last, usize::try_from(self.draw_below(&(last + 1).into())).unwrap_or(last));
                 }
                 Ok(items.into())
             }
-            Builtin::Octal => self.octal(&arguments),
-            Builtin::Other => self.other(&arguments[0]),
-            Builtin::Misere => Ok(self.misere(arguments[0].as_position()?)?.into()),
-            Builtin::Parts => Ok(super::sums::parts(arguments[0].as_position()?)),
-            _ if builtin.power().is_some() => {
-                self.world.nested(builtin.entry().name(), || self.host.query(builtin, arguments))
-            }
-            _ => builtins::call(builtin, &arguments, self),
+            Primitive::Octal => self.octal(arguments),
+            Primitive::Other => self.other(&arguments[0]),
+            Primitive::Misere => Ok(self.misere(arguments[0].as_position()?)?.into()),
+            Primitive::Parts => Ok(super::sums::parts(arguments[0].as_position()?)),
         }
     }
 

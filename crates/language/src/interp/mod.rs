@@ -21,18 +21,18 @@ mod world;
 use hissho_base::{Diagnostic, Result, Span, limits, watch};
 
 use crate::check::tree::{Code, Expr, Game, Program, Statement, StatementKind};
-use crate::check::{Bound, Builtin, Power};
+use crate::check::{Bound, Power, Query};
 use crate::value::{Part, State, Value};
 pub use play::{Played, Successor, move_text, players};
 pub use positions::member;
 pub use sandbox::Sandbox;
 pub use sums::{Move, not_lost};
 pub use watcher::{Deed, Rounds, Watcher, lost_item, mark_in};
-pub use world::World;
+pub use world::{Heritage, World};
 
 pub trait Host {
     fn world(&self) -> &World;
-    fn query(&self, builtin: Builtin, arguments: Bound<Value>) -> Result<Value>;
+    fn query(&self, query: Query, arguments: Bound<Value>) -> Result<Value>;
     fn print(&self, line: &str) -> Result<()>;
     /// A word of random bits.
     fn draw(&self) -> u64;

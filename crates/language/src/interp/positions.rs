@@ -1,6 +1,5 @@
 //! Makes positions from a game's arguments, and reads their members.
 
-use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
@@ -93,8 +92,8 @@ impl Machine<'_> {
         self.in_frame(0, default.code.slots, |this| this.eval(&default.code.body)).map_err(super::Exit::into_error)
     }
 
-    fn family(&self, game: &Game, parameters: Vec<Value>, origins: &[Origin]) -> Result<Rc<Family>> {
-        let is_same = |it: &&Rc<Family>| {
+    fn family(&self, game: &Game, parameters: Vec<Value>, origins: &[Origin]) -> Result<Arc<Family>> {
+        let is_same = |it: &&Arc<Family>| {
             it.settings.game.id == game.header.id && all_identical(&it.settings.parameters, &parameters)
         };
         if let Some(family) = self.world.last_family.borrow().as_ref().filter(is_same) {
@@ -110,7 +109,7 @@ impl Machine<'_> {
         }
         let settings = watch::check().and_then(|()| self.settings(game, key.1.0.clone(), origins));
         self.world.unfinished.borrow_mut().remove(&key);
-        let family = Rc::new(Family { settings: settings?, variants: Default::default() });
+        let family = Family::new(settings?);
         self.world.families.borrow_mut().insert(key, family.clone());
         Ok(family)
     }
@@ -174,7 +173,7 @@ impl Machine<'_> {
                 }
             });
         }
-        let mut variants = family.variants.borrow_mut();
+        let mut variants = family.variants();
         let variant = variants.entry(kinds).or_insert_with_key(|kinds| {
             // Variants pass between the worlds of threads.
             static COUNT: AtomicUsize = AtomicUsize::new(0);

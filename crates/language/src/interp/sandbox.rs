@@ -1,11 +1,11 @@
 //! A host that lets rules and pure functions run, and refuses all that goes beyond them.
 
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use hissho_base::{Diagnostic, Result, Sources, mistake};
 
 use super::{Host, Machine, World};
-use crate::check::{self, Bound, Builtin, Input, Library, Power, Request};
+use crate::check::{self, Bound, Builtin, Input, Library, Power, Query, Request};
 use crate::value::{Callable, Deep, Function, Value};
 
 pub struct Sandbox(pub World);
@@ -15,8 +15,8 @@ impl Host for Sandbox {
         &self.0
     }
 
-    fn query(&self, builtin: Builtin, _: Bound<Value>) -> Result<Value> {
-        Err(mistake!("the query `{}` cannot be asked here", builtin.entry().name()))
+    fn query(&self, query: Query, _: Bound<Value>) -> Result<Value> {
+        Err(mistake!("the query `{}` cannot be asked here", Builtin::from(query).entry().name()))
     }
 
     fn print(&self, _: &str) -> Result<()> {
@@ -40,7 +40,7 @@ pub struct Parsed {
 
 /// Its place would be in a text that nobody holds.
 fn unplaced(error: Diagnostic, text: &str) -> Diagnostic {
-    Diagnostic::new(error.severity, error.message.clone()).note(format!("in {text}"))
+    Diagnostic::new(error.severity, error.message.clone()).because(error.cause).note(format!("in {text}"))
 }
 
 impl World {
@@ -50,16 +50,16 @@ impl World {
         Ok(Function { callable: Callable::Parsed, label: text.into(), captures: Deep::default(), context: None }.into())
     }
 
-    fn parsed(&self, text: &str) -> Result<Rc<Parsed>> {
+    fn parsed(&self, text: &str) -> Result<Arc<Mutex<Parsed>>> {
         if let Some(parsed) = self.parsed.borrow().get(text) {
             return Ok(parsed.clone());
         }
         let script = Input { name: String::new(), path: None, text: text.to_owned() };
         let request = Request { script, loads: Vec::new(), library: Library::Unseen };
-        let program = check::check(request, &Sources::default(), &|_| Err(mistake!("no file can be used here")));
+        let program = check::check(request, &Sources::default(), check::no_files());
         let sandbox = Sandbox(World::new(program.map_err(|error| unplaced(error, text))?));
         let function = Machine::last_value(&sandbox, &mut Vec::new())?;
-        let parsed = Rc::new(Parsed { sandbox, function });
+        let parsed = Arc::new(Mutex::new(Parsed { sandbox, function }));
         self.parsed.borrow_mut().insert(text.to_owned(), parsed.clone());
         Ok(parsed)
     }
@@ -70,6 +70,7 @@ impl World {
         arguments: impl Iterator<Item = (Option<&'n str>, Value)>,
     ) -> Result<Value> {
         let parsed = self.parsed(text)?;
+        let parsed = parsed.lock().unwrap_or_else(PoisonError::into_inner);
         let result = Machine::new(&parsed.sandbox, Power::Pure).apply(&parsed.function, arguments);
         result.map_err(|error| unplaced(error, text))
     }
@@ -83,6 +84,7 @@ impl World {
             }
             Callable::Parsed => {
                 let parsed = self.parsed(&function.label).ok()?;
+                let parsed = parsed.lock().unwrap_or_else(PoisonError::into_inner);
                 parsed.sandbox.0.parameter_names(&parsed.function)
             }
             Callable::Builtin(_) => None,

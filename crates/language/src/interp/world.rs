@@ -1,8 +1,7 @@
 //! What a run remembers: its constants, its `memo` results, and its variants.
 
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hashbrown::{HashMap, HashSet};
 use hissho_base::{Diagnostic, Result, bail, limits, memory};
@@ -17,7 +16,19 @@ type Arguments = Exact<Vec<Value>>;
 /// The variants with one choice of parameters, which differ in the kinds that their fields start with.
 pub(super) struct Family {
     pub settings: Arc<Settings>,
-    pub variants: RefCell<HashMap<Vec<Option<FieldKind>>, Arc<Variant>>>,
+    variants: Mutex<Variants>,
+}
+
+type Variants = HashMap<Vec<Option<FieldKind>>, Arc<Variant>>;
+
+impl Family {
+    pub fn new(settings: Arc<Settings>) -> Arc<Family> {
+        Arc::new(Family { settings, variants: Mutex::default() })
+    }
+
+    pub fn variants(&self) -> MutexGuard<'_, Variants> {
+        self.variants.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 #[derive(Clone)]
@@ -35,12 +46,12 @@ pub struct Heritage {
 
 pub struct World {
     pub program: Arc<Program>,
-    pub(super) parsed: RefCell<HashMap<String, Rc<Parsed>>>,
+    pub(super) parsed: RefCell<HashMap<String, Arc<Mutex<Parsed>>>>,
     globals: RefCell<Vec<Global>>,
     pub(super) memos: RefCell<HashMap<(FunctionId, Arguments), Value>>,
-    pub(super) families: RefCell<HashMap<(GameId, Arguments), Rc<Family>>>,
+    pub(super) families: RefCell<HashMap<(GameId, Arguments), Arc<Family>>>,
     /// A sweep asks for one family again and again, and parameters can be slow to hash.
-    pub(super) last_family: RefCell<Option<Rc<Family>>>,
+    pub(super) last_family: RefCell<Option<Arc<Family>>>,
     /// The families whose constants and fields are being evaluated.
     pub(super) unfinished: RefCell<HashSet<(GameId, Arguments)>>,
     /// Starting positions that drew no random number.
@@ -62,8 +73,8 @@ impl World {
 
     /// Takes on the constants of a variant that another world has made.
     pub fn adopt(&self, settings: &Arc<Settings>) {
-        let family = Family { settings: settings.clone(), variants: Default::default() };
-        self.families.borrow_mut().insert((settings.game.id, Exact(settings.parameters.clone())), family.into());
+        let family = Family::new(settings.clone());
+        self.families.borrow_mut().insert((settings.game.id, Exact(settings.parameters.clone())), family);
     }
 
     pub fn with(heritage: &Heritage) -> World {
@@ -106,7 +117,7 @@ impl World {
     pub fn variants_of(&self, game: GameId) -> Vec<usize> {
         let families = self.families.borrow();
         let families = families.iter().filter(|(key, _)| key.0 == game);
-        families.flat_map(|(_, family)| family.variants.borrow().values().map(|it| it.id).collect::<Vec<_>>()).collect()
+        families.flat_map(|(_, family)| family.variants().values().map(|it| it.id).collect::<Vec<_>>()).collect()
     }
 
     /// The constant's value, if it has one by now.

@@ -19,7 +19,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use hissho_base::{Diagnostic, Result, memory, mistake};
-use hissho_theory::forms::{Dyadic, Form, forms};
+use hissho_theory::forms::{Dyadic, Form, with_forms};
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
@@ -244,7 +244,7 @@ impl Value {
         };
         let number = exact.as_ref().and_then(Dyadic::of);
         let number = number.ok_or_else(|| self.mismatch("a form, or a number whose denominator is a power of 2"))?;
-        forms().number(number)
+        with_forms(|forms| forms.number(number))
     }
 
     pub fn as_position(&self) -> Result<&Position> {
@@ -331,7 +331,7 @@ conversions! {
     BigInt => |number| number.to_i64().map_or_else(|| Value::Big(Arc::new(number)), Value::Int);
     BigRational => |number| if number.is_integer() { number.into_raw().0.into() } else { Value::Fraction(number.into()) };
     Symbol => |symbol| Value::Symbol(symbol);
-    Form => |form| forms().as_number(form).map_or(Value::Form(form), |number| number.exact().into());
+    Form => |form| with_forms(|forms| forms.as_number(form).map(Dyadic::exact)).map_or(Value::Form(form), Value::from);
     String => |text| Value::Str(Arc::new(text));
     &str => |text| text.to_owned().into();
     Cell => |cell| Value::tuple([Value::Int(cell.0), Value::Int(cell.1)]);

@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use hissho_base::memory::with_stack;
-use hissho_theory::forms::forms;
+use hissho_theory::forms::with_forms;
 use num_rational::BigRational;
 
 use super::sharing::Visits;
@@ -49,7 +49,7 @@ fn compare_others(left: &Value, right: &Value, visits: &mut Visits) -> Ordering 
         (Value::Function(a), Value::Function(b)) => function_key(a).cmp(&function_key(b)),
         (Value::Position(a), Value::Position(b)) => a.cmp(b),
         (Value::Form(a), Value::Form(b)) if a == b => Ordering::Equal,
-        (Value::Form(a), Value::Form(b)) => forms().order(*a, *b),
+        (Value::Form(a), Value::Form(b)) => with_forms(|forms| forms.order(*a, *b)),
         (Value::Record(a), Value::Record(b)) => compare_records(a, b),
         _ if left.is_number() && right.is_number() => compare_numbers(left, right),
         _ => left.kind().family().cmp(&right.kind().family()),

@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug, Display, Formatter, Write};
 
 use hissho_base::{Result, limits, memory, watch};
-use hissho_theory::forms::forms;
+use hissho_theory::forms::with_forms;
 
 use super::{Grid, Kind, Part, Position, Record, Value};
 
@@ -26,8 +26,8 @@ impl Debug for Value {
             Value::Big(number) => write!(f, "{number}"),
             Value::Fraction(number) => write!(f, "{number}"),
             Value::Float(number) => write_float(f, *number),
-            Value::Symbol(symbol) => f.write_str(symbol.name()),
-            Value::Form(form) => forms().write(f, *form),
+            Value::Symbol(symbol) => f.write_str(&symbol.name()),
+            Value::Form(form) => with_forms(|forms| forms.write(f, *form)),
             Value::Str(text) => write_quoted(f, text),
             Value::Tuple(items) => write_list(f, "(", items.iter(), ")"),
             Value::List(list) => write_list(f, "[", list.iter(), "]"),
@@ -194,7 +194,7 @@ impl Value {
 
     /// About how long a form is in print, and 0 for anything else.
     fn form_length(&self) -> f32 {
-        if let Value::Form(form) = self { forms().length(*form) } else { 0.0 }
+        if let Value::Form(form) = self { with_forms(|forms| forms.length(*form)) } else { 0.0 }
     }
 
     /// The same for a person to read, who is spared a form that would fill screen after screen.

@@ -14,11 +14,11 @@ mod worker;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use hissho_base::{Diagnostic, Severity, memory, watch};
+use hissho_base::{Diagnostic, Severity, memory, threads};
 use hissho_rules::{Halt, Key, Rules, Step};
 
-use super::claims::Sample;
 use super::{Method, threats};
+use crate::{Attempt, FAR, Goal, Knowledge, Size};
 use ordering::Style;
 use scale::LIMIT;
 use table::{Entry, NO_MOVE, SharedTable, hash};
@@ -64,7 +64,7 @@ impl Default for Tuning {
     }
 }
 
-pub struct Search<K> {
+pub(crate) struct Search<K> {
     tuning: Tuning,
     table: SharedTable<K>,
     /// The main thread's comes first.
@@ -85,8 +85,48 @@ struct Range {
     upper: i32,
 }
 
+/// Only for [`Goal::Value`] in a game without scores. It gives up unless a sequence of threats decides the game.
+pub fn solve_by_threats<K: Key>(
+    knowledge: &mut Knowledge<K>,
+    rules: &mut dyn Rules<K>,
+    root: K,
+    _: Goal,
+) -> Attempt<K> {
+    let value = search_of(knowledge, rules)?.by_threats(rules, root)?;
+    Ok(value.map(|value| (value, Method::ProofNumbers)))
+}
+
+/// Gives up where plays are too long or scores too large, and the game then counts as long.
+pub fn solve<K: Key>(knowledge: &mut Knowledge<K>, rules: &mut dyn Rules<K>, root: K, goal: Goal) -> Attempt<K> {
+    let search = search_of(knowledge, rules)?;
+    let found = match goal {
+        Goal::Value => search.value(rules, root),
+        Goal::Distance { sign, .. } => {
+            let moves = search.distance(rules, root, sign as i32);
+            moves.map(|moves| moves.map(|moves| sign * (FAR - moves as i64)))
+        }
+    };
+    for worker in knowledge.search.iter_mut().flat_map(|search| &mut search.workers) {
+        worker.claims.drain_into(&mut knowledge.claims.met);
+    }
+    let Some(found) = found? else {
+        knowledge.size = Size::Long;
+        knowledge.search = None;
+        return Ok(None);
+    };
+    Ok(Some((found, Method::NullWindows)))
+}
+
+fn search_of<'k, K: Key>(knowledge: &'k mut Knowledge<K>, rules: &mut dyn Rules<K>) -> Step<&'k mut Search<K>, K> {
+    let search = match knowledge.search.take() {
+        Some(search) => search,
+        None => Box::new(Search::new(rules, knowledge.tuning)?),
+    };
+    Ok(knowledge.search.insert(search))
+}
+
 impl<K: Key> Search<K> {
-    pub fn new(rules: &mut dyn Rules<K>, tuning: Tuning) -> Step<Search<K>, K> {
+    fn new(rules: &mut dyn Rules<K>, tuning: Tuning) -> Step<Search<K>, K> {
         let main = Worker::new(rules.fork()?, rules.nature(), Style::first(rules.nature()), tuning.recent_bytes);
         let (table, trials) = (SharedTable::new(tuning.table_bytes), trials::Trials::new(tuning.first_trial));
         Ok(Search {
@@ -102,25 +142,12 @@ impl<K: Key> Search<K> {
         })
     }
 
-    /// Hands over the positions at which `known` rules were met since the last call.
-    pub fn drain_claims_into(&mut self, sample: &mut Sample<K>) {
-        for worker in &mut self.workers {
-            worker.claims.drain_into(sample);
-        }
-    }
-
     /// The score, or 1, 0 or -1. `None` if the game does not suit this search.
-    pub fn value(&mut self, rules: &mut dyn Rules<K>, root: K) -> Step<Option<(i64, Method)>, K> {
+    fn value(&mut self, rules: &mut dyn Rules<K>, root: K) -> Step<Option<i64>, K> {
         let (mut range, is_scoring) = (self.begin(root), rules.nature().is_scoring);
         let is_open = |range: Range| {
             if is_scoring { range.lower < range.upper } else { range.lower.signum() < range.upper.signum() }
         };
-        if is_open(range)
-            && !is_scoring
-            && let Some(value) = self.by_threats(rules, root)?
-        {
-            return Ok(Some((value, Method::ProofNumbers)));
-        }
         let mut stride = 1;
         while is_open(range) {
             let threshold = match (range.lower > -LIMIT, range.upper < LIMIT) {
@@ -136,11 +163,11 @@ impl<K: Key> Search<K> {
                 return Ok(None);
             }
         }
-        Ok(Some((if is_scoring { range.lower } else { range.lower.signum() }.into(), Method::NullWindows)))
+        Ok(Some(if is_scoring { range.lower } else { range.lower.signum() }.into()))
     }
 
     /// The moves to the end of a position whose outcome is `sign`, 1 or -1.
-    pub fn distance(&mut self, rules: &mut dyn Rules<K>, root: K, sign: i32) -> Step<Option<u64>, K> {
+    fn distance(&mut self, rules: &mut dyn Rules<K>, root: K, sign: i32) -> Step<Option<u64>, K> {
         let (mut range, has_parity) = (self.begin(root), self.workers[0].scale.has_parity);
         loop {
             // The fewest and the most moves that it can still be.
@@ -172,6 +199,10 @@ impl<K: Key> Search<K> {
     }
 
     fn by_threats(&mut self, rules: &mut dyn Rules<K>, root: K) -> Step<Option<i64>, K> {
+        let range = self.begin(root);
+        if range.lower.signum() >= range.upper.signum() {
+            return Ok(None);
+        }
         let Some(fork) = &mut self.workers[0].fork else { return Ok(None) };
         let Some((value, moves)) = threats::prove(&mut **fork, rules, root, self.tuning.wide)? else { return Ok(None) };
         let bound = (LIMIT - moves.min(LIMIT as usize) as i32).max(1);
@@ -238,13 +269,12 @@ impl<K: Key> Search<K> {
         let help = |helper: &mut Worker<K>| {
             let answer = helper.test(&shared, None, root, threshold, u64::MAX).ok();
             is_over.fetch_or(answer.is_some(), Relaxed);
-            watch::publish_positions();
+
             answer
         };
         std::thread::scope(|scope| {
             // A thread that cannot be started, or that meets what only the interpreter can do, is just not there.
-            let start =
-                |helper| std::thread::Builder::new().stack_size(HELPER_STACK).spawn_scoped(scope, || help(helper)).ok();
+            let start = |helper| threads::spawn(scope, HELPER_STACK, || help(helper));
             let running: Vec<_> = helpers.iter_mut().filter_map(start).collect();
             let own = memory::with_ample_stack(|| main.test(&shared, Some(rules), root, threshold, most));
             is_over.store(true, Relaxed);

@@ -105,7 +105,7 @@ impl Excerpt<'_> {
         for kept in self.files.values_mut() {
             let strings = || kept.declarations.values().flat_map(|text| text.split(['"', '\'']).skip(1).step_by(2));
             let is_meant = |name: &str| name.chars().count() == 1 && strings().any(|text| text.contains(name));
-            kept.symbols.extend(self.program.symbols.iter().filter(|symbol| is_meant(symbol.name())));
+            kept.symbols.extend(self.program.symbols.iter().filter(|symbol| is_meant(&symbol.name())));
         }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use hissho_base::text::is_letter;
 use hissho_base::{Result, Sources, bail, memory, mistake, watch};
@@ -45,12 +46,14 @@ impl Rules {
     /// They run where no query, file or output can be reached.
     pub fn position(&self, sources: &Sources) -> Result<(Sandbox, Position)> {
         let input = |(name, text): &(String, String)| Input { name: name.clone(), path: None, text: text.clone() };
-        let read = |path: &Path| {
-            let file = self.0.iter().find(|file| Path::new(&file.0) == path);
+        let files = self.0.clone();
+        let read = move |path: &Path| {
+            let file = files.iter().find(|file| Path::new(&file.0) == path);
             file.map(input).ok_or_else(|| mistake!("the proof does not hold the file `{}`", path.display()))
         };
         let Some(script) = self.0.first().map(input) else { bail!("the proof holds no rules") };
-        let program = check::check(Request { script, loads: Vec::new(), library: Library::Unseen }, sources, &read)?;
+        let program =
+            check::check(Request { script, loads: Vec::new(), library: Library::Unseen }, sources, Arc::new(read))?;
         // What a reader is shown must be what runs: each file once, none besides, and none that reads otherwise than it looks.
         let loaded = program.files.values().filter(|file| file.0 != OCTAL_FILE).map(|file| (&file.0[..], &*file.1));
         let held = self.0.iter().map(|file| (&file.0[..], &file.1[..]));

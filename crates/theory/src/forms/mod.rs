@@ -1,6 +1,6 @@
 //! Canonical forms of short partizan games (Conway, 1976; Siegel, 2013).
 //!
-//! Each form is held once for the life of the process, so a [`Form`] is one small number and equality is one comparison.
+//! Each form is held once in its session, so a [`Form`] is one small number and equality is one comparison.
 //! A number, plus ups, plus a nimber is held as those three, and its options are made only when they are asked for.
 
 mod arithmetic;
@@ -15,10 +15,11 @@ mod simplify;
 
 use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hash};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use foldhash::fast::FixedState;
 use hashbrown::{HashMap, HashTable};
+use hissho_base::session::{self, Table};
 use hissho_base::{Diagnostic, Result, memory};
 use smallvec::{SmallVec, smallvec};
 
@@ -58,7 +59,12 @@ struct Node {
     length: f32,
 }
 
-#[derive(Default)]
+impl Node {
+    fn of_number(number: &Dyadic) -> Node {
+        Node { fingerprint: hash(number) as u32, shape: Shape::Number(number.clone().into()), depth: 0, length: 3.0 }
+    }
+}
+
 pub struct Forms {
     nodes: Vec<Node>,
     /// Left's and Right's, roughly. They settle most comparisons, so they lie close together.
@@ -91,14 +97,11 @@ impl<K: Hash + Eq, V: Copy> Cache<K, V> {
     }
 }
 
-/// Nothing that holds this may run a user's code, which could ask for it again.
-pub fn forms() -> MutexGuard<'static, Forms> {
-    static FORMS: LazyLock<Mutex<Forms>> = LazyLock::new(|| {
-        let mut forms = Forms::default();
-        forms.number(Dyadic::default()).expect("there is room for one form");
-        Mutex::new(forms)
-    });
-    FORMS.lock().unwrap_or_else(PoisonError::into_inner)
+/// Lends the forms of the session. The work must not ask for them again, as a user's code could.
+#[inline]
+pub fn with_forms<T>(work: impl FnOnce(&mut Forms) -> T) -> T {
+    let lend = |forms: &Mutex<Forms>| work(&mut forms.lock().unwrap_or_else(PoisonError::into_inner));
+    session::with_table(Table::Forms, || Mutex::new(Forms::new()), lend)
 }
 
 fn hash(of: impl Hash) -> u64 {
@@ -114,6 +117,22 @@ impl Form {
 }
 
 impl Forms {
+    /// With only [`Form::ZERO`]. That asks for no room, so it cannot fail.
+    fn new() -> Forms {
+        let zero = Dyadic::default();
+        Forms {
+            nodes: vec![Node::of_number(&zero)],
+            stops: vec![[zero.roughly(); 2]],
+            numbers: [(zero, Form::ZERO)].into(),
+            options: Vec::new(),
+            plains: HashMap::new(),
+            by_options: HashTable::new(),
+            comparisons: Cache::default(),
+            sums: Cache::default(),
+            negatives: Cache::default(),
+        }
+    }
+
     fn node(&self, form: Form) -> &Node {
         &self.nodes[form.0 as usize]
     }
@@ -130,13 +149,7 @@ impl Forms {
         if let Some(&form) = self.numbers.get(&number) {
             return Ok(form);
         }
-        let node = Node {
-            fingerprint: hash(&number) as u32,
-            shape: Shape::Number(number.clone().into()),
-            depth: 0,
-            length: 3.0,
-        };
-        let form = self.add_node(node, [number.roughly(); 2])?;
+        let form = self.add_node(Node::of_number(&number), [number.roughly(); 2])?;
         self.numbers.insert(number, form);
         Ok(form)
     }

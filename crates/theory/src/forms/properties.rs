@@ -7,7 +7,7 @@ use fastrand::Rng;
 use hissho_base::{Diagnostic, Result};
 use num_rational::BigRational;
 
-use super::{Dyadic, Form, Forms, LEFT, Options, RIGHT, forms};
+use super::{Dyadic, Form, Forms, LEFT, Options, RIGHT};
 
 #[derive(Clone, Default)]
 struct Tree(Rc<[Vec<Tree>; 2]>);
@@ -53,7 +53,7 @@ fn text(forms: &mut Forms, form: Form) -> String {
 #[test]
 fn order_equality_and_sums_agree_with_minimax() -> Result<()> {
     for seed in 0..4_000 {
-        let (mut chance, forms) = (Rng::with_seed(seed), &mut *forms());
+        let (mut chance, forms) = (Rng::with_seed(seed), &mut Forms::new());
         let trees = [(); 3].map(|()| random_tree(&mut chance, 3, seed % 3 == 0));
         let [a, b, c] = [form_of(forms, &trees[0])?, form_of(forms, &trees[1])?, form_of(forms, &trees[2])?];
         let [won_by_left, won_by_right] =
@@ -69,7 +69,7 @@ fn order_equality_and_sums_agree_with_minimax() -> Result<()> {
 #[test]
 fn forms_are_an_ordered_group_and_read_back() -> Result<()> {
     for seed in 0..1_500 {
-        let (mut chance, forms) = (Rng::with_seed(seed), &mut *forms());
+        let (mut chance, forms) = (Rng::with_seed(seed), &mut Forms::new());
         let mut any = || {
             let extra =
                 ["0", "0", "5/8*3", "-2^3", "vv*", "+-3/2", "Tiny(1)", "{7|2}", "1Miny(1/4)"][chance.usize(..9)];
@@ -104,7 +104,7 @@ fn forms_are_an_ordered_group_and_read_back() -> Result<()> {
 #[test]
 fn atomic_weights_add_and_two_ahead_wins() -> Result<()> {
     for seed in 0..1_000 {
-        let (mut chance, forms) = (Rng::with_seed(seed), &mut *forms());
+        let (mut chance, forms) = (Rng::with_seed(seed), &mut Forms::new());
         let [a, b] = [(); 2].map(|()| random_tree(&mut chance, 5, true));
         let (a, b, two) = (form_of(forms, &a)?, form_of(forms, &b)?, forms.read("2")?);
         let sum = forms.sum(a, b)?;
@@ -135,7 +135,7 @@ fn antichains(forms: &mut Forms, all: &[Form]) -> Result<Vec<Options>> {
 /// Hickerson and Li, 1974.
 #[test]
 fn so_many_forms_are_born_by_each_day() -> Result<()> {
-    let (forms, mut born) = (&mut *forms(), vec![Form::ZERO]);
+    let (forms, mut born) = (&mut Forms::new(), vec![Form::ZERO]);
     for expected in [4, 22, 1_474] {
         let chains = antichains(forms, &born)?;
         let pairs = chains.iter().flat_map(|lefts| chains.iter().map(move |rights| [lefts.clone(), rights.clone()]));

@@ -1,0 +1,123 @@
+//! What the engine keeps: for each game and choice of parameters, its keys, code and tables; and what is known of sums.
+//!
+//! A constant may ask a query while another is running, so nothing stays borrowed during one: an entry is taken out of
+//! its map, used, and put back.
+
+#[cfg(feature = "databases")]
+mod databases;
+pub mod questions;
+pub mod reductions;
+mod rules;
+#[cfg(feature = "databases")]
+pub mod stored_keys;
+mod sums;
+mod variants;
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use hissho_base::{Cause, Diagnostic, Result, Severity};
+use hissho_language::value::{GameId, Part, Position, Value};
+use hissho_rules::lattice::Measure;
+use hissho_rules::{Halt, Trust};
+use hissho_solvers::Knowledge;
+use hissho_solvers::dense::Array;
+
+use crate::cache::questions::{NearestError, Question};
+use crate::halts::abridged;
+use crate::positions::brief;
+use crate::{Engine, cache, halts, hints, positions};
+#[cfg(feature = "databases")]
+pub use databases::{keep_database, tabulated};
+use reductions::Reduction;
+pub use rules::{Keys, Misfit, VariantRules};
+pub use sums::ask_whole;
+pub use variants::{ask_part, excuse, sample};
+
+type ReductionTables = (Reduction, Knowledge<[u64; 1]>);
+
+/// Variants go by their ids.
+#[derive(Default)]
+pub struct Cache {
+    variants: RefCell<HashMap<(usize, Trust), variants::VariantCache>>,
+    arrays: RefCell<HashMap<(usize, Measure), Arc<Array>>>,
+    sums: RefCell<HashMap<Trust, sums::Sums>>,
+    reductions: RefCell<HashMap<Trust, ReductionTables>>,
+    #[cfg(feature = "databases")]
+    databases: RefCell<Vec<Arc<databases::Tabulated>>>,
+    /// The games that have had their note about running in the interpreter.
+    excused: RefCell<HashSet<GameId>>,
+}
+
+impl Cache {
+    /// Drops the tables of these variants, and of all sums.
+    pub fn forget_variants(&self, ids: &[usize]) {
+        self.variants.borrow_mut().retain(|(id, _), _| !ids.contains(id));
+        self.arrays.borrow_mut().retain(|(id, _), _| !ids.contains(id));
+        self.sums.take();
+        self.reductions.take();
+    }
+
+    /// Drops every table that is not in use, and says whether there was any.
+    pub fn forget(&self) -> bool {
+        self.reductions.take();
+        let had_variants = !self.variants.take().is_empty();
+        let had_arrays = !self.arrays.take().is_empty();
+        let had_sums = !self.sums.take().is_empty();
+        had_variants || had_arrays || had_sums
+    }
+}
+
+pub fn array(engine: &Engine, part: &Part, measure: Measure) -> Option<Arc<Array>> {
+    engine.cache.arrays.borrow().get(&(part.variant.id, measure)).cloned()
+}
+
+pub fn keep_array(engine: &Engine, part: &Part, measure: Measure, array: Array) {
+    engine.cache.arrays.borrow_mut().insert((part.variant.id, measure), Arc::new(array));
+}
+
+pub fn forget_arrays(engine: &Engine) {
+    engine.cache.arrays.take();
+}
+
+#[cfg(not(feature = "databases"))]
+pub fn tabulated(_: &Engine, _: &Position) -> Result<Option<(i64, Option<u64>)>> {
+    Ok(None)
+}
+
+/// What is learned of one sum serves the next, as where `best` asks about each move.
+pub fn with_reduction<T>(
+    engine: &Engine,
+    position: &Position,
+    work: impl FnOnce(&mut Reduction, &mut Knowledge<[u64; 1]>) -> Result<T>,
+) -> Result<T> {
+    let trust = hints::trust_in(engine, &position.parts);
+    let (mut reduction, mut knowledge) = engine.cache.reductions.borrow_mut().remove(&trust).unwrap_or_default();
+    let result = work(&mut reduction, &mut knowledge);
+    if !result.as_ref().is_err_and(spoils_tables) {
+        engine.cache.reductions.borrow_mut().insert(trust, (reduction, knowledge));
+    }
+    result
+}
+
+fn spoils_tables(error: &Diagnostic) -> bool {
+    error.severity == Severity::Mistake || error.cause == Cause::Memory
+}
+
+pub fn ask<Q: Question>(engine: &Engine, position: &Position, question: &Q) -> Result<Q::Answer> {
+    cache::ask_whole(engine, position, question).map_err(|halt| explained(engine, position, *halt))
+}
+
+/// An error in the rules also gets the fewest moves that lead to one.
+pub fn explained(engine: &Engine, root: &Position, halt: Halt<Position>) -> Diagnostic {
+    let is_in_rules =
+        matches!(&halt, Halt::Error(error) if error.severity <= Severity::Mistake && !error.notes.is_empty());
+    let nearest = is_in_rules.then(|| cache::ask_whole(engine, root, &NearestError {}).ok()).flatten().flatten();
+    match nearest.and_then(|(choices, error)| Some((positions::follow(engine, root, &choices).ok()?, error))) {
+        Some((moves, error)) if !moves.is_empty() && error.severity <= Severity::Mistake => {
+            error.note(format!("play gets there from {} by {}", brief(root), abridged(&moves, Value::brief, ", ")))
+        }
+        _ => halts::worded(engine, halt),
+    }
+}

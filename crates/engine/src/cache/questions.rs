@@ -1,0 +1,99 @@
+//! What can be asked of a game, whatever the size of its keys. No answer holds a key.
+
+use hissho_base::{Diagnostic, memory, watch};
+use hissho_language::value::{Position, Value};
+use hissho_rules::{Halt, Key, NO_PART, PART, Rules, Step};
+use hissho_solvers::{Knowledge, Method, breadth, canonical, counting, grundy, monte_carlo, puzzle, sampling};
+use hissho_theory::forms::Form;
+use num_bigint::BigUint;
+
+pub trait Space<K: Key>: Rules<K> {
+    fn position(&self, key: K) -> Position;
+}
+
+pub trait Question {
+    type Answer;
+    /// Whether symmetries or `known` rules could make it quicker.
+    const USES_HINTS: bool = false;
+
+    fn ask<K: Key>(&self, space: &mut dyn Space<K>, knowledge: &mut Knowledge<K>, root: K) -> Step<Self::Answer, K>;
+}
+
+macro_rules! questions {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident { $($field:ident: $type:ty),* } -> $answer:ty $(, $hints:ident)? =
+            |$space:ident, $knowledge:pat_param, $root:ident| $body:expr;
+    )*) => {$(
+        $(#[$doc])*
+        pub struct $name { $(pub $field: $type),* }
+
+        impl Question for $name {
+            type Answer = $answer;
+            $(const $hints: bool = true;)?
+
+            fn ask<K: Key>(
+                &self,
+                $space: &mut dyn Space<K>,
+                $knowledge: &mut Knowledge<K>,
+                $root: K,
+            ) -> Step<$answer, K> {
+                let $name { $($field),* } = *self;
+                $body
+            }
+        }
+    )*};
+}
+
+questions! {
+    Grundy {} -> (i64, Method), USES_HINTS = |space, knowledge, root| {
+        Ok((grundy::solve(knowledge, space, root)?.into(), Method::Grundy))
+    };
+    Canonical { is_symmetric: bool } -> Form, USES_HINTS = |space, knowledge, root| {
+        canonical::solve(knowledge, space, root, is_symmetric)
+    };
+    Perft { depth: usize } -> u64 = |space, _, root| counting::perft(space, root, depth);
+    Census {} -> hissho_rules::Census<BigUint> = |space, _, root| counting::census(space, root);
+    Layers { depth: usize, is_symmetric: bool } -> Vec<usize> = |space, _, root| {
+        breadth::layers(space, root, depth, is_symmetric)
+    };
+    Reachable { is_symmetric: bool } -> Vec<Value> = |space, _, root| {
+        let found = breadth::reachable(space, root, is_symmetric)?;
+        positions(space, found.into_iter().map(|found| found.key))
+    };
+    Solutions {} -> Vec<Value> = |space, _, root| {
+        puzzle::solutions(space, root).and_then(|goals| positions(space, goals))
+    };
+    Shortest {} -> Option<Vec<usize>> = |space, _, root| puzzle::shortest(space, root);
+    Lines { most: usize } -> Vec<Vec<usize>> = |space, _, root| puzzle::lines(space, root, most);
+    EstimateSize { samples: usize, depth: usize, seed: u64 } -> sampling::Size = |space, _, root| {
+        sampling::estimate_size(space, root, samples, depth, seed)
+    };
+    Guess { lead: i64, moves: u64 } -> Option<monte_carlo::Guess> = |space, _, root| {
+        monte_carlo::guess(space, root, lead, moves)
+    };
+    Representative {} -> Position = |space, _, root| space.representative(root).map(|key| space.position(key));
+    /// The moves that lead to the nearest error in the rules, with that error.
+    NearestError {} -> Option<(Vec<usize>, Diagnostic)> = |space, _, root| {
+        let Some((choices, halt)) = breadth::nearest_failure(space, root) else { return Ok(None) };
+        if let Halt::Error(error) = *halt { Ok(Some((choices, error))) } else { Err(halt) }
+    };
+    /// The ending, or else for each move whether it splits, and its parts.
+    Successors {} -> Result<Vec<(bool, Vec<Position>)>, i64> = |space, _, root| {
+        let (mut edges, mut moves, mut parts) = (Vec::new(), Vec::new(), Vec::new());
+        if let Some(value) = space.ending_or_moves(root, &mut edges)? {
+            return Ok(Err(value));
+        }
+        for edge in edges {
+            parts.extend((edge.flags & NO_PART == 0).then(|| space.position(edge.to)));
+            if edge.ends_move() {
+                memory::push(&mut moves, (edge.flags & PART != 0, std::mem::take(&mut parts)))?;
+            }
+        }
+        Ok(Ok(moves))
+    };
+}
+
+fn positions<K: Key>(space: &dyn Space<K>, keys: impl IntoIterator<Item = K>) -> Step<Vec<Value>, K> {
+    keys.into_iter().map(|key| Ok(watch::check().map(|()| space.position(key).into())?)).collect()
+}

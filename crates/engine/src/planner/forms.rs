@@ -1,0 +1,111 @@
+//! Canonical forms of positions, and the outcomes of partizan sums that follow from them.
+
+use hissho_base::{Result, Severity, Span, bail, mistake};
+use hissho_language::check::tree::Ending;
+use hissho_language::interp::Machine;
+use hissho_language::value::{Part, Position};
+use hissho_rules::Halt;
+use hissho_rules::lattice::Measure;
+use hissho_solvers::Method;
+use hissho_theory::forms::{Form, with_forms};
+
+use crate::cache::questions::Canonical;
+use crate::halts::with_cycle;
+use crate::hints::HintKind;
+use crate::planner::{arrays, reduced};
+use crate::positions::brief;
+use crate::{Engine, cache, halts, hints};
+
+/// What each of two rival methods gets at first, in small parts.
+const FIRST_BUDGET: u64 = 8;
+
+pub fn require_summable(engine: &Engine, part: &Part, wanted: &str) -> Result<()> {
+    let game = engine.world.game(&part.variant);
+    match game.features.obstacle_to_sums(game.span) {
+        Some((span, what)) => bail!(span, "`{}` {what}, so it has no {wanted}", game.header.name),
+        None => Ok(()),
+    }
+}
+
+pub fn form(engine: &Engine, position: &Position) -> Result<Form> {
+    if position.is_misere {
+        bail!("a misère position has no canonical form"; hint: "`outcome_class` works for it");
+    }
+    let sum = position.parts.iter().try_fold(Form::ZERO, |sum, part| {
+        let form = form_of_part(engine, part)?;
+        with_forms(|forms| forms.sum(sum, form))
+    })?;
+    hints::disclose(engine, position, &[HintKind::Symmetry]);
+    Ok(sum)
+}
+
+fn form_of_part(engine: &Engine, part: &Part) -> Result<Form> {
+    require_summable(engine, part, "canonical form")?;
+    let is_symmetric = engine.world.game(&part.variant).features.turn_in_symmetry.is_none();
+    let found = match part.has_players() {
+        true => cache::ask_part(engine, part, false, &Canonical { is_symmetric }, u64::MAX),
+        false => arrays::measure(engine, part, Measure::Grundy)
+            .and_then(|(value, _)| Ok(with_forms(|forms| forms.nimber(value as u32))?)),
+    };
+    let none = |why: &str| mistake!("{} has no canonical form: {why}", brief(&Position::single(part.clone(), false)));
+    match found.map_err(|halt| *halt) {
+        Ok(form) if part.is_negated => with_forms(|forms| forms.negative(form)),
+        Ok(form) => Ok(form),
+        Err(Halt::Cycle(cycle)) => {
+            Err(with_cycle(none("this move can lead round a cycle"), &cycle).at(move_in(engine, &cycle)))
+        }
+        Err(Halt::NotLost(end)) => {
+            let error = none(&format!("the player to move does not lose at the ending {}", brief(&end)));
+            Err(error.at(ending_rule(engine, &end.parts[0])).hint("in a sum, whoever cannot move loses"))
+        }
+        Err(halt) => Err(halts::worded(engine, halt)),
+    }
+}
+
+/// A rule that leads from one position of the cycle to another, or failing that the game.
+fn move_in(engine: &Engine, cycle: &[Position]) -> Span {
+    let (start, game) = (&cycle[0].parts[0], engine.world.game(&cycle[0].parts[0].variant));
+    let moves = [start.clone(), start.passed()]
+        .into_iter()
+        .flat_map(|part| Machine::at(engine, part).legal_moves(usize::MAX).unwrap_or_default());
+    let mut ends = moves.flat_map(|played| played.to.into_states().into_iter().map(move |state| (played.rule, state)));
+    let found = ends.find(|(_, state)| cycle.iter().any(|position| position.parts[0].state.fields == state.fields));
+    found.map_or(game.span, |(rule, _)| game.moves[rule].span)
+}
+
+fn ending_rule(engine: &Engine, part: &Part) -> Span {
+    let game = engine.world.game(&part.variant);
+    match (Machine::at(engine, part.clone()).terminal_rule(), &game.stuck) {
+        (Ok(Some(index)), _) => game.terminals[index].condition.body.span,
+        (_, Ending::For(winner, _)) => winner.body.span,
+        _ => game.span,
+    }
+}
+
+/// Forms and a search take turns, with growing budgets. Many small parts favour the first, and a large one the second.
+/// Both look at positions that play cannot reach, so they give up where the rules fail.
+pub fn value_of_sum(engine: &Engine, position: &Position) -> Result<Option<(i64, Method)>> {
+    let Some(side) = position.side() else { return Ok(None) };
+    let by_forms = || {
+        let sum = form(engine, position)?;
+        let is_won = with_forms(|forms| forms.is_won(sum, side))?;
+        Ok((if is_won { 1 } else { -1 }, Method::Forms))
+    };
+    let found = cache::with_reduction(engine, position, |reduction, knowledge| {
+        let mut budget = FIRST_BUDGET * engine.options.tuning.small_part;
+        loop {
+            if let Some(found) = engine.unless_spent(budget, by_forms)? {
+                return Ok(found);
+            }
+            let by_search = || reduced::value(engine, reduction, knowledge, position, side);
+            if let Some(value) = engine.unless_spent(budget, by_search)? {
+                return Ok((value, Method::SmallForms));
+            }
+            budget = budget.saturating_mul(4);
+        }
+    });
+    match found {
+        Err(error) if error.severity == Severity::Mistake => Ok(None),
+        found => found.map(Some),
+    }
+}

@@ -1,0 +1,201 @@
+//! Chooses the method. The tables in this file are those of `docs/architecture.md`: the first row that suits is tried
+//! first, and where its method gives up, the next one is.
+//!
+//! To add a solver, write a [`Solver`] in a file of `hissho-solvers`, and give it a row in [`for_one_game`].
+
+pub mod arrays;
+pub mod forms;
+pub mod grundy;
+mod reduced;
+pub mod unknown;
+
+use hissho_base::{Result, mistake};
+use hissho_language::value::Position;
+use hissho_rules::{Halt, Key, Nature, Rules, Step};
+use hissho_solvers::{Goal, Knowledge, Method, Size, Solver, alpha_beta, claims, puzzle, retrograde, search};
+
+use crate::cache::questions::{Question, Space};
+use crate::hints::HintKind;
+use crate::{Engine, cache, hints};
+
+/// A method for the value of a position, which may be a sum.
+struct Row {
+    suits: fn(Shape) -> bool,
+    solve: fn(&Engine, &Position) -> Result<Option<(i64, Method)>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    OneGame,
+    /// Of games in normal play, or of the parts that one game can split into.
+    ImpartialSum,
+    PartizanSum,
+    MisereSum,
+}
+
+const FOR_A_POSITION: [Row; 4] = [
+    Row { suits: |shape| shape == Shape::OneGame, solve: arrays::value_by_search_or_array },
+    Row { suits: |shape| shape == Shape::ImpartialSum, solve: grundy::value_of_sum },
+    Row { suits: |shape| shape == Shape::PartizanSum, solve: forms::value_of_sum },
+    Row { suits: |_| true, solve: value_as_one_game },
+];
+
+/// What is known of one game when a method is chosen for it.
+struct Game {
+    nature: Nature,
+    size: Size,
+    has_cycles: bool,
+    goal: Goal,
+}
+
+type GameRow<K> = (fn(&Game) -> bool, Solver<K>);
+
+/// The methods for one game, or for a sum that is searched as one.
+fn for_one_game<K: Key>() -> [GameRow<K>; 10] {
+    [
+        (|game| game.is_puzzle(), puzzle::solve_with_whole_graph),
+        (|game| game.is_puzzle() && game.wants_outcome(), puzzle::solve_if_near),
+        (|game| game.is_puzzle() && game.wants_outcome(), puzzle::solve_by_backtracking),
+        (|game| game.is_puzzle(), puzzle::solve_breadth_first),
+        (|game| game.nature.has_known && game.goal == Goal::Value, claims::solve_by_lemma),
+        (|game| game.is_acyclic_and(Size::Small), alpha_beta::solve_if_small),
+        (|game| game.is_acyclic_and(Size::Large) && game.wants_outcome(), search::solve_by_threats),
+        (|game| game.is_acyclic_and(Size::Large), search::solve),
+        (|game| game.is_acyclic_and(Size::Long), alpha_beta::solve),
+        (|_| true, retrograde::solve),
+    ]
+}
+
+impl Game {
+    fn is_puzzle(&self) -> bool {
+        self.nature.is_puzzle
+    }
+
+    fn wants_outcome(&self) -> bool {
+        self.goal == Goal::Value && !self.nature.is_scoring
+    }
+
+    /// As far as searches have shown.
+    fn is_acyclic_and(&self, size: Size) -> bool {
+        !self.has_cycles && self.size == size
+    }
+}
+
+/// The score, or 1, 0 or -1, for the player to move. An `unknown` ending counts as a draw.
+pub fn value(engine: &Engine, position: &Position) -> Result<(i64, Method)> {
+    match cache::tabulated(engine, position)? {
+        Some((value, _)) => Ok((value, Method::Database)),
+        None => searched_value(engine, position),
+    }
+}
+
+/// The same, with no look in a database.
+pub fn searched_value(engine: &Engine, position: &Position) -> Result<(i64, Method)> {
+    let shape = shape_of(engine, position);
+    for row in FOR_A_POSITION.iter().filter(|row| (row.suits)(shape)) {
+        let Some((value, method)) = (row.solve)(engine, position)? else { continue };
+        if !matches!(method, Method::Ending | Method::Array) {
+            hints::disclose(engine, position, &[HintKind::Symmetry, HintKind::Known]);
+        }
+        return Ok((value, method));
+    }
+    unreachable!("the last row never gives up")
+}
+
+fn shape_of(engine: &Engine, position: &Position) -> Shape {
+    if !engine.falls_apart(position) {
+        Shape::OneGame
+    } else if position.is_misere {
+        Shape::MisereSum
+    } else if position.side().is_some() {
+        Shape::PartizanSum
+    } else {
+        Shape::ImpartialSum
+    }
+}
+
+fn value_as_one_game(engine: &Engine, position: &Position) -> Result<Option<(i64, Method)>> {
+    cache::ask(engine, position, &Worth {}).map(Some)
+}
+
+/// A puzzle gives `None` also where it needs more than `most` moves.
+pub fn remoteness(engine: &Engine, position: &Position, most: usize) -> Result<Option<u64>> {
+    if engine.features(position).scores.is_some() {
+        return Err(
+            mistake!("a scoring game has no remoteness").hint("`len(best_line(p))` gives the length of one best play")
+        );
+    }
+    if let Some((_, remoteness)) = cache::tabulated(engine, position)? {
+        return Ok(remoteness);
+    } else if !engine.has_unknown(position) {
+        let remoteness = cache::ask(engine, position, &Remoteness { most })?;
+        hints::disclose(engine, position, &[HintKind::Symmetry, HintKind::Known]);
+        return Ok(remoteness);
+    }
+    unknown::sure_value(engine, position)?;
+    let [against, favoured] = unknown::both_ways(engine, position, &Remoteness { most })?;
+    if against == favoured { Ok(against) } else { Err(unknown::refusal(position)) }
+}
+
+/// The value of one game's position, and the method that found it.
+pub struct Worth {}
+
+impl Question for Worth {
+    type Answer = (i64, Method);
+    const USES_HINTS: bool = true;
+
+    fn ask<K: Key>(&self, space: &mut dyn Space<K>, knowledge: &mut Knowledge<K>, root: K) -> Step<Self::Answer, K> {
+        value_in(knowledge, space, root)
+    }
+}
+
+struct Remoteness {
+    most: usize,
+}
+
+impl Question for Remoteness {
+    type Answer = Option<u64>;
+    const USES_HINTS: bool = true;
+
+    fn ask<K: Key>(&self, space: &mut dyn Space<K>, knowledge: &mut Knowledge<K>, root: K) -> Step<Self::Answer, K> {
+        if let Some(value) = space.ending(root)? {
+            return Ok((value != 0).then_some(0));
+        }
+        let sign = if space.nature().is_puzzle { 1 } else { value_in(knowledge, space, root)?.0 };
+        if sign == 0 {
+            return Ok(None);
+        }
+        let (distance, _) = solve(knowledge, space, root, Goal::Distance { sign, most: self.most })?;
+        Ok(hissho_solvers::remoteness(distance))
+    }
+}
+
+fn value_in<K: Key>(knowledge: &mut Knowledge<K>, rules: &mut dyn Rules<K>, root: K) -> Step<(i64, Method), K> {
+    match rules.ending(root)? {
+        Some(value) => Ok((value, Method::Ending)),
+        None => solve(knowledge, rules, root, Goal::Value),
+    }
+}
+
+fn solve<K: Key>(
+    knowledge: &mut Knowledge<K>,
+    rules: &mut dyn Rules<K>,
+    root: K,
+    goal: Goal,
+) -> Step<(i64, Method), K> {
+    claims::checking(knowledge, rules, root, goal, |knowledge, rules| {
+        for (suits, solver) in for_one_game() {
+            let game = Game { nature: rules.nature(), size: knowledge.size, has_cycles: knowledge.has_cycles, goal };
+            if !suits(&game) {
+                continue;
+            }
+            match solver(knowledge, rules, root, goal) {
+                Ok(Some(found)) => return Ok(found),
+                Ok(None) => {}
+                Err(halt) if matches!(*halt, Halt::Cycle(_)) && !game.nature.is_scoring => knowledge.has_cycles = true,
+                Err(halt) => return Err(halt),
+            }
+        }
+        unreachable!("the last row never gives up")
+    })
+}

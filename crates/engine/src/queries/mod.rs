@@ -1,0 +1,143 @@
+//! Reads each query's arguments, asks the planner or the cache, and makes a value of the answer.
+
+pub mod advice;
+mod conjectures;
+mod counts;
+mod discovery;
+mod family;
+mod files;
+mod forms;
+mod lookahead;
+pub mod moves;
+mod periods;
+pub mod proofs;
+pub mod report;
+mod rows;
+pub mod sorts;
+#[cfg(feature = "databases")]
+mod stored_moves;
+mod sweep;
+#[cfg(feature = "databases")]
+pub mod tabulate;
+pub mod trees;
+pub mod why;
+
+use std::path::Path;
+
+use hissho_base::{Result, bail};
+use hissho_language::builtins::given;
+use hissho_language::check::{Bound, Builtin, Query};
+use hissho_language::value::{Position, Record, Value};
+use hissho_presentation::formats::Dialect;
+use hissho_rules::Trust;
+
+use crate::cache::questions::{Perft, Solutions};
+use crate::planner::unknown;
+use crate::positions::record_of;
+use crate::{Engine, cache};
+use sweep::{Quantity, Sweep};
+
+pub fn answer(engine: &Engine, query: Query, arguments: &Bound<Value>) -> Result<Value> {
+    let name = Builtin::from(query).entry().name();
+    let subject = &arguments[0];
+    let named = &arguments.sweep;
+    let position = || subject.as_position();
+    let puzzle = || require_puzzle(engine, position()?, name);
+    let flag = |index| arguments.get(index).map_or(Ok(false), Value::as_bool);
+    let limit = |index| given(arguments, index).map_or(Ok(usize::MAX), Value::as_count);
+    let path = |index: usize| arguments[index].as_str().map(Path::new);
+    let sweep = || Sweep::new(engine, position()?, named, given(arguments, 1));
+    // `only` is the argument at that index.
+    let swept = |only| Sweep::new(engine, position()?, named, given(arguments, only))?.with_an_axis(name);
+    let is_data = !matches!(subject, Value::Position(_)) && named.is_empty();
+
+    match query {
+        Query::Moves => Ok(Value::list(engine.moves(position()?)?.into_iter().map(record_of))),
+        Query::Options => moves::options(engine, position()?),
+        Query::After => moves::after(engine, position()?, &arguments.rest).map(Value::from),
+        Query::IsOver => Ok(engine.ending(position()?)?.is_some().into()),
+
+        Query::Outcome => sweep()?.values(Quantity::Outcome),
+        Query::Value => sweep()?.values(Quantity::Value),
+        Query::Grundy => sweep()?.values(Quantity::Grundy),
+        Query::Remoteness => sweep()?.values(Quantity::Remoteness),
+        Query::Losing => losing(&swept(1)?),
+        Query::Table => table(swept(1)?, &arguments.rest),
+        Query::Best => {
+            let best = moves::best(engine, position()?, flag(1)?, usize::MAX)?;
+            Ok(Value::list(best.into_iter().map(record_of)))
+        }
+        Query::BestLine => moves::best_line(engine, position()?),
+        Query::Solve => report::report(engine, position()?),
+        Query::Tree => trees::tree(engine, position()?, limit(1)?, flag(2)?),
+
+        Query::Reachable => counts::reachable(engine, position()?, flag(1)?),
+        Query::Layers => counts::layers(engine, position()?, limit(1)?, flag(2)?),
+        Query::Perft => cache::ask(engine, position()?, &Perft { depth: arguments[1].as_count()? }).map(Value::from),
+        Query::Census => counts::census(engine, position()?),
+        Query::EstimateSize => {
+            let root = position()?;
+            let samples = arguments.get(1).map_or(Ok(100_000), Value::as_count)?;
+            counts::estimate_size(engine, root, samples, limit(2)?)
+        }
+
+        Query::Solutions => {
+            let mut goals = cache::ask(engine, puzzle()?, &Solutions {})?;
+            goals.sort();
+            Ok(goals.into())
+        }
+        Query::Shortest => moves::shortest(engine, puzzle()?).map(Value::from),
+        Query::Lines => moves::lines(engine, puzzle()?, limit(1)?),
+
+        Query::Trace => sorts::trace(engine, arguments),
+        Query::Counterexample => sorts::counterexample(engine, arguments),
+        Query::Cost => sorts::cost(engine, arguments),
+
+        Query::Classes => discovery::classes(engine, &subject.to_vec()?, named, given(arguments, 1)),
+        Query::Refute => engine.trusting(Trust::Nothing, || discovery::refute(engine, &swept(2)?, &arguments[1])),
+        Query::Period if is_data => periods::of_list(subject),
+        Query::Period => periods::period(engine, &swept(1)?),
+        Query::Guess => conjectures::guess(engine, &swept(1)?, true),
+        Query::GuessGrundy => conjectures::guess(engine, &swept(1)?, false),
+        Query::Plot if is_data => discovery::plot_of_data(subject),
+        Query::Plot => discovery::plot_of_sweep(&swept(1)?, subject),
+
+        Query::Canonical => forms::canonical(engine, subject, named),
+        Query::OutcomeClass => forms::outcome_class(engine, subject),
+        Query::Temperature => Ok(forms::heat(engine, subject)?.temperature.clone().into()),
+        Query::Mean => Ok(forms::heat(engine, subject)?.mean.clone().into()),
+        Query::AtomicWeight => forms::atomic_weight(engine, subject),
+        Query::Thermograph => forms::thermograph(engine, subject),
+
+        Query::Save => files::save(engine, subject, path(1)?),
+        Query::Load => files::load(engine, path(0)?, Dialect::new(given(arguments, 1), given(arguments, 2))?),
+        Query::Prove => files::prove(engine, position()?, path(1)?),
+        Query::Tabulate => files::tabulate(engine, position()?, path(1)?),
+    }
+}
+
+fn require_puzzle<'p>(engine: &Engine, position: &'p Position, query: &str) -> Result<&'p Position> {
+    if !engine.features(position).is_puzzle {
+        bail!("`{query}` is for puzzles"; hint: "for a game, there are `best_line` and `reachable`");
+    }
+    Ok(position)
+}
+
+fn losing(sweep: &Sweep) -> Result<Value> {
+    let lost = sweep.losing()?;
+    unknown::note_unknowns(sweep.engine, sweep.unknowns.get());
+    Ok(lost)
+}
+
+fn table<'a>(mut sweep: Sweep<'a>, rest: &'a [Value]) -> Result<Value> {
+    let table = match rest {
+        [] => sweep.table()?,
+        [function @ Value::Function(_)] => {
+            sweep.plan.function = Some(function);
+            sweep.table_of(Quantity::Applied)?
+        }
+        _ => bail!("after the position, `table` takes one function";
+            hint: "name what to set or sweep, as in `n = 1..10`"),
+    };
+    Ok(Record { kind: "table", fields: Vec::new(), view: Some(Box::new(table)) }.into())
+}

@@ -1,0 +1,115 @@
+//! `period`: finds the least one, and whether a theorem proves it.
+
+use hissho_base::{Diagnostic, Result, Severity, bail, memory};
+use hissho_language::symbolic;
+use hissho_language::value::{Record, Value};
+use hissho_rules::Trust;
+use hissho_theory::heaps::HeapRules;
+use hissho_theory::period;
+use hissho_theory::period::Period;
+use indexmap::IndexSet;
+
+use super::sweep::{Quantity, Sweep};
+use crate::Engine;
+
+/// Integers as they are, and else a number for each different item. Says which.
+fn numbers(items: &Value) -> Result<(Vec<i64>, bool)> {
+    memory::ensure(items.size()?, 3 * size_of::<i64>())?;
+    let small = |item: Value| item.to_int().filter(|number| number.unsigned_abs() < 1 << 62);
+    if let Some(integers) = items.items()?.map(small).collect() {
+        return Ok((integers, true));
+    }
+    let mut seen = IndexSet::new();
+    Ok((items.items()?.map(|item| seen.insert_full(item).0 as i64).collect(), false))
+}
+
+/// `of` names the sequence.
+fn record(period: Period, start: Value, of: &str) -> Value {
+    let fields = vec![
+        ("start", start),
+        ("length", period.length.into()),
+        ("saltus", period.saltus.into()),
+        ("proved", period.is_proved.into()),
+        ("of", of.into()),
+    ];
+    Record { kind: "period", fields, view: None }.into()
+}
+
+pub fn of_list(items: &Value) -> Result<Value> {
+    let (values, may_rise) = numbers(items)?;
+    Ok(period::least(&values, may_rise, |_, _| false)?.map(|it| record(it, (it.start + 1).into(), "items")).into())
+}
+
+/// What a proof needs besides the values: each player's rules, and where the other player's outcomes begin to repeat.
+struct Grounds {
+    first_heap: i64,
+    rules: Vec<HeapRules>,
+    other_starts: Option<Vec<usize>>,
+}
+
+/// A period can be `proved`, so its values rest on no assumption.
+pub fn period(engine: &Engine, sweep: &Sweep) -> Result<Value> {
+    engine.trusting(Trust::Nothing, || least_period(engine, sweep))
+}
+
+fn least_period(engine: &Engine, sweep: &Sweep) -> Result<Value> {
+    let [(name, axis)] = &sweep.plan.axes[..] else {
+        bail!("`period` sweeps exactly one name"; hint: "give the others one value each");
+    };
+    let table = sweep.table()?;
+    let ((values, may_rise), grounds) =
+        (numbers(&table.values)?, self::grounds(engine, sweep, table.heading == "grundy")?);
+    let last_needed = |start: usize, length: usize| {
+        let Grounds { first_heap, rules, other_starts } = grounds.as_ref()?;
+        let start = other_starts.as_ref().map_or(start, |starts| starts[length].max(start)) as i64 + first_heap;
+        let last = rules.iter().map(|rules| rules.last_needed(start, length as i64)).max()?;
+        Some((last, last < first_heap + values.len() as i64))
+    };
+    let proves = |start, length| last_needed(start, length).is_some_and(|(_, is_reached)| is_reached);
+    let Some(period) = period::least(&values, may_rise, proves)? else { return Ok(Value::None) };
+    if let Some((last, false)) = last_needed(period.start, period.length).filter(|_| period.saltus == 0) {
+        engine
+            .console
+            .note(&Diagnostic::new(Severity::Note, format!("to prove this period, sweep `{name}` at least to {last}")));
+    }
+    let start = axis.items()?.nth(period.start).into();
+    Ok(record(period, start, &table.heading))
+}
+
+fn grounds(engine: &Engine, sweep: &Sweep, are_grundy_values: bool) -> Result<Option<Grounds>> {
+    let (name, axis) = &sweep.plan.axes[0];
+    let Value::List(list) = axis else { return Ok(None) };
+    let is_consecutive =
+        list.iter().zip(list.iter().skip(1)).all(|(a, b)| a.to_int().is_some_and(|a| b.to_int() == a.checked_add(1)));
+    let first =
+        list.get(0).and_then(|first| first.to_int()).filter(|first| is_consecutive && first.unsigned_abs() < 1 << 40);
+    let Some(first_heap) = first else { return Ok(None) };
+    let position = sweep.position(&[first_heap.into()])?;
+    let Some(part) = position.as_single().filter(|_| !engine.has_unknown(&position) && !sweep.is_scoring()) else {
+        return Ok(None);
+    };
+    // Only Grundy values tell what a sum is worth.
+    let read = |part, field| {
+        Ok::<_, Diagnostic>(
+            symbolic::heap_rules(engine, part, field)?.filter(|it| are_grundy_values || it.leave_one_heap()),
+        )
+    };
+    let Some(field) = part.variant.game().fields.iter().position(|field| field == name) else { return Ok(None) };
+    let Some(own) = read(part, field)? else { return Ok(None) };
+    let Some(waiter) = part.passed().mover() else {
+        return Ok(Some(Grounds { first_heap, rules: vec![own], other_starts: None }));
+    };
+
+    let passed = part.passed();
+    let Some(other) = read(&passed, field)? else { return Ok(None) };
+    let named = [("turn".to_owned(), waiter.into()), ((*name).to_owned(), axis.clone())];
+    let outcomes = match Sweep::new(engine, &position, &named, None)?.values(Quantity::Outcome) {
+        Err(error) if error.severity == Severity::Mistake => return Ok(None),
+        outcomes => outcomes?,
+    };
+    Ok(Some(Grounds {
+        first_heap,
+        rules: vec![own, other],
+        other_starts: Some(period::starts(&numbers(&outcomes)?.0)?),
+    }))
+}

@@ -1,0 +1,113 @@
+//! The quick way through a sweep: fill an array, and read whole rows from it.
+
+use std::sync::Arc;
+
+use hissho_base::{Result, memory};
+use hissho_language::value::{List, Position, Symbol, Value};
+use hissho_rules::lattice::{Measure, Point};
+use hissho_solvers::dense::Array;
+
+use super::sweep::{Quantity, Sweep};
+use crate::cache;
+use crate::planner::arrays;
+
+/// The points along the last axis, as a line of an array.
+pub struct Line {
+    array: Arc<Array>,
+    measure: Measure,
+    start: Point,
+    turn: usize,
+    field: usize,
+    count: usize,
+}
+
+impl Sweep<'_> {
+    fn measure(&self, position: &Position, quantity: Quantity) -> Option<Measure> {
+        match quantity {
+            Quantity::Outcome | Quantity::Value => arrays::measure_for(self.engine, position, true),
+            Quantity::Grundy | Quantity::GrundyIfAny => arrays::measure_for(self.engine, position, false),
+            Quantity::Remoteness | Quantity::Form | Quantity::Applied => None,
+        }
+    }
+
+    pub fn fill_array(&self, point: &[Value], quantity: Quantity) -> Result<()> {
+        let rest = &self.plan.axes[point.len()..];
+        let count = self.size_below(point.len());
+        let corner = |is_least: bool| {
+            let ends = rest.iter().map(|(_, axis)| match axis {
+                Value::List(list) if let List::Range { len, .. } = **list => {
+                    list.get(if is_least { 0 } else { len - 1 })
+                }
+                _ if is_least => axis.items().ok()?.min(),
+                _ => axis.items().ok()?.max(),
+            });
+            let position =
+                self.position(&point.iter().cloned().map(Some).chain(ends).collect::<Option<Vec<_>>>()?).ok()?;
+            Some((arrays::point_of(self.engine, position.as_single()?)?, position))
+        };
+        if let Some(budget) = arrays::budget_for_sweep(self.engine, count)
+            && let (Some((low, position)), Some((high, _))) = (corner(true), corner(false))
+            && let Some(measure) = self.measure(&position, quantity)
+        {
+            arrays::fill_array(self.engine, &position.parts[0], measure, [&low, &high], budget)?;
+        }
+        Ok(())
+    }
+
+    /// Only where the last axis is a range of one field, which no other field follows.
+    pub fn line(&self, point: &[Value], quantity: Quantity) -> Option<Line> {
+        let (name, Value::List(axis)) = &self.plan.axes[point.len()] else { return None };
+        let List::Range { start, len: count @ 1.. } = **axis else { return None };
+        let position = self.position(&[point, &[start.into()]].concat()).ok()?;
+        let (part, measure) = (position.as_single()?, self.measure(&position, quantity)?);
+        let game = self.engine.world.game(&part.variant);
+        let field = game
+            .header
+            .fields
+            .iter()
+            .position(|field| field == name)
+            .filter(|_| game.fields.iter().all(|it| !it.reads_state) && game.features.unknown.is_none())?;
+        Some(Line {
+            array: cache::array(self.engine, part, measure)?,
+            measure,
+            start: arrays::point_of(self.engine, part)?,
+            turn: part.state.turn,
+            field,
+            count,
+        })
+    }
+}
+
+impl Line {
+    /// The first point's coordinate, and a bit for each point that is lost, if they all have a value.
+    pub fn losses(&self) -> Option<(i64, Vec<u64>)> {
+        Some((self.start[self.field], self.array.losses(&self.start, self.turn, self.field, self.count)?))
+    }
+
+    /// If every point has a value.
+    pub fn values(&self, quantity: Quantity) -> Result<Option<Value>> {
+        let Some(entries) = self.array.values(&self.start, self.turn, self.field, self.count) else { return Ok(None) };
+        let Some(largest) = entries.clone().try_fold(-1, |largest, entry| Some(entry?.max(largest))) else {
+            return Ok(None);
+        };
+        let meaning = |entry: i64| {
+            let value = if self.measure == Measure::Grundy { 2 * entry.signum() - 1 } else { entry };
+            match quantity {
+                Quantity::Outcome => Symbol::outcome(value).into(),
+                Quantity::Value => Value::Int(value),
+                _ => Value::Int(entry),
+            }
+        };
+        let is_small = largest < u8::MAX.into();
+        memory::ensure(self.count, if is_small { 1 } else { size_of::<Value>() })?;
+        let entries = entries.map(Option::unwrap_or_default);
+        Ok(Some(match is_small {
+            true => List::Coded {
+                palette: (-1..=largest).map(meaning).collect(),
+                codes: entries.map(|it| (it + 1) as u8).collect(),
+            }
+            .into(),
+            false => Value::list(entries.map(meaning)),
+        }))
+    }
+}

@@ -1,0 +1,70 @@
+//! What the solvers keep from one question to the next.
+
+use hissho_rules::{Key, SlantedKeys};
+use hissho_theory::forms::Form;
+
+use crate::alpha_beta::Bounds;
+use crate::claims::Claims;
+use crate::puzzle::Effort;
+use crate::search::{Search, Tuning};
+use crate::table::Table;
+
+/// All that is known of one game's positions. Every value is of the future alone.
+pub struct Knowledge<K> {
+    /// The transposition tables of plain alpha-beta.
+    pub(crate) values: Table<K, Bounds>,
+    pub(crate) distances: Table<K, Bounds>,
+    /// Exact, on the scale of [`crate::FAR`].
+    pub(crate) settled: Table<K, i64>,
+    pub(crate) grundy: Table<K, u32>,
+    pub(crate) forms: Table<K, Form>,
+    pub(crate) puzzle: Effort,
+    pub(crate) claims: Claims<K>,
+    pub(crate) search: Option<Box<Search<K>>>,
+    pub(crate) tuning: Tuning,
+    pub size: Size,
+    pub has_cycles: bool,
+    /// Of the same game with its `unknown` endings decided.
+    pub slanted: Option<Box<SlantedKnowledge<K>>>,
+}
+
+type SlantedKnowledge<K> = (SlantedKeys<K>, Knowledge<[u64; 1]>);
+
+/// What searches have shown of the game so far.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Size {
+    Small,
+    Large,
+    /// Its plays are too long for the search for large games, or its scores too large.
+    Long,
+}
+
+impl<K: Key> Default for Knowledge<K> {
+    fn default() -> Self {
+        Knowledge::new(Tuning::default())
+    }
+}
+
+impl<K: Key> Knowledge<K> {
+    pub fn new(tuning: Tuning) -> Self {
+        Knowledge {
+            values: Table::default(),
+            distances: Table::default(),
+            settled: Table::default(),
+            grundy: Table::default(),
+            forms: Table::default(),
+            puzzle: Effort::default(),
+            claims: Claims::default(),
+            search: None,
+            tuning,
+            size: Size::Small,
+            has_cycles: false,
+            slanted: None,
+        }
+    }
+
+    /// Whether some of it rests on a `known` rule.
+    pub fn rests_on_known(&self) -> bool {
+        self.claims.were_believed()
+    }
+}

@@ -1,0 +1,47 @@
+//! The methods by name, as `solve` reports them.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Method {
+    Ending,
+    Array,
+    Database,
+    Known,
+    AlphaBeta,
+    NullWindows,
+    ProofNumbers,
+    Retrograde,
+    Grundy,
+    Forms,
+    SmallForms,
+    BreadthFirst,
+    Backtracking,
+}
+
+impl Method {
+    pub fn name_and_reason(self) -> (&'static str, &'static str) {
+        match self {
+            Method::Ending => ("no search", "play has ended"),
+            Method::Array => ("an array filled in order", "play reaches much of a box of integers"),
+            Method::Database => ("a look in a database", "`tabulate` has solved the position"),
+            Method::AlphaBeta => ("alpha-beta with a table", "one value was asked for, and play met no cycle"),
+            Method::Known => ("no search", "a `known` rule settles the position"),
+            Method::NullWindows => {
+                ("alpha-beta with null windows and a shared table", "one value of a large game was asked for")
+            }
+            Method::ProofNumbers => ("proof-number search", "the game is wide, and a sequence of threats decides it"),
+            Method::Retrograde => ("retrograde analysis", "positions can repeat"),
+            Method::Grundy => ("Grundy values of the parts", "the position falls into independent games"),
+            Method::Forms => {
+                ("canonical forms of the parts", "the position falls into independent games with two sides")
+            }
+            Method::SmallForms => (
+                "alpha-beta, with canonical forms of the small parts",
+                "a part is too large for its form to come sooner",
+            ),
+            Method::BreadthFirst => {
+                ("breadth-first search", "it is a puzzle with a near goal, few positions or repeats")
+            }
+            Method::Backtracking => ("backtracking", "it is a large puzzle, and play met no cycle"),
+        }
+    }
+}
