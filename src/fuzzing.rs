@@ -34,21 +34,23 @@ fn limited_session() -> Session {
 /// Reads and checks a script.
 pub fn check(bytes: &[u8]) -> Option<String> {
     let script = check::Input { name: "fuzzed".to_owned(), path: None, text: text::decode(bytes) };
-    let (request, sources) =
-        (check::Request { script, loads: Vec::new(), library: check::Library::Unseen }, Sources::default());
+    let request = check::Request { script, loads: Vec::new(), library: check::Library::Unseen };
+    let sources = Sources::default();
     limited(|| message(check::check(request, &sources, check::no_files()), &sources))
 }
 
 /// Verifies a proof.
 pub fn proof(bytes: &[u8]) -> Option<String> {
-    let (path, sources) = ("fuzzed".as_ref(), Sources::default());
+    let path = "fuzzed".as_ref();
+    let sources = Sources::default();
     limited(|| message(proof::Proof::read(path, bytes).and_then(|it| proof::verify(&it, path, &sources)), &sources))
 }
 
 /// Opens the database of a script's first `tabulate(p, "DIRECTORY")`, and runs the rest. The bytes are the manifest, the
 /// keys and the values of one shard, with `@@@@` between them.
 pub fn database(script: &str, bytes: &[u8]) -> Option<String> {
-    let (folder, mut rest) = (tempfile::tempdir().ok()?, bytes);
+    let folder = tempfile::tempdir().ok()?;
+    let mut rest = bytes;
     for kind in ["manifest", "keys", "values"] {
         let end = rest.windows(4).position(|it| it == b"@@@@").unwrap_or(rest.len());
         std::fs::write(folder.path().join(format!("shard-0.{kind}")), &rest[..end]).ok()?;

@@ -58,7 +58,8 @@ fn layers_are_those_of_one_process() {
 
 #[test]
 fn each_process_stores_its_half_and_together_they_are_a_database() {
-    let (pair, alone) = (Pair::new(), Folder::new());
+    let pair = Pair::new();
+    let alone = Folder::new();
     let script = "tabulate(morris, \"db\"); [remoteness(p) for p in reachable(morris)[1..200]]";
     let answer = alone.eval(script, &["--threads", "2"]).succeeds().out;
     for _ in 0..2 {
@@ -76,7 +77,9 @@ fn each_process_stores_its_half_and_together_they_are_a_database() {
 
 #[test]
 fn one_is_killed_at_twenty_moments_and_they_end_with_the_same_files() {
-    let (pair, whole, mut kills) = (Pair::new(), Folder::new(), 0);
+    let pair = Pair::new();
+    let whole = Folder::new();
+    let mut kills = 0;
     let answer = whole.eval(TABULATE, &["--threads", "2"]).succeeds().out;
     for (size, victim) in
         crate::support::seeded_sizes(whole.size("db") / 2, 20).into_iter().zip([0, 1].into_iter().cycle())
@@ -108,7 +111,8 @@ fn a_peer_with_other_rules_or_a_mistake_stops_both() {
 
 #[test]
 fn a_process_in_the_wrong_directory_costs_nothing() {
-    let (pair, script) = (Pair::new(), "tabulate(tictactoe, \"db\")");
+    let pair = Pair::new();
+    let script = "tabulate(tictactoe, \"db\")";
     pair.run([script; 2], ["1"; 2]).into_iter().for_each(|ran| _ = ran.succeeds());
     let files = pair.files();
     pair.run([script, "tabulate(tictactoe, \"new\")"], ["1"; 2])
@@ -120,7 +124,8 @@ fn a_process_in_the_wrong_directory_costs_nothing() {
 /// All wait at once, since each takes half a minute.
 #[test]
 fn a_peer_that_is_missing_or_silent_is_given_up_on() {
-    let (lonely, pair) = (Pair::new(), Pair::new());
+    let lonely = Pair::new();
+    let pair = Pair::new();
     let waiting = lonely.start(0, TABULATE, "1");
     let strangers = Pair::with_secrets([SECRET, "another secret, as long as that"]);
     let [guarding, turned_away] = [0, 1].map(|at| strangers.start(at, "layers(nim)", "1"));
@@ -169,9 +174,11 @@ fn relay(pair: &Pair, flipped: usize) -> std::thread::JoinHandle<Vec<u8>> {
                 break (caller, callee);
             }
         };
-        let (mut back, mut forth) = (caller.try_clone()?, callee.try_clone()?);
+        let mut back = caller.try_clone()?;
+        let mut forth = callee.try_clone()?;
         std::thread::spawn(move || std::io::copy(&mut forth, &mut back).and(back.shutdown(Shutdown::Both)));
-        let (mut seen, mut piece) = (Vec::new(), [0; 4096]);
+        let mut seen = Vec::new();
+        let mut piece = [0; 4096];
         while let Ok(length @ 1..) = caller.read(&mut piece) {
             if let Some(at) = flipped.checked_sub(seen.len()).filter(|&at| at < length) {
                 piece[at] ^= 1;

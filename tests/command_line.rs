@@ -158,12 +158,14 @@ fn test_holds_each_file_to_the_limits_and_gives_each_a_result() {
 
 #[test]
 fn json_passes_no_control_or_direction_character_raw() {
-    let (text, folder) = ("a\u{9b}\u{7f}\u{202e}", crate::support::Folder::new());
+    let text = "a\u{9b}\u{7f}\u{202e}";
+    let folder = crate::support::Folder::new();
     folder.write(
         "a.game",
         format!("game g(s = '') {{ state n = 0 }}\nlet s = '{text}'\ns\nprove(g(s), 'p')\nassert false, s"),
     );
-    let (ran, verified) = (folder.run(&["a.game", "--json"]), folder.run(&["verify", "p", "--json", "--rules"]));
+    let ran = folder.run(&["a.game", "--json"]);
+    let verified = folder.run(&["verify", "p", "--json", "--rules"]);
     assert_eq!(json_lines(&ran.out)[0], text);
     for said in [ran.out, ran.err, verified.out] {
         assert!(said.is_ascii() && said.contains("a\\u009b\\u007f\\u202e"), "{said}");

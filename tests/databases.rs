@@ -56,9 +56,12 @@ fn play_answers_from_a_database() {
 
 /// Gives how often it had left a draft.
 fn survives_kills(script: &str, flags: &[&str]) -> usize {
-    let (whole, folder) = (Folder::new(), Folder::new());
+    let whole = Folder::new();
+    let folder = Folder::new();
     let arguments = [&["eval", script, "--stats"], flags].concat();
-    let (answer, mut kills, mut drafts) = (whole.run(&arguments).succeeds(), 0, 0);
+    let answer = whole.run(&arguments).succeeds();
+    let mut kills = 0;
+    let mut drafts = 0;
     for size in crate::support::seeded_sizes(whole.size("db"), 20) {
         let mut child = folder.start(&arguments);
         folder.wait_for("db", size, &mut child);
@@ -85,13 +88,16 @@ fn so_does_a_game_with_cycles_that_does_not_fit_in_memory() {
 
 #[test]
 fn spoilt_files_are_refused_by_name_and_left_alone() {
-    let (folder, mut chance) = (Folder::new(), fastrand::Rng::with_seed(0));
+    let folder = Folder::new();
+    let mut chance = fastrand::Rng::with_seed(0);
     let script = "tabulate(tictactoe, \"db\"); outcome(tictactoe)";
     folder.eval(script, &["--threads", "2"]).succeeds();
     let files = folder.files("db");
     for (name, bytes) in files.iter().filter(|file| file.0 != "lock") {
-        let (path, at) = (format!("db/{name}"), chance.usize(..bytes.len()));
-        let (mut flipped, twin) = (bytes.clone(), name.replace('0', "x").replace('1', "0").replace('x', "1"));
+        let path = format!("db/{name}");
+        let at = chance.usize(..bytes.len());
+        let mut flipped = bytes.clone();
+        let twin = name.replace('0', "x").replace('1', "0").replace('x', "1");
         flipped[at] ^= 1 << chance.u8(..8);
         for spoilt in
             [Some(&flipped[..]), Some(&bytes[..at]), Some(&files[&twin]), Some(&[bytes, &b"\0"[..]].concat()), None]
@@ -149,7 +155,8 @@ fn only_a_change_of_the_rules_makes_them_other_rules() {
 
 #[test]
 fn a_second_process_is_turned_away() {
-    let (folder, script) = (Folder::new(), "tabulate(connect_four, \"db\")");
+    let folder = Folder::new();
+    let script = "tabulate(connect_four, \"db\")";
     let mut first = folder.start(&["eval", script, "--threads", "1", "--memory", "100M"]);
     folder.wait_for("db", 10_000, &mut first);
     folder.eval(script, &[]).fails(2, "another process is working in `db`");
@@ -159,7 +166,9 @@ fn a_second_process_is_turned_away() {
 /// A limit on the size of a file stands in for the disk.
 #[test]
 fn a_full_disk_loses_nothing() {
-    let (whole, folder, script) = (Folder::new(), Folder::new(), "tabulate(connect_four(4, 4), \"db\")");
+    let whole = Folder::new();
+    let folder = Folder::new();
+    let script = "tabulate(connect_four(4, 4), \"db\")";
     whole.eval(script, &["--threads", "2"]).succeeds();
     for blocks in [0, 8, 60] {
         let line = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" eval '{script}' --threads 2");
@@ -175,7 +184,8 @@ fn a_full_disk_loses_nothing() {
 /// These files stay as they are, for good. The script holds each to a search, and one of them is unfinished.
 #[test]
 fn databases_of_every_version_open() {
-    let (folder, stored) = (Folder::new(), std::path::Path::new(crate::support::ROOT).join("tests/stored/1"));
+    let folder = Folder::new();
+    let stored = std::path::Path::new(crate::support::ROOT).join("tests/stored/1");
     for database in std::fs::read_dir(&stored).unwrap().flatten().filter(|entry| entry.path().is_dir()) {
         for file in std::fs::read_dir(database.path()).unwrap().flatten().map(|entry| entry.path()) {
             folder.write(file.strip_prefix(&stored).unwrap().to_str().unwrap(), std::fs::read(&file).unwrap());

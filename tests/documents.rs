@@ -31,7 +31,8 @@ fn steady(text: &str) -> Vec<&str> {
 
 /// The typed lines and the printed ones.
 fn split_transcript(block: &str, prompts: &[&str]) -> (String, String) {
-    let (mut typed, mut printed) = (String::new(), String::new());
+    let mut typed = String::new();
+    let mut printed = String::new();
     for line in block.lines() {
         match prompts.iter().find_map(|prompt| line.strip_prefix(prompt)) {
             Some(rest) => typed.extend([rest, "\n"]),
@@ -46,7 +47,8 @@ fn split_transcript(block: &str, prompts: &[&str]) -> (String, String) {
 fn every_example_in_the_manual_prints_what_it_shows() {
     let mut count = 0;
     for page in files_in("docs", "md").into_iter().chain(["README.md".into()]) {
-        let (text, folder) = (read(&page), tempfile::tempdir().unwrap());
+        let text = read(&page);
+        let folder = tempfile::tempdir().unwrap();
         let pieces: Vec<_> = text.split("```").collect();
         for at in (1..pieces.len()).step_by(2) {
             let (kind, block) = pieces[at].split_once('\n').unwrap();
@@ -101,7 +103,8 @@ fn every_example_in_help_runs() {
 fn the_grammar_for_editors_knows_every_keyword() {
     let editors = read("editors/hissho.tmLanguage.json");
     serde_json::from_str::<serde_json::Value>(&editors).unwrap();
-    let (grammar, highlighter) = (read("grammar/hissho.pest"), read("src/syntax/mod.rs"));
+    let grammar = read("grammar/hissho.pest");
+    let highlighter = read("src/syntax/mod.rs");
     let quoted = grammar.split('"').filter(|it| it.len() > 1 && it.chars().all(|it| it.is_ascii_lowercase()));
     let known: Vec<_> =
         editors.split(|it: char| !it.is_alphabetic() && it != '\\').flat_map(|it| it.split("\\\\b")).collect();

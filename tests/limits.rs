@@ -162,7 +162,8 @@ mod process {
         command.args(["eval", ENDLESS, "--timeout", "60"]).env("TERM", "xterm").stdout(Stdio::null());
         let mut child = command.stderr(terminal.slave).spawn().unwrap();
         drop(command);
-        let (mut screen, mut shown) = (std::fs::File::from(terminal.master), Vec::new());
+        let mut screen = std::fs::File::from(terminal.master);
+        let mut shown = Vec::new();
         while !String::from_utf8_lossy(&shown).contains("positions") {
             let mut byte = [0];
             screen.read_exact(&mut byte).expect("progress comes before the end");

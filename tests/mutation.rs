@@ -5,7 +5,8 @@
 use crate::support::{files_in, read, with_input};
 
 fn tokens(text: &str) -> Vec<String> {
-    let (mut tokens, is_letter) = (Vec::<String>::new(), |it: char| it.is_alphanumeric() || it == '_');
+    let mut tokens = Vec::<String>::new();
+    let is_letter = |it: char| it.is_alphanumeric() || it == '_';
     for character in text.lines().filter(|line| !line.starts_with('#')).flat_map(|line| line.chars().chain(['\n'])) {
         match tokens.last_mut() {
             Some(last) if character == ' ' || is_letter(character) && last.ends_with(is_letter) => last.push(character),
@@ -43,7 +44,8 @@ fn inner_names() -> Vec<String> {
 #[test]
 fn no_mutant_panics_hangs_or_names_a_rule_of_the_grammar() {
     let originals: Vec<_> = files_in("examples", "game").into_iter().map(|path| tokens(&read(path))).collect();
-    let (forbidden, mut codes) = (inner_names(), [0; 4]);
+    let forbidden = inner_names();
+    let mut codes = [0; 4];
     assert!(forbidden.contains(&"close_paren".to_owned()));
     for seed in 0..std::env::var("HISSHO_MUTANTS").map_or(500, |count| count.parse().unwrap()) {
         let text = mutant(originals[seed % originals.len()].clone(), &mut fastrand::Rng::with_seed(seed as u64));

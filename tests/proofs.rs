@@ -113,14 +113,16 @@ fn an_unknown_ending_supports_no_claim() {
 fn a_spoilt_file_is_refused_by_name() {
     let folder = Folder::new();
     folder.eval("prove(tictactoe, \"a.proof\")", &[]).succeeds();
-    let (proof, mut chance) = (folder.read("a.proof"), fastrand::Rng::with_seed(0));
+    let proof = folder.read("a.proof");
+    let mut chance = fastrand::Rng::with_seed(0);
     let refuse = |bytes: &[u8], code, cause| {
         folder.write("b.proof", bytes);
         let ran = folder.run(&["verify", "b.proof"]).fails(code, cause);
         assert!(ran.out.is_empty() && (code == 1 || ran.err.contains("b.proof")), "{}", ran.err);
     };
     for _ in 0..20 {
-        let (mut flipped, at) = (proof.clone(), chance.usize(15..proof.len()));
+        let mut flipped = proof.clone();
+        let at = chance.usize(15..proof.len());
         flipped[at] ^= 1 << chance.u8(..8);
         refuse(&flipped, 2, "damaged");
         refuse(&proof[..at], 2, "cut short");

@@ -51,7 +51,8 @@ pub fn rows(case: &Case, hissho: Usage, baseline: Usage) -> String {
 }
 
 fn memory_row(case: &Case, hissho: Usage, limit: u64) -> String {
-    let (peak, bar) = (memory(hissho.peak_bytes), memory(limit));
+    let peak = memory(hissho.peak_bytes);
+    let bar = memory(limit);
     let met = verdict(hissho.peak_bytes < limit);
     let work = "its memory";
     row([&case.name, work, "", "", "", &bar, met, "", &peak, ""])

@@ -26,7 +26,8 @@ pub fn subtraction(last: u64) -> Work {
 /// Below a bound, whatever 9 can carry past it is won. Below that, whatever 2 must carry into the
 /// won band is lost, and its start is the next bound. For 1000 this gives {4..6, 56..111}.
 pub fn multiply(target: u64) -> Work {
-    let (mut bound, mut lost) = (target, 0);
+    let mut bound = target;
+    let mut lost = 0;
     while bound > 1 {
         let first_won = bound.div_ceil(9);
         bound = first_won.div_ceil(2);

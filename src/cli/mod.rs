@@ -159,7 +159,8 @@ fn report_warnings(program: Program, sources: &Sources) -> Result<Severity> {
 }
 
 fn play(engine: &Engine, sources: &Sources) -> Result<Severity> {
-    let (task, last) = (Task::begin(), Machine::last_value(engine, &mut Vec::new())?);
+    let task = Task::begin();
+    let last = Machine::last_value(engine, &mut Vec::new())?;
     drop(task);
     repl::play(engine, last.as_position()?, &mut repl::Keyboard::new(), sources)
 }

@@ -15,7 +15,8 @@ use crate::system::terminal;
 pub fn verify(session: &Session, path: &Path, shows_rules: bool, sources: &Sources) -> Result<()> {
     let disk = session.settings().files.as_deref().expect("the command uses the machine's disk");
     let proof = Proof::read(path, &files::read(disk, path)?)?;
-    let (rules, fingerprint) = (&proof.header.rules.0, String::from(proof.header.fingerprint.clone()));
+    let rules = &proof.header.rules.0;
+    let fingerprint = String::from(proof.header.fingerprint.clone());
     if shows_rules && !terminal::is_json() {
         for (name, text) in rules.iter().rev() {
             terminal::write_if_read(&visible(&format!("==> {name} <==\n{text}")))?;
@@ -32,7 +33,8 @@ pub fn verify(session: &Session, path: &Path, shows_rules: bool, sources: &Sourc
         render::safe_json(report.to_string())
     } else {
         let claim = if result.is_number() { "has the value" } else { "is a" };
-        let (position, steps) = (visible(&position.brief()), counted(steps, "step"));
+        let position = visible(&position.brief());
+        let steps = counted(steps, "step");
         let reminder = if shows_rules { "" } else { "; `--rules` prints the rules that they follow" };
         format!(
             "verified: {position} {claim} {result} for the player to move\n  checked {steps}{reminder}\n  fingerprint {fingerprint}"

@@ -197,7 +197,8 @@ fn back(bench: &mut Workbench, _: &str) -> Result<()> {
 }
 
 fn tree(bench: &mut Workbench, options: &str) -> Result<()> {
-    let (mut depth, mut is_pruned) = (usize::MAX, false);
+    let mut depth = usize::MAX;
+    let mut is_pruned = false;
     for word in plain(options).split_whitespace() {
         match word.parse() {
             Ok(number) => depth = number,
@@ -239,7 +240,8 @@ fn run_sort(bench: &mut Workbench, written: &str) -> Result<Arc<Trace>> {
     let numbers: Vec<_> = spelled.split([' ', ',']).filter(|word| !word.is_empty()).collect();
     let is_bare = numbers.iter().all(|word| word.parse::<i64>().is_ok());
     let rest = if is_bare { format!("[{}]", numbers.join(", ")) } else { rest.to_owned() };
-    let (sort, values) = (&bench.evaluate(name)?, bench.evaluate(&format!("(0, {rest}\n)"))?.to_vec()?);
+    let sort = &bench.evaluate(name)?;
+    let values = bench.evaluate(&format!("(0, {rest}\n)"))?.to_vec()?;
     let [_, list, more @ ..] = &values[..] else { bail!("give a sort and a list") };
     let more = more.iter().map(|value| (None, value.clone())).collect();
     Ok(Sort::new(&bench.engine, sort, more)?.trace(list)?.into())

@@ -56,7 +56,8 @@ impl Editor {
         let color = if terminal::colors_input() { ColorMode::Forced } else { ColorMode::Disabled };
         let config = Config::builder().max_history_size(HISTORY_ENTRIES).ok()?;
         let config = config.completion_type(CompletionType::List).color_mode(color).keyseq_timeout(Some(300)).build();
-        let (mut editor, catcher) = (rustyline::Editor::with_config(config).ok()?, KeyCatcher::default());
+        let mut editor = rustyline::Editor::with_config(config).ok()?;
+        let catcher = KeyCatcher::default();
         editor.set_helper(Some(Helper::default()));
         editor.bind_sequence(Event::Any, EventHandler::Conditional(Box::new(catcher.clone())));
         let history = history_file();

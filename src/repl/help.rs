@@ -57,7 +57,8 @@ fn with_example(heading: &str, help: &str, example: &str) -> String {
 
 pub fn help(bench: &mut Workbench, topic: &str) -> Result<()> {
     let topic = plain(topic);
-    let (name, is_command) = (topic.trim_start_matches(':').trim_end_matches("()"), topic.starts_with(':'));
+    let name = topic.trim_start_matches(':').trim_end_matches("()");
+    let is_command = topic.starts_with(':');
     if name.is_empty() {
         let rows: Vec<_> = COMMANDS.iter().map(|it| vec![format!("  {}", it.usage()), it.help.to_owned()]).collect();
         return write_text(&format!("{}\n\n{}\n\n{}", wrapped(OVERVIEW, 0), columns("<<", &rows), wrapped(TOPICS, 0)));

@@ -60,7 +60,8 @@ fn words(code: &str) -> String {
 
 /// Where the bracket just before the cursor, or else the one under it, and its partner start.
 fn pair_at(line: &str, cursor: usize) -> Option<[usize; 2]> {
-    let (mut open, mut pairs) = (Vec::new(), Vec::new());
+    let mut open = Vec::new();
+    let mut pairs = Vec::new();
     for (piece, range) in Scanner::new(line) {
         match piece {
             Piece::Open(_) => open.push(range),

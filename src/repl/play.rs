@@ -63,7 +63,8 @@ pub fn play(engine: &Engine, start: &Position, keyboard: &mut Keyboard, sources:
             Typed::Interrupt => return Ok(Severity::Interrupted),
             Typed::End => break,
         };
-        let (_task, before) = (Task::begin(), (game.now.clone(), game.undone_to.clone()));
+        let _task = Task::begin();
+        let before = (game.now.clone(), game.undone_to.clone());
         match game.obey(&line) {
             Ok(true) => {}
             Ok(false) => {
@@ -87,7 +88,8 @@ impl Match<'_> {
         match (plain(line).trim().trim_start_matches(':'), chosen) {
             ("undo" | "back", Err(_)) => {
                 let Some(earlier) = self.undone_to.pop() else { bail!("you have made no move to take back") };
-                (self.now, self.stage) = (earlier, Stage::Playing);
+                self.now = earlier;
+                self.stage = Stage::Playing;
                 self.advance()?;
             }
             ("" | "quit" | "q", _) if self.stage == Stage::Beaten && !Command::starts(line) => self.stage = Stage::Done,
@@ -104,7 +106,8 @@ impl Match<'_> {
 
             ("switch", _) => {
                 self.undone_to.push(self.now.clone());
-                (self.now.is_users, self.now.lead) = (false, -self.now.lead);
+                self.now.is_users = false;
+                self.now.lead = -self.now.lead;
                 self.advance()?;
             }
             ("help" | "?", _) => write_text(&wrapped(HELP, 0))?,
@@ -179,7 +182,8 @@ impl Match<'_> {
         let Some((played, grounds)) = advice::choose(self.engine, &self.now.position, self.now.lead)? else {
             return Ok(());
         };
-        let (text, features) = (played.text(), self.engine.features(&self.now.position));
+        let text = played.text();
+        let features = self.engine.features(&self.now.position);
         write_text(&match grounds {
             Grounds::Guessed(plays) => format!("Hint: {text} looks best ({}).", guessed(plays)),
             Grounds::Solved(value) if features.scores.is_some() => {

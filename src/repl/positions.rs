@@ -36,7 +36,8 @@ pub fn show_here(engine: &Engine, position: &Position) -> Result<()> {
         return terminal::write_value(&value);
     }
     terminal::write_text(&render::clipped(&format!("here = {}", value.brief()), render::WIDTH))?;
-    let (name, description) = (value.brief(), describe(engine, position)?);
+    let name = value.brief();
+    let description = describe(engine, position)?;
     // The name often says it all.
     if name.contains(description.trim()) { Ok(()) } else { terminal::write_text(&description) }
 }
@@ -45,15 +46,16 @@ pub fn rated_moves(engine: &Engine, position: &Position) -> Result<String> {
     if let Some(ending) = why::ending_in_words(engine, position)? {
         return Ok(ending);
     }
-    let (rated, is_scoring) = (advice::rated_moves(engine, position)?, engine.features(position).scores.is_some());
+    let rated = advice::rated_moves(engine, position)?;
+    let is_scoring = engine.features(position).scores.is_some();
     let best = rated.iter().map(|it| it.worth).collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().max());
     let mut rows =
         vec![["", "move", "result", if is_scoring { "" } else { "remoteness" }, ""].map(String::from).to_vec()];
     for (it, number) in rated.iter().zip(1u64..) {
         let result = it.worth.map_or("?".to_owned(), |worth| engine.value_text(position, worth));
         let is_worth_making = best.is_some() && it.worth == best && (is_scoring || best != Some(-1));
-        let (remoteness, star) =
-            (it.remoteness.map(grouped).unwrap_or_default(), if is_worth_making { "★" } else { "" });
+        let remoteness = it.remoteness.map(grouped).unwrap_or_default();
+        let star = if is_worth_making { "★" } else { "" };
         rows.push(vec![number.to_string(), it.played.text(), result, remoteness, star.to_owned()]);
     }
     let unsolved = format!(
@@ -70,7 +72,8 @@ pub fn rated_moves(engine: &Engine, position: &Position) -> Result<String> {
 
 /// By its number in the list, by its text, or by its arguments, as in `2 3`.
 pub fn read_move(engine: &Engine, position: &Position, typed: &str) -> Result<Move> {
-    let (mut moves, spelled) = (engine.moves(position)?, plain(typed));
+    let mut moves = engine.moves(position)?;
+    let spelled = plain(typed);
     match spelled.trim().parse::<usize>() {
         Ok(number) if (1..=moves.len()).contains(&number) => return Ok(moves.swap_remove(number - 1)),
         Ok(number) if !moves.is_empty() => {

@@ -10,7 +10,8 @@ const KEYS: &str = "→ or space: next   ← or b: back   g, e: first, last   q:
 
 pub fn step_through(view: &TraceView, keyboard: &mut Keyboard) -> Result<()> {
     terminal::write_text(&view.heading())?;
-    let (mut at, last) = (0, view.trace.steps.len());
+    let mut at = 0;
+    let last = view.trace.steps.len();
     loop {
         let slide = format!("\n{}\n", view.slide(at));
         terminal::write_text(&slide)?;

@@ -22,7 +22,8 @@ pub fn read(session: &Session, path: &Path) -> Result<Input> {
 
 /// The `.game` files under the paths, each folder's in the order of their names.
 pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let (mut scripts, mut seen) = (Vec::new(), HashSet::new());
+    let mut scripts = Vec::new();
+    let mut seen = HashSet::new();
     let mut waiting: Vec<_> = paths.iter().rev().cloned().collect();
     while let Some(path) = waiting.pop() {
         // A link can lead back to a folder that holds it.

@@ -94,7 +94,8 @@ fn solve(
 
 #[inline(always)]
 fn write(file: &mut std::fs::File, keys: &[u32], values: &[i8]) -> std::io::Result<()> {
-    let (mut compressor, mut bytes) = (zstd::bulk::Compressor::new(1)?, Vec::new());
+    let mut compressor = zstd::bulk::Compressor::new(1)?;
+    let mut bytes = Vec::new();
     for (keys, values) in keys.chunks(BLOCK).zip(values.chunks(BLOCK)) {
         bytes.clear();
         let mut before = 0;
@@ -117,16 +118,21 @@ fn write(file: &mut std::fs::File, keys: &[u32], values: &[i8]) -> std::io::Resu
 
 /// The wins, times 10 ** 8, plus the positions.
 pub fn tabulate(cpu: Cpu) -> u64 {
-    let (mut bits, mut ranks) = (vec![0; WORDS], vec![0; WORDS]);
-    let (bits, ranks) = (&mut bits.as_chunks_mut::<WORDS>().0[0], &mut ranks.as_chunks_mut::<WORDS>().0[0]);
+    let mut bits = vec![0; WORDS];
+    let mut ranks = vec![0; WORDS];
+    let bits = &mut bits.as_chunks_mut::<WORDS>().0[0];
+    let ranks = &mut ranks.as_chunks_mut::<WORDS>().0[0];
     let answer = cpu.run(
         #[inline(always)]
         || {
-            let (mut layers, mut file) = (vec![vec![BOTTOM]], tempfile::tempfile_in(env!("CARGO_TARGET_TMPDIR"))?);
+            let mut layers = vec![vec![BOTTOM]];
+            let mut file = tempfile::tempfile_in(env!("CARGO_TARGET_TMPDIR"))?;
             for moves in 0..(SIDE * SIDE) as usize {
                 layers.push(next_layer(&layers[moves], moves, bits));
             }
-            let (mut next, mut values, mut answer) = (Vec::new(), vec![0], 0);
+            let mut next = Vec::new();
+            let mut values = vec![0];
+            let mut answer = 0;
             while let Some(layer) = layers.pop() {
                 values = solve(&layer, layers.len(), (&next, &values), bits, ranks);
                 write(&mut file, &layer, &values)?;

@@ -51,7 +51,8 @@ fn visit(left: u32, number: u32, below: impl Fn(u32, u32) -> Census) -> Census {
     while untried != 0 {
         let digit = untried.trailing_zeros();
         untried &= untried - 1;
-        let (left, number) = (left ^ (1 << digit), number * 10 + digit);
+        let left = left ^ (1 << digit);
+        let number = number * 10 + digit;
         if left == 0 {
             census.nodes += 1;
             census.wins += u64::from(number.is_multiple_of(DIVISOR));

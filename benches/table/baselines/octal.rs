@@ -10,7 +10,8 @@ pub fn period(cpu: Cpu) -> u64 {
         #[inline(always)]
         || {
             // The values stay below 32, so those seen fit in a lane of a vector, and the mirror lets both run forward.
-            let (mut values, mut mirror) = (vec![0u32; LAST + 1], vec![0u32; LAST + 1]);
+            let mut values = vec![0u32; LAST + 1];
+            let mut mirror = vec![0u32; LAST + 1];
             for n in 1..=LAST {
                 let lefts = &values[..if n > 2 { n / 2 } else { 0 }];
                 let pairs = lefts.iter().zip(&mirror[(LAST + 2 - n).min(LAST)..]);

@@ -96,7 +96,8 @@ fn run_ends(from: u64, through: u64, step: u32) -> u64 {
 /// Gathers each of the four lines through the cell into a byte, and looks its flips up.
 #[inline(always)]
 fn flips(lines: &Lines, mover: u64, waiter: u64, cell: usize) -> u64 {
-    let (row, column) = (cell / 8, cell % 8);
+    let row = cell / 8;
+    let column = cell % 8;
     let along = |place: usize, gather: &dyn Fn(u64) -> u8| {
         let anchors = lines.anchors[place][usize::from(gather(waiter))] & gather(mover);
         lines.between[place][usize::from(anchors)]
@@ -123,7 +124,8 @@ impl Lines {
             between: from_fn(|place| from_fn(|anchors| between(place, anchors))),
             column: from_fn(|byte| set((0..8).filter(|row| has(byte, *row)).map(|row| row * 8))),
             diagonals: from_fn(|cell| {
-                let (row, column) = (cell / 8, cell % 8);
+                let row = cell / 8;
+                let column = cell % 8;
                 [
                     set((0..64).filter(|other| other / 8 + column == other % 8 + row)),
                     set((0..64).filter(|other| other / 8 + other % 8 == row + column)),

@@ -48,13 +48,17 @@ struct Entry {
 
 impl Solver {
     fn value(&mut self, board: Board) -> i32 {
-        let (mut lower, mut upper, mut alpha) = (-CELLS, CELLS, -1);
+        let mut lower = -CELLS;
+        let mut upper = CELLS;
+        let mut alpha = -1;
         while lower < upper {
             let bound = self.search(board, board.legal(), alpha);
             if bound > alpha {
-                (lower, alpha) = (bound, bound + 1);
+                lower = bound;
+                alpha = bound + 1;
             } else {
-                (upper, alpha) = (bound, bound - 1);
+                upper = bound;
+                alpha = bound - 1;
             }
         }
         lower
@@ -187,7 +191,8 @@ impl Solver {
                         -self.ending(board.pass(), replies, -alpha)
                     };
                 }
-                let (odd, last) = (board.odd_quadrants(), count(board.empty()) == 3);
+                let odd = board.odd_quadrants();
+                let last = count(board.empty()) == 3;
                 let mut bound = -CELLS;
                 for group in [moves & odd, moves & !odd] {
                     for cell in cells(group) {
@@ -217,7 +222,8 @@ impl Solver {
     /// `None` if the mover must pass.
     #[inline(always)]
     fn fill_two(&mut self, board: Board, alpha: i32) -> Option<i32> {
-        let (first, second) = (board.empty().trailing_zeros(), 63 - board.empty().leading_zeros());
+        let first = board.empty().trailing_zeros();
+        let second = 63 - board.empty().leading_zeros();
         let mut bound = None;
         for (cell, other) in [(first, second), (second, first)] {
             let flipped = self.lines.flips(board, cell);
@@ -248,7 +254,8 @@ impl Solver {
         let bucket = &self.table[index(board)];
         for slot in [0, 2] {
             if holds(bucket, slot, board) {
-                let (bounds, best) = (bucket[slot], (bucket[slot + 1] >> 56) as u32);
+                let bounds = bucket[slot];
+                let best = (bucket[slot + 1] >> 56) as u32;
                 return Entry { lower: i32::from((bounds >> 48) as i8), upper: i32::from((bounds >> 56) as i8), best };
             }
         }

@@ -94,7 +94,8 @@ impl Board {
     /// The weights are rounded from a least-squares fit to the values of random endings.
     #[inline(always)]
     fn assets(self) -> i32 {
-        let (moves, discs) = (self.legal(), self.mover);
+        let moves = self.legal();
+        let discs = self.mover;
         let risky = spread(self.empty() & CORNERS) & !CORNERS;
         let mobility = 12 * count(moves) + 21 * count(moves & CORNERS) - 8 * count(moves & risky);
         let edges = 47 * count(discs & CORNERS) + 6 * count(discs & RIM) - 13 * count(discs & RIM & risky);
@@ -152,7 +153,8 @@ impl Lines {
             last: from_fn(|place| from_fn(|mover| flips_in_line(place, mover, !mover & 63).count_ones() as u8)),
             column: from_fn(|line| select(|row, column| column == 0 && line >> row & 1 == 1)),
             diagonals: from_fn(|cell| {
-                let (row, column) = (cell / 8, cell % 8);
+                let row = cell / 8;
+                let column = cell % 8;
                 [select(|r, c| r + column == c + row), select(|r, c| r + c == row + column)]
             }),
         }
@@ -160,8 +162,10 @@ impl Lines {
 
     #[inline(always)]
     pub fn flips(&self, board: Board, cell: u32) -> u64 {
-        let (row, column) = (cell as usize / 8 % 8, cell as usize % 8);
-        let (mover, waiter) = (self.gather(board.mover, row, column), self.gather(board.waiter, row, column));
+        let row = cell as usize / 8 % 8;
+        let column = cell as usize % 8;
+        let mover = self.gather(board.mover, row, column);
+        let waiter = self.gather(board.waiter, row, column);
         let along = |line: usize, place: usize| self.flipped[place][waiter[line]][mover[line]];
         let [falling, rising] = self.diagonals[row * 8 + column];
         u64::from(along(0, column)) << (row * 8)
@@ -173,7 +177,8 @@ impl Lines {
     /// How many discs the owner of `discs` flips by filling the only empty cell.
     #[inline(always)]
     pub fn count_last_flips(&self, discs: u64, cell: u32) -> i32 {
-        let (row, column) = (cell as usize / 8 % 8, cell as usize % 8);
+        let row = cell as usize / 8 % 8;
+        let column = cell as usize % 8;
         let [across, down, falling, rising] = self.gather(discs, row, column);
         let last = &self.last[column];
         i32::from(last[across] + self.last[row][down] + last[falling] + last[rising])
@@ -195,7 +200,8 @@ impl Lines {
 
 fn flips_in_line(place: usize, mover: usize, waiter: usize) -> u8 {
     let run = |step: fn(usize) -> usize| {
-        let (mut run, mut at) = (0, step(1 << place));
+        let mut run = 0;
+        let mut at = step(1 << place);
         while at & waiter != 0 {
             run |= at;
             at = step(at);

@@ -53,7 +53,8 @@ impl Source {
                 Some((plain, typed)) => typed.end + (offset - plain.end),
             }
         };
-        let (start, end) = (typed(span.start, |typed| typed.start), typed(span.end, |typed| typed.end));
+        let start = typed(span.start, |typed| typed.start);
+        let end = typed(span.end, |typed| typed.end);
         self.typed.floor_char_boundary(start as usize)..self.typed.ceil_char_boundary(end as usize)
     }
 

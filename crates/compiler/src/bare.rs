@@ -56,7 +56,8 @@ impl<K: Key> Rules<K> for Bare<K> {
     }
 
     fn image(&mut self, key: K, symmetry: usize) -> Step<K, K> {
-        let (code, mut image) = (self.images[symmetry].as_ref().ok_or_else(given_up)?, K::ZERO);
+        let code = self.images[symmetry].as_ref().ok_or_else(given_up)?;
+        let mut image = K::ZERO;
         // SAFETY: both keys have the layout's size.
         let status = unsafe { self.runtime.run(code, [address(&key), address(&raw mut image), 0]) };
         if status == DONE { Ok(image) } else { Err(self.after_failure()) }

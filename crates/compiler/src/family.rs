@@ -42,7 +42,8 @@ impl Family {
     /// The words that the kernels read, with the lists that those point at, if the variant fits them.
     pub(super) fn inputs(&self, part: &Part) -> Option<(Vec<u64>, Constants)> {
         let has_integers = part.variant.kinds.iter().all(|kind| kind.get().is_some_and(|it| it.kind == Kind::Integer));
-        let (mut words, mut lists) = (Vec::new(), Constants::default());
+        let mut words = Vec::new();
+        let mut lists = Constants::default();
         let values = settings(part).filter(|_| part.variant.game().id == self.game && has_integers)?;
         values.iter().zip(&self.types).try_for_each(|(value, ty)| codec::encode(value, ty, &mut lists, &mut words))?;
         Some((words, lists))

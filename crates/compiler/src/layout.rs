@@ -213,7 +213,8 @@ impl Cursor<&mut [u64]> {
             match piece {
                 Piece::Word(range) => self.write(words.next()?, *range),
                 Piece::List(list) => {
-                    let (address, length) = (words.next()?, words.next()?);
+                    let address = words.next()?;
+                    let length = words.next()?;
                     self.write(length, list.length);
                     let end = self.bit + bits_of(&list.item) * list.length.high as usize;
                     let length = length as usize;
@@ -241,7 +242,9 @@ impl Cursor<&[u64]> {
             match piece {
                 Piece::Word(range) => words.push(self.read(*range)),
                 Piece::List(list) => {
-                    let (length, mut items, pieces) = (self.read(list.length), Vec::new(), list.item.pieces());
+                    let length = self.read(list.length);
+                    let mut items = Vec::new();
+                    let pieces = list.item.pieces();
                     (0..list.length.high).for_each(|_| self.read_all(&pieces, heap, &mut items));
                     words.extend(heap.put_words(&items).into_iter().chain([length]));
                 }
@@ -263,7 +266,8 @@ impl Layout {
     /// Into a key of zeros. Gives nothing if the state does not fit.
     pub fn pack(&self, state: &State, key: &mut [u64]) -> Option<()> {
         key[0] = state.turn as u64;
-        let (mut cursor, mut heap) = (Cursor { key, bit: self.turn_bits }, Constants::default());
+        let mut cursor = Cursor { key, bit: self.turn_bits };
+        let mut heap = Constants::default();
         for (index, value) in state.fields.iter().enumerate() {
             let words = self.field_words(index, value, &mut heap)?;
             cursor.write_all(&mut words.into_iter(), &pieces_of(&self.fields[index]))?;
@@ -278,7 +282,8 @@ impl Layout {
 
     /// The same for a key that comes from a file.
     pub fn try_unpack(&self, key: &[u64], host: &dyn Host, context: &Part) -> Option<State> {
-        let (mut cursor, mut heap) = (Cursor { key, bit: self.turn_bits }, Constants::default());
+        let mut cursor = Cursor { key, bit: self.turn_bits };
+        let mut heap = Constants::default();
         let fields = self.fields.iter().map(|ty| {
             let mut words = Vec::new();
             cursor.read_all(&pieces_of(ty), &mut heap, &mut words);

@@ -151,7 +151,8 @@ impl Compiled {
 
     /// As `Rules::fork`.
     pub fn fork<K: Key>(&mut self, host: &dyn Host, nature: Nature) -> Result<Option<Fork<K>>> {
-        let (part, layout) = (&self.part, &self.layout);
+        let part = &self.part;
+        let layout = &self.layout;
         let bare = |routine: &Routine| routine.sites.is_empty().then(|| routine.code.clone());
         let Some(list) = bare(routine(&mut self.list, || entries::expand(host, part, layout, true))?) else {
             return Ok(None);
@@ -160,7 +161,8 @@ impl Compiled {
         self.images.resize_with(nature.symmetries, || None);
         let images = self.images.iter_mut().take(nature.trusted_symmetries).enumerate();
         let images = images.map(|(at, slot)| routine(slot, || entries::image(host, part, layout, at)).map(bare));
-        let (images, has_turns) = (images.collect::<Result<_>>()?, layout.turn_bits == 1);
+        let images = images.collect::<Result<_>>()?;
+        let has_turns = layout.turn_bits == 1;
         Ok(Some(Box::new(bare::Bare {
             orbits: Default::default(),
             nature,

@@ -135,7 +135,8 @@ impl Runtime {
     /// For a routine that calls itself, and so cannot do this at its start as the others do.
     pub fn reset(&mut self) {
         self.registers[Register::Boxes as usize..].fill(0);
-        (self[Register::ArenaTop], self[Register::Fuel]) = (self[Register::ArenaStart], FUEL as u64);
+        self[Register::ArenaTop] = self[Register::ArenaStart];
+        self[Register::Fuel] = FUEL as u64;
     }
 
     /// Makes the arena larger if the last call ran out of it, and says whether it did.

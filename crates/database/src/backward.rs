@@ -22,7 +22,8 @@ impl<K: Key> Worker<'_, '_, K> {
         self.begin_solving(shard);
         while let end @ 1.. = shard.unsolved() {
             let earliest = |layer: usize| shard.layers().get(layer + 1).map_or(end, |next| next.earliest);
-            let (mut first, mut checked) = (end - 1, end);
+            let mut first = end - 1;
+            let mut checked = end;
             while checked > first {
                 checked -= 1;
                 first = first.min(earliest(checked));
@@ -66,7 +67,8 @@ impl<K: Key> Worker<'_, '_, K> {
     /// may go on from whichever draft it saved last, and from none if that is damaged.
     fn solve_by_passes(&mut self, shard: &mut Shard, group: Range<usize>) -> Result<()> {
         let [path, new] = ["draft", "draft.new"].map(|kind| file_of(self.folder, self.team.index, kind));
-        let (seed, keys) = (shard.manifest.seed(&format!("draft {}", group.start)), shard.open_column(group.clone()));
+        let seed = shard.manifest.seed(&format!("draft {}", group.start));
+        let keys = shard.open_column(group.clone());
         let count = shard.open_in(group.clone()).0;
         let saved =
             BlockFile::open(path.clone(), &seed, Access::Read).and_then(|file| Ok((file.scan(&mut 0, count)?, file)));
@@ -82,7 +84,8 @@ impl<K: Key> Worker<'_, '_, K> {
             let draft = Source { keys: (&shard.keys, &keys), values: (&file, &values) };
             let (column, has_changed) = self.improve(shard, group.clone(), draft, passes, Writer::new(&next))?;
             next.sync().and_then(|()| put_in_place(&new, &path))?;
-            (values, file) = (column, next);
+            values = column;
+            file = next;
             if self.team.max(has_changed.into())? == 0 {
                 break;
             }
@@ -104,7 +107,9 @@ impl<K: Key> Worker<'_, '_, K> {
         passes: u64,
         mut next: Writer<i64>,
     ) -> Result<(Column, bool)> {
-        let (scale, scratch, mut count) = (self.scale, BlockFile::scratch(self.folder)?, 0);
+        let scale = self.scale;
+        let scratch = BlockFile::scratch(self.folder)?;
+        let mut count = 0;
         let mut parents = Writer::new(&scratch);
         draft.for_each(|keys: &[K], values| {
             let open = keys.iter().zip(values).filter(|(_, value)| !scale.is_final(**value, passes));
@@ -113,7 +118,8 @@ impl<K: Key> Worker<'_, '_, K> {
         self.progress.begin(format!("solving, pass {} over a cycle", passes + 1), count);
         let (own, all) = shard.open_in(group.start..group.end + 1);
         let children = Children { sources: &[draft, shard.solved(group.end)], own, all };
-        let (mut earlier, mut has_changed) = (Reader::<i64>::new(draft.values.0, draft.values.1), false);
+        let mut earlier = Reader::<i64>::new(draft.values.0, draft.values.1);
+        let mut has_changed = false;
         self.pass((&scratch, &parents.finish()?), children, &mut |found| {
             found.iter().try_for_each(|&value| {
                 let mut old = *earlier.next()?;

@@ -58,7 +58,8 @@ impl<K: Key> Batch<K> {
     pub fn add(&mut self, parents: &[K], edges: &mut Vec<Edge<K>>) {
         if let Some(scale) = self.scale {
             self.links.extend(edges.iter().map(|edge| {
-                let (is_open, is_again) = (edge.ending == GOES_ON, edge.is_again());
+                let is_open = edge.ending == GOES_ON;
+                let is_again = edge.is_again();
                 let worth = if edge.flags & STUCK == 0 {
                     scale.worth(edge.gain, is_again, edge.ending)
                 } else {
@@ -72,7 +73,9 @@ impl<K: Key> Batch<K> {
                 }
             }));
         }
-        let (workers, first, mut parent) = (self.workers, self.len(), 0);
+        let workers = self.workers;
+        let first = self.len();
+        let mut parent = 0;
         self.children.extend(edges.drain(..).map(move |edge| {
             let table = if edge.flags & STUCK == 0 { table_for(edge.ending) } else { TABLES };
             let lane = part_of(edge.to.hash_of_step(&parents[parent]), LANES);
@@ -92,7 +95,8 @@ impl<K: Key> Batch<K> {
     pub fn deal(&mut self) {
         self.piles.iter_mut().fold(0, |start, size| start + std::mem::replace(size, start));
         self.dealt.resize(self.dealt.len().max(self.len()), K::default());
-        let (piles, dealt) = (&self.piles[..], &mut self.dealt[..]);
+        let piles = &self.piles[..];
+        let dealt = &mut self.dealt[..];
         for (child, pile, place) in &mut self.children {
             *place += piles[*pile as usize];
             dealt[*place as usize] = std::mem::take(child);

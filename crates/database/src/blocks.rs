@@ -124,7 +124,9 @@ impl BlockFile {
     }
 
     fn append<T: Item>(&self, items: &[T]) -> Result<u64> {
-        let (offset, mut plain, mut body) = (self.end(), Vec::with_capacity(2 * items.len()), Vec::new());
+        let offset = self.end();
+        let mut plain = Vec::with_capacity(2 * items.len());
+        let mut body = Vec::new();
         T::encode(items, &mut plain);
         put_number(&mut body, items.len() as u64);
         put_bytes(&mut body, &items.last().map(T::to_bytes).unwrap_or_default());
@@ -190,7 +192,8 @@ impl BlockFile {
 
     /// Of a sorted column: the index of the first block that does not end before the key.
     pub fn seek(&self, column: &[u64], key: &[u8]) -> Result<usize> {
-        let (mut low, mut high) = (0, column.len());
+        let mut low = 0;
+        let mut high = column.len();
         while low < high {
             // Those who go through a column want its first block most often.
             let middle = if low == 0 { 0 } else { low.midpoint(high) };

@@ -54,7 +54,8 @@ impl<K: Key> Worker<'_, '_, K> {
             None => Shard::scratch(folder, Manifest::new(job.plan.clone(), team.index))?,
         };
         let Some(root) = K::from_bytes(&job.root.0) else { bail!("the position does not fit its database") };
-        let (bytes, progress) = (team.min(job.bytes as u64)? as usize, Progress::new(team.is_spokesman));
+        let bytes = team.min(job.bytes as u64)? as usize;
+        let progress = Progress::new(team.is_spokesman);
         let mut worker =
             Worker { team, moves, folder, scale: Scale { is_scoring: job.is_scoring }, bytes, key_bytes: 0, progress };
         if let Some(outgrown) = worker.explore(&mut shard, (&root, job.root.1), job.depth)? {
@@ -96,7 +97,9 @@ impl<K: Key> Worker<'_, '_, K> {
     ) -> Result<Result<bool, Outgrown>> {
         /// Few enough to stay in the nearest cache.
         const EDGES_AT_ONCE: usize = 512;
-        let (most, mut edges, mut count) = (self.round_size(), Vec::new(), 0);
+        let most = self.round_size();
+        let mut edges = Vec::new();
+        let mut count = 0;
         batch.clear();
         while batch.len() < most
             && let block @ [_, ..] = parents.peek()?

@@ -50,7 +50,8 @@ fn require_plain_files(folder: &Path, is_written: bool) -> Result<()> {
 }
 
 pub(super) fn save(folder: &Path, manifest: &Manifest) -> Result<()> {
-    let (new, path) = (file_of(folder, manifest.shard, "manifest.new"), file_of(folder, manifest.shard, "manifest"));
+    let new = file_of(folder, manifest.shard, "manifest.new");
+    let path = file_of(folder, manifest.shard, "manifest");
     let write = || {
         let mut file = File::create(&new)?;
         file.write_all(&FORMAT.seal(&serde_json::to_vec(manifest)?))?;
@@ -62,7 +63,8 @@ pub(super) fn save(folder: &Path, manifest: &Manifest) -> Result<()> {
 
 fn load(path: &Path) -> Result<Manifest> {
     // What it describes takes several times its size.
-    let (most, mut bytes) = (memory::available() / 4, Vec::new());
+    let most = memory::available() / 4;
+    let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(most as u64).read_to_end(&mut bytes));
     if read.map_err(|error| unusable(path, error))? == most {
         return Err(memory::exhausted());

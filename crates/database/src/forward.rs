@@ -54,12 +54,16 @@ impl<K: Key> Worker<'_, '_, K> {
     }
 
     fn find_layer(&mut self, shard: &mut Shard, sorters: &mut [Sorter<K>]) -> Result<Option<Outgrown>> {
-        let (last, own) = (shard.layers().len() - 1, self.team.index);
+        let last = shard.layers().len() - 1;
+        let own = self.team.index;
         let mut parents = Reader::new(&shard.keys, shard.table(last, OPEN));
-        let (mut batch, mut mail, mut keys, mut moves) =
-            (Batch::new(self.team.size, None), self.team.blank_mail(), Vec::new(), 0);
+        let mut batch = Batch::new(self.team.size, None);
+        let mut mail = self.team.blank_mail();
+        let mut keys = Vec::new();
+        let mut moves = 0;
         // Each worker goes on to its own first misfit, so that the one that is chosen does not depend on the rounds.
-        let (mut status, mut misfit) = (BUSY, Vec::new());
+        let mut status = BUSY;
+        let mut misfit = Vec::new();
         let mut posted = None;
         loop {
             if status == BUSY {
@@ -94,7 +98,9 @@ impl<K: Key> Worker<'_, '_, K> {
     }
 
     fn store(&mut self, shard: &mut Shard, sorters: &mut [Sorter<K>], moves: u64) -> Result<()> {
-        let (mut layer, mut columns, mut earliest) = (Layer::default(), <[Column; TABLES]>::default(), [0; TABLES]);
+        let mut layer = Layer::default();
+        let mut columns = <[Column; TABLES]>::default();
+        let mut earliest = [0; TABLES];
         for (table, sorter) in sorters.iter_mut().enumerate() {
             (layer.tables[table], columns[table], earliest[table]) = write_new(shard, table, sorter)?;
         }
@@ -128,7 +134,9 @@ fn unpack<K: Key>(letter: &mut Vec<u64>, keys: &mut Vec<K>, sorters: &mut [Sorte
 /// Writes the keys that no earlier layer has in the same table. Also gives the first layer that had any of the others.
 fn write_new<K: Key>(shard: &Shard, table: usize, sorter: &mut Sorter<K>) -> Result<(Option<Table>, Column, usize)> {
     let mut older: Vec<_> = shard.suspects(table, &sorter.outline).map(|at| (at, shard.table(at, table))).collect();
-    let (mut writer, mut earliest, mut count) = (Writer::new(&shard.keys), shard.layers().len(), 0);
+    let mut writer = Writer::new(&shard.keys);
+    let mut earliest = shard.layers().len();
+    let mut count = 0;
     let mut outline = if older.is_empty() { sorter.outline.clone() } else { Outline::default() };
     sorter.drain(&mut |keys| {
         let mut fresh = std::borrow::Cow::Borrowed(keys);
@@ -149,14 +157,17 @@ fn write_new<K: Key>(shard: &Shard, table: usize, sorter: &mut Sorter<K>) -> Res
 /// Drops the keys that a column holds, and says whether there were any. Both are sorted, and the column loses the
 /// blocks that later keys cannot be in.
 pub(super) fn remove_held<K: Key>(keys: &mut Vec<K>, file: &BlockFile, column: &mut &[u64]) -> Result<bool> {
-    let (mut block, mut kept, mut next) = (Vec::<K>::new(), 0, 0);
+    let mut block = Vec::<K>::new();
+    let mut kept = 0;
+    let mut next = 0;
     while next < keys.len() {
         *column = &column[file.seek(column, &keys[next].to_bytes())?..];
         let Some(&offset) = column.first() else { break };
         file.read(offset, &mut block)?;
         let mut held = block.partition_point(|it| *it < keys[next]);
         while next < keys.len() && held < block.len() {
-            let (is_behind, is_ahead) = (block[held] < keys[next], block[held] > keys[next]);
+            let is_behind = block[held] < keys[next];
+            let is_ahead = block[held] > keys[next];
             if is_ahead {
                 keys.swap(kept, next);
             }

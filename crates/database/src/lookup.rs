@@ -26,7 +26,8 @@ pub fn inconsistent() -> Diagnostic {
 impl Source<'_> {
     /// Hands on some keys at a time with their values.
     pub fn for_each<K: Key>(self, mut take: impl FnMut(&[K], &[i64]) -> Result<()>) -> Result<()> {
-        let (mut keys, mut values) = (Reader::new(self.keys.0, self.keys.1), Reader::new(self.values.0, self.values.1));
+        let mut keys = Reader::new(self.keys.0, self.keys.1);
+        let mut values = Reader::new(self.values.0, self.values.1);
         while let count @ 1.. = keys.peek()?.len().min(values.peek()?.len()) {
             take(keys.take(count)?, values.take(count)?)?;
         }

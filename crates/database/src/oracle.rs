@@ -26,7 +26,8 @@ impl<K: Key> Oracle<K> {
             letter.clear();
             K::put_all(if worker == team.index { &[] } else { questions(worker) }, letter);
         }
-        let (own, flag) = (team.index, has_more.into());
+        let own = team.index;
+        let flag = has_more.into();
         team.post(&mut self.mail, flag);
         let letter = &mut self.mail[own];
         self.own.find(questions(own), |value| letter.push(value as u64))?;
@@ -50,7 +51,8 @@ impl<K: Key> Oracle<K> {
 
     /// Both of those, for questions in any order.
     fn ask_any(&mut self, team: &mut Team, keys: &[K], answers: &mut Vec<i64>) -> Result<bool> {
-        let (workers, mut found) = (team.size, Vec::new());
+        let workers = team.size;
+        let mut found = Vec::new();
         let mut questions = vec![Vec::new(); workers];
         keys.iter().for_each(|key| questions[part_of(key.hash(), workers)].push(key.clone()));
         let any_had_questions = self.ask(team, |worker| &questions[worker], !keys.is_empty())?;
@@ -88,7 +90,8 @@ impl<'a, K: Key> Slices<'a, K> {
 
     /// For each slice, the answers in the order of its questions.
     pub fn answer(self, team: &mut Team, sources: &[Source], round_size: usize) -> Result<Vec<Column>> {
-        let (file, count) = (self.file, self.questions.len());
+        let file = self.file;
+        let count = self.questions.len();
         let questions = self.questions.into_iter().map(Writer::finish).collect::<Result<Vec<_>>>()?;
         let mut slices: Vec<_> = (0..count).map(|_| (Writer::small(file), Writer::small(file), 0)).collect();
         for source in sources {
@@ -103,8 +106,10 @@ impl<'a, K: Key> Slices<'a, K> {
         let slices = slices.into_iter().map(|(keys, values, size)| Ok((keys.finish()?, values.finish()?, size)));
         let answer = |((keys, values, size), questions): ((Column, Column, usize), Column)| {
             let mut oracle = Oracle::<K>::new(team, &[Source { keys: (file, &keys), values: (file, &values) }], size)?;
-            let (mut questions, mut writer) = (Reader::<K>::new(file, &questions), Writer::small(file));
-            let (mut keys, mut answers) = (Vec::new(), Vec::new());
+            let mut questions = Reader::<K>::new(file, &questions);
+            let mut writer = Writer::small(file);
+            let mut keys = Vec::new();
+            let mut answers = Vec::new();
             loop {
                 keys.clear();
                 while let some @ [_, ..] = questions.take(round_size - keys.len())? {

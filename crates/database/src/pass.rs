@@ -31,14 +31,15 @@ impl<K: Key> Worker<'_, '_, K> {
     ) -> Result<()> {
         let bytes = children.all.div_ceil(self.team.size as u64) as usize * self.entry_bytes(size_of::<i64>());
         let slices = bytes.div_ceil(self.bytes * 3 / 4 + 1);
-        let (mut batch, mut answers, mut values) =
-            (Batch::new(self.team.size, Some(self.scale)), Vec::new(), Vec::new());
+        let mut batch = Batch::new(self.team.size, Some(self.scale));
+        let mut answers = Vec::new();
+        let mut values = Vec::new();
         let mut keys = Reader::new(file, parents);
         if slices <= 1 {
             let mut oracle = Oracle::new(self.team, children.sources, children.own as usize)?;
             // The next moves are made while the answers are on their way.
-            let (mut next, mut has_any) =
-                (Batch::new(self.team.size, Some(self.scale)), self.expand_round(&mut keys, &mut batch)?);
+            let mut next = Batch::new(self.team.size, Some(self.scale));
+            let mut has_any = self.expand_round(&mut keys, &mut batch)?;
             loop {
                 let any_has_more = oracle.ask(self.team, |worker| batch.children(OPEN, worker), has_any)?;
                 has_any = self.expand_round(&mut keys, &mut next)?;
@@ -51,7 +52,8 @@ impl<K: Key> Worker<'_, '_, K> {
             }
         }
         // The moves are made twice, once to ask and once to use the answers, which spares storing who asked.
-        let (scratch, progress) = (BlockFile::scratch(self.folder)?, self.progress.clone());
+        let scratch = BlockFile::scratch(self.folder)?;
+        let progress = self.progress.clone();
         let mut questions = Slices::new(&scratch, slices);
         self.progress.is_shown = false;
         while self.expand_round(&mut keys, &mut batch)? {
@@ -86,7 +88,10 @@ fn best_values<'v, K: Key>(
 ) -> Result<&'v [i64]> {
     values.resize(values.len().max(batch.len()), 0);
     answers.resize(batch.len(), 0);
-    let (answers, values, mut best, mut count) = (&answers[..], &mut values[..], i64::MIN, 0);
+    let answers = &answers[..];
+    let values = &mut values[..];
+    let mut best = i64::MIN;
+    let mut count = 0;
     for (link, place) in batch.placed_links() {
         let worth =
             select_unpredictable(link.is_open, scale.worth(link.amount, link.is_again, answers[place]), link.amount)

@@ -12,9 +12,12 @@ use super::sorter::Sorter;
 
 /// Runs of any length, with steps of any size.
 fn runs<K: Key>(chance: &mut Rng) -> Vec<K> {
-    let (mut keys, shift) = (Vec::new(), chance.u32(..110));
+    let mut keys = Vec::new();
+    let shift = chance.u32(..110);
     while keys.len() < 60_000 {
-        let (first, step, length) = (chance.u128(..50_000), chance.u128(..4), 1 << chance.u32(..13));
+        let first = chance.u128(..50_000);
+        let step = chance.u128(..4);
+        let length = 1 << chance.u32(..13);
         let words = (0..length).map(|at| (first + at * step).rotate_left(shift));
         keys.extend(words.map(|it| K::from_words(&[it as u64, (it >> 64) as u64])));
     }
@@ -22,8 +25,10 @@ fn runs<K: Key>(chance: &mut Rng) -> Vec<K> {
 }
 
 fn check<K: Key>(seed: u64) -> hissho_base::Result<()> {
-    let (mut chance, folder) = (Rng::with_seed(seed), std::env::temp_dir());
-    let (keys, file) = (runs::<K>(&mut chance), BlockFile::scratch(&folder)?);
+    let mut chance = Rng::with_seed(seed);
+    let folder = std::env::temp_dir();
+    let keys = runs::<K>(&mut chance);
+    let file = BlockFile::scratch(&folder)?;
     let mut sorter = Sorter::new(&folder);
     sorter.room = [3_000, 30_000, 1_000_000][chance.usize(..3)];
     keys.chunks(chance.usize(500..5_000)).try_for_each(|keys| sorter.add(keys))?;
@@ -44,7 +49,8 @@ fn check<K: Key>(seed: u64) -> hissho_base::Result<()> {
     let column = writer.finish()?;
     let mut reader = Reader::<K>::new(&file, &column);
     assert!(held.iter().all(|key| reader.next().is_ok_and(|read| read == key)), "seed {seed}");
-    let (mut column, mut kept) = (&column[..], Vec::new());
+    let mut column = &column[..];
+    let mut kept = Vec::new();
     for mut keys in sorted.chunks(chance.usize(1_000..30_000)).map(<[K]>::to_vec) {
         remove_held(&mut keys, &file, &mut column)?;
         kept.append(&mut keys);

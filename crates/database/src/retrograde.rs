@@ -63,8 +63,8 @@ impl<K: Key> Worker<'_, '_, K> {
     pub(super) fn graph_fits(&self, shard: &Shard, group: Range<usize>) -> bool {
         let layers = &shard.layers()[group.start..=group.end];
         let share = |total: u64| (total as usize).div_ceil(self.team.size) * if self.team.size > 1 { 3 } else { 2 } / 2;
-        let (nodes, arrows) =
-            (share(layers.iter().map(|it| it.open).sum()), share(layers[1..].iter().map(|it| it.moves).sum()));
+        let nodes = share(layers.iter().map(|it| it.open).sum());
+        let arrows = share(layers[1..].iter().map(|it| it.moves).sum());
         let bytes = nodes * (self.entry_bytes(8) + 3 * size_of::<Node>()) + arrows * size_of::<Arrow>();
         bytes <= self.bytes * 3 / 4 && nodes.max(arrows) < NO_ARROW as usize / 4
     }
@@ -74,29 +74,35 @@ impl<K: Key> Worker<'_, '_, K> {
         let mut mail = self.team.blank_mail();
         while let urgency @ 1.. = self.team.max(graph.queue.peek().map_or(0, |top| top.0))? {
             mail.iter_mut().for_each(Vec::clear);
-            let (mut sent, most) = (0, self.round_size());
+            let mut sent = 0;
+            let most = self.round_size();
             while let Some(&(_, at)) = graph.queue.peek().filter(|top| top.0 == urgency && sent < most) {
                 graph.queue.pop();
                 let node = &mut graph.nodes[at as usize];
                 node.is_decided = true;
-                let (value, mut next) = (self.scale.stored(node.best)?, std::mem::replace(&mut node.arrow, NO_ARROW));
+                let value = self.scale.stored(node.best)?;
+                let mut next = std::mem::replace(&mut node.arrow, NO_ARROW);
                 while let Some(arrow) = graph.arrows.get(next as usize) {
                     let worth = self.scale.worth(arrow.effect >> 1, arrow.effect & 1 == 1, value);
                     mail[(arrow.parent >> 32) as usize].extend([arrow.parent & u64::from(u32::MAX), worth as u64]);
-                    (next, sent) = (arrow.next, sent + 1);
+                    next = arrow.next;
+                    sent = sent + 1;
                 }
             }
             self.team.exchange(&mut mail, 0)?;
             for &[at, worth] in mail.iter().flat_map(|letter| letter.as_chunks().0) {
-                let (node, worth) = (&mut graph.nodes[at as usize], worth as i64);
+                let node = &mut graph.nodes[at as usize];
+                let worth = worth as i64;
                 if !node.is_decided {
                     let is_better = worth > node.best;
-                    (node.best, node.open_moves) = (node.best.max(worth), node.open_moves - 1);
+                    node.best = node.best.max(worth);
+                    node.open_moves = node.open_moves - 1;
                     graph.consider(at as usize, is_better);
                 }
             }
         }
-        let (scale, mut nodes) = (self.scale, graph.nodes.iter());
+        let scale = self.scale;
+        let mut nodes = graph.nodes.iter();
         group.rev().try_for_each(|layer| {
             shard.add_values(|shard, write| {
                 let value = |node: &Node| if node.is_decided { scale.turned(node.best) } else { scale.blank() };
@@ -109,8 +115,12 @@ impl<K: Key> Worker<'_, '_, K> {
     }
 
     fn graph(&mut self, shard: &Shard, group: Range<usize>) -> Result<Graph> {
-        let (scale, workers, parents) = (self.scale, self.team.size, shard.open_column(group.clone()));
-        let (mut entries, mut nodes, mut arrows) = (Vec::new(), Vec::new(), Vec::new());
+        let scale = self.scale;
+        let workers = self.team.size;
+        let parents = shard.open_column(group.clone());
+        let mut entries = Vec::new();
+        let mut nodes = Vec::new();
+        let mut arrows = Vec::new();
         let count = shard.open_in(group.start..group.end + 1).0 as usize;
         let moves: u64 = shard.layers()[group.start + 1..=group.end].iter().map(|layer| layer.moves).sum();
         memory::reserve(&mut entries, count).and(memory::reserve(&mut nodes, count))?;
@@ -128,9 +138,13 @@ impl<K: Key> Worker<'_, '_, K> {
             Ok(())
         })?;
 
-        let (numbers, mut parents) = (Lookup::new(entries), Reader::new(&shard.keys, &parents));
-        let (mut batch, mut mail, mut at) = (Batch::new(workers, Some(scale)), self.team.blank_mail(), 0);
-        let (mut children, mut links) = (Vec::new(), Vec::new());
+        let numbers = Lookup::new(entries);
+        let mut parents = Reader::new(&shard.keys, &parents);
+        let mut batch = Batch::new(workers, Some(scale));
+        let mut mail = self.team.blank_mail();
+        let mut at = 0;
+        let mut children = Vec::new();
+        let mut links = Vec::new();
         loop {
             let has_any = self.expand_round(&mut parents, &mut batch)?;
             links.resize(batch.open_children().len(), [0; 2]);

@@ -61,7 +61,9 @@ impl Shard {
             (true, true) => Access::Create,
         };
         let open = |kind| BlockFile::open(file_of(folder, manifest.shard, kind), &manifest.seed(kind), access);
-        let (keys, values, mut ends) = (open("keys")?, open("values")?, [0; 2]);
+        let keys = open("keys")?;
+        let values = open("values")?;
+        let mut ends = [0; 2];
         let mut shard = Shard::new(folder, manifest, keys, values);
         for layer in std::mem::take(&mut shard.manifest.layers) {
             let mut tables: [Column; TABLES] = Default::default();
@@ -147,7 +149,8 @@ impl Shard {
         &mut self,
         produce: impl FnOnce(&Shard, &mut dyn FnMut(&[i64]) -> Result<()>) -> Result<()>,
     ) -> Result<()> {
-        let (mut writer, mut tally) = (Writer::new(&self.values), [0; 3]);
+        let mut writer = Writer::new(&self.values);
+        let mut tally = [0; 3];
         produce(self, &mut |values| {
             scale::tally(&mut tally, values);
             if values.contains(&UNDECIDED) { Err(scoring_cycle()) } else { writer.extend(values) }
@@ -181,7 +184,9 @@ impl Shard {
 
     /// The stored value of an open position.
     pub fn find<K: Key>(&self, key: &K) -> Result<Option<i64>> {
-        let (mut outline, mut keys, mut values) = (Outline::default(), Vec::<K>::new(), Vec::new());
+        let mut outline = Outline::default();
+        let mut keys = Vec::<K>::new();
+        let mut values = Vec::new();
         outline.include(std::slice::from_ref(key));
         for layer in self.suspects(OPEN, &outline) {
             let block = self.keys.seek(self.table(layer, OPEN), &outline.first.0)?;

@@ -71,7 +71,8 @@ impl<'a, K: Key> Sorter<'a, K> {
         let cuts: Vec<&K> = sample.into_iter().skip(SAMPLES_PER_STRETCH).step_by(SAMPLES_PER_STRETCH).collect();
         let stretch_of = |key: &K| cuts.partition_point(|cut| *cut <= key);
         // Each run waits at the stretch of its next key.
-        let (mut waiting, mut merger) = (vec![Vec::new(); cuts.len() + 1], Merger::default());
+        let mut waiting = vec![Vec::new(); cuts.len() + 1];
+        let mut merger = Merger::default();
         self.runs.drain(..).for_each(|run| waiting[stretch_of(&self.keys[run.start])].push(&self.keys[run]));
         for stretch in 0..waiting.len() {
             watch::check()?;
@@ -143,8 +144,12 @@ impl<K: Key> Merger<K> {
 fn merge_pairs<K: Key>(runs: &[&[K]], out: &mut [K]) -> Vec<Range<usize>> {
     let mut end = 0;
     let union = |pair: &[&[K]]| {
-        let (a, b, start) = (pair[0], pair.get(1).copied().unwrap_or_default(), end);
-        let (mut i, mut j, mut at) = (0, 0, start);
+        let a = pair[0];
+        let b = pair.get(1).copied().unwrap_or_default();
+        let start = end;
+        let mut i = 0;
+        let mut j = 0;
+        let mut at = start;
         while let (Some(x), Some(y)) = (a.get(i), b.get(j)) {
             out[at] = select_unpredictable(x < y, x, y).clone();
             (i, j, at) = (i + usize::from(x <= y), j + usize::from(y <= x), at + 1);

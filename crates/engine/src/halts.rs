@@ -16,7 +16,8 @@ pub fn abridged<T>(items: &[T], text: impl Fn(&T) -> String, separator: &str) ->
     match items.len().saturating_sub(2 * SHOWN_AT_EACH_END) {
         0 | 1 => joined(items),
         left_out => {
-            let (first, last) = (joined(&items[..SHOWN_AT_EACH_END]), joined(&items[SHOWN_AT_EACH_END + left_out..]));
+            let first = joined(&items[..SHOWN_AT_EACH_END]);
+            let last = joined(&items[SHOWN_AT_EACH_END + left_out..]);
             [first, format!("({left_out} more)"), last].join(separator)
         }
     }

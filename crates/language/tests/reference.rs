@@ -38,7 +38,8 @@ fn introduction(section: Section) -> &'static str {
 }
 
 fn page() -> Result<String, std::fmt::Error> {
-    let (mut page, cell) = (INTRODUCTION.to_owned(), |text: &str| text.replace('|', "\\|"));
+    let mut page = INTRODUCTION.to_owned();
+    let cell = |text: &str| text.replace('|', "\\|");
     for (section, entries) in sections() {
         write!(
             page,
@@ -69,7 +70,8 @@ fn page() -> Result<String, std::fmt::Error> {
 
 #[test]
 fn the_reference_page_matches_the_table() {
-    let (path, page) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/builtins.md"), page().unwrap());
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/builtins.md");
+    let page = page().unwrap();
     if std::env::var_os("HISSHO_WRITE_REFERENCE").is_some() {
         std::fs::write(path, &page).unwrap();
     }

@@ -77,7 +77,8 @@ impl Region {
 
     /// What going from the low end of the axis with this index adds to an entry's index.
     pub fn offsets(&self, axis: usize) -> impl Fn(usize) -> usize + Copy + use<> {
-        let (stride, is_banded) = (self.stride(axis), self.is_banded(axis));
+        let stride = self.stride(axis);
+        let is_banded = self.is_banded(axis);
         move |steps| if is_banded { steps / BAND * stride + steps % BAND } else { steps * stride }
     }
 

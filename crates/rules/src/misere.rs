@@ -43,7 +43,8 @@ impl<K: Key, R: Rules<K>> Rules<K> for Misere<R> {
     }
 
     fn list(&mut self, key: K, wanted: Wanted, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {
-        let (first, decisive) = (edges.len(), if self.is_on { -wanted.decisive } else { wanted.decisive });
+        let first = edges.len();
+        let decisive = if self.is_on { -wanted.decisive } else { wanted.decisive };
         let stuck = self.rules.list(key, Wanted { decisive, ..wanted }, edges)?;
         Ok(self.exchanged(stuck, &mut edges[first..]))
     }

@@ -61,7 +61,9 @@ impl<P: Parts> Rules<K> for WholeSum<'_, P> {
 
     fn expand(&mut self, key: K, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {
         watch::count_position()?;
-        let (first, mut parts, mut child) = (edges.len(), self.keys.parts(key).to_vec(), Vec::new());
+        let first = edges.len();
+        let mut parts = self.keys.parts(key).to_vec();
+        let mut child = Vec::new();
         parts.sort_by(|&left, &right| self.parts.order(left, right));
         let passed: Vec<_> = parts.iter().map(|&part| self.parts.passed(part)).collect();
         for (at, &part) in parts.iter().enumerate() {

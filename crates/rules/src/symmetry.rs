@@ -161,7 +161,8 @@ impl<K: Key> Conduct<K> {
 fn sink(images: &[usize], count: usize) -> Vec<usize> {
     let size = images.len() / count;
     let reached_from = |start: usize| {
-        let (mut reached, mut is_reached) = (vec![start], vec![false; size]);
+        let mut reached = vec![start];
+        let mut is_reached = vec![false; size];
         is_reached[start] = true;
         let mut next = 0;
         while let Some(&member) = reached.get(next) {

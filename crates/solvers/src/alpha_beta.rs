@@ -220,7 +220,8 @@ impl<K: Key> Search<'_, K> {
 
     fn leave(&mut self) -> Step<i64, K> {
         let frame = self.path.leave().expect("the search ends when the root is left");
-        let (Node { alpha, beta, best }, limit) = (frame.data, self.scale.limit());
+        let Node { alpha, beta, best } = frame.data;
+        let limit = self.scale.limit();
         let bounds = self.table.entry(frame.key)?.or_insert(Bounds { lower: -limit, upper: limit, searches: 0 });
         bounds.searches = bounds.searches.saturating_add(1);
         if best > alpha {

@@ -54,7 +54,8 @@ impl<K: Key> Explorer<K> {
 
     /// Finds the next layer, and says whether it has any position.
     pub fn advance(&mut self, rules: &mut dyn Rules<K>) -> Step<bool, K> {
-        let (mut edges, end) = (Vec::<Edge<K>>::new(), self.found.len());
+        let mut edges = Vec::<Edge<K>>::new();
+        let end = self.found.len();
         while self.layer < end {
             if self.found[self.layer].ending.is_none() {
                 rules.expand(self.found[self.layer].key, &mut edges)?;
@@ -83,7 +84,8 @@ pub fn reachable<K: Key>(rules: &mut dyn Rules<K>, root: K, is_symmetric: bool) 
 }
 
 pub fn layers<K: Key>(rules: &mut dyn Rules<K>, root: K, depth: usize, is_symmetric: bool) -> Step<Vec<usize>, K> {
-    let (mut explorer, mut sizes) = (Explorer::new(rules, root, is_symmetric)?, vec![1]);
+    let mut explorer = Explorer::new(rules, root, is_symmetric)?;
+    let mut sizes = vec![1];
     while sizes.len() <= depth && explorer.advance(rules)? {
         memory::push(&mut sizes, explorer.last_layer().len())?;
     }

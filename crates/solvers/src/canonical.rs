@@ -31,7 +31,8 @@ impl<K: Key> Rules<K> for BothSides<'_, K> {
     }
 
     fn expand(&mut self, key: K, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {
-        let (first, passed) = (edges.len(), self.0.with_turn(key, RIGHT)?);
+        let first = edges.len();
+        let passed = self.0.with_turn(key, RIGHT)?;
         require_loss(self.0.expand(key, edges)?, key)?;
         let middle = edges.len();
         require_loss(self.0.expand(passed, edges)?, passed)?;
@@ -110,8 +111,8 @@ impl<K: Key> Search<'_, K> {
     }
 
     fn leave(&mut self) -> Step<Form, K> {
-        let (frame, mut sides) =
-            (self.path.leave().expect("the search ends when the root is left"), [Options::new(), Options::new()]);
+        let frame = self.path.leave().expect("the search ends when the root is left");
+        let mut sides = [Options::new(), Options::new()];
         self.options.drain(frame.data.first..).for_each(|(form, side)| sides[side].push(form));
         let form = with_forms(|forms| forms.simplified(sides))?;
         self.table.insert(frame.key, form)?;

@@ -211,7 +211,9 @@ fn random_play<K: Key>(rules: &mut dyn Rules<K>, root: K, chance: &mut fastrand:
 
 /// Whether the claim agrees with those about the positions one move on.
 fn fits_its_options<K: Key>(rules: &mut dyn Rules<K>, key: K, claimed: i64) -> Step<bool, K> {
-    let (mut edges, mut best, mut are_all_known) = (Vec::new(), i64::MIN, true);
+    let mut edges = Vec::new();
+    let mut best = i64::MIN;
+    let mut are_all_known = true;
     rules.expand(key, &mut edges)?;
     for edge in &edges {
         let value = match edge.ending() {

@@ -12,7 +12,9 @@ pub fn perft<K: Key>(rules: &mut dyn Rules<K>, root: K, depth: usize) -> Step<u6
     if depth == 0 || rules.ending(root)?.is_some() {
         return Ok(u64::from(depth == 0));
     }
-    let (mut path, mut leaves, mut count) = (Path::unchecked(), Vec::new(), 0);
+    let mut path = Path::unchecked();
+    let mut leaves = Vec::new();
+    let mut count = 0;
     path.enter(rules, root, || ())?;
     if depth == 1 {
         return Ok(path.untried().len() as u64);
@@ -85,7 +87,9 @@ impl<K: Key, N: Count> Walk<K, N> {
     const WITH_HITS: u64 = 2;
 
     fn run(rules: &mut dyn Rules<K>, root: K) -> Step<Option<Census<N>>, K> {
-        let (total, path, known) = (Census::default(), Path::new(), Table::default());
+        let total = Census::default();
+        let path = Path::new();
+        let known = Table::default();
         let mut walk = Walk { total, path, known, deepest_known: 0, worth_remembering: Self::WITHOUT_HITS };
         let ending = rules.ending(root)?;
         walk.visit(rules, root, ending, Standing { side: 1, lead: 0 })?;

@@ -61,7 +61,8 @@ fn orient(lattice: &mut dyn Lattice, low: &[i64], high: &[i64]) -> Option<Vec<Ax
             point = child;
         }
     }
-    let (mut fields, mut axes): (Vec<usize>, _) = ((0..low.len()).collect(), Vec::new());
+    let mut fields: Vec<usize> = (0..low.len()).collect();
+    let mut axes = Vec::new();
     while !fields.is_empty() {
         let goes =
             |field: usize| [i8::is_negative, i8::is_positive].map(|is| changes.iter().any(|it| is(it[field] as i8)));
@@ -156,8 +157,9 @@ impl Array {
         count: usize,
     ) -> Option<impl Fn(usize) -> usize + Copy + use<>> {
         let (at, axis) = self.region.axes.iter().enumerate().find(|(_, axis)| axis.field == field)?;
-        let (first, offsets, skipped) =
-            (self.region.index(point, turn)?, self.region.offsets(at), point[field].abs_diff(axis.low) as usize);
+        let first = self.region.index(point, turn)?;
+        let offsets = self.region.offsets(at);
+        let skipped = point[field].abs_diff(axis.low) as usize;
         (count <= axis.len() - skipped).then_some(move |steps| first - offsets(skipped) + offsets(skipped + steps))
     }
 

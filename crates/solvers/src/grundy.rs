@@ -54,7 +54,8 @@ fn descend<K: Key>(
     root: K,
     most_moves: usize,
 ) -> Step<Descent<K>, K> {
-    let (mut path, mut options) = (Path::new(), Vec::new());
+    let mut path = Path::new();
+    let mut options = Vec::new();
     let ending = rules.ending(root)?;
     let mut returned = enter(rules, table, &mut path, root, ending, 0)?;
     loop {

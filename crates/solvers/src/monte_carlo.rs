@@ -38,7 +38,8 @@ struct Tree<'a, K> {
 
 /// It stops after making about `moves` moves. `lead` is what the player to move is ahead by.
 pub fn guess<K: Key>(rules: &mut dyn Rules<K>, root: K, lead: i64, moves: u64) -> Step<Option<Guess>, K> {
-    let (is_scoring, chance) = (rules.nature().is_scoring, fastrand::Rng::with_seed(0));
+    let is_scoring = rules.nature().is_scoring;
+    let chance = fastrand::Rng::with_seed(0);
     let mut tree = Tree { rules, nodes: Vec::new(), edges: Vec::new(), chance, is_scoring, moves_left: moves as i64 };
     tree.add(Edge { to: root, gain: 0, ending: hissho_rules::GOES_ON, flags: 0 }, 0.0)?;
     tree.open(0)?;
@@ -67,7 +68,8 @@ impl<K: Key> Tree<'_, K> {
     }
 
     fn open(&mut self, at: usize) -> Step<(), K> {
-        let (edge, mut edges) = (self.nodes[at].edge, Vec::new());
+        let edge = self.nodes[at].edge;
+        let mut edges = Vec::new();
         if edge.ending().is_some() {
             return Ok(());
         } else if let Some(stuck) = self.rules.expand(edge.to, &mut edges)? {
@@ -118,7 +120,10 @@ impl<K: Key> Tree<'_, K> {
     /// Down the tree, one node further, at random to the end, and back up.
     fn visit(&mut self, lead: i64) -> Step<(), K> {
         // Each node with 1 if the root's player moved there, and -1 if not.
-        let (mut path, mut at, mut side, mut lead) = (Vec::new(), 0, 1, lead);
+        let mut path = Vec::new();
+        let mut at = 0;
+        let mut side = 1;
+        let mut lead = lead;
         while self.nodes[at].proved.is_none()
             && let Some(child) = self.select(at)
         {
@@ -144,7 +149,8 @@ impl<K: Key> Tree<'_, K> {
 
     /// What a random play is worth to the player to move after `edge`. It never passes over a win at once.
     fn play_out(&mut self, mut edge: Edge<K>) -> Step<i64, K> {
-        let (mut side, mut gained) = (1, 0i64);
+        let mut side = 1;
+        let mut gained = 0i64;
         let wanted = Wanted::until_won(self.is_scoring);
         for _ in 0..LONGEST_PLAY {
             self.edges.clear();

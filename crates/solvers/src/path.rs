@@ -50,7 +50,8 @@ impl<K: Key, T> Path<K, T> {
     fn look_for_cycle(&mut self) -> Step<(), K> {
         /// A longer path is compared only with a sample of itself, to save memory. Any cycle still shows.
         const SAMPLE: usize = 1 << 16;
-        let (mut depths, spacing) = (Table::default(), self.frames.len().div_ceil(SAMPLE));
+        let mut depths = Table::default();
+        let spacing = self.frames.len().div_ceil(SAMPLE);
         for (depth, frame) in self.frames.iter().enumerate() {
             if let Some(&earlier) = depths.get(&frame.key) {
                 return Err(Halt::Cycle(self.frames[earlier..depth].iter().map(|frame| frame.key).collect()).into());

@@ -128,7 +128,9 @@ pub fn solutions<K: Key>(rules: &mut dyn Rules<K>, root: K) -> Step<Vec<K>, K> {
 
 /// Up to `most` distinct goals. It needs little memory, since it remembers only what was costly to search.
 fn backtrack<K: Key>(rules: &mut dyn Rules<K>, root: K, most: usize) -> Step<Vec<K>, K> {
-    let (mut path, mut done, mut goals) = (Path::new(), Table::default(), Vec::new());
+    let mut path = Path::new();
+    let mut done = Table::default();
+    let mut goals = Vec::new();
     path.enter(rules, root, watch::positions)?;
     while goals.len() < most {
         let depth = path.depth();
@@ -159,7 +161,9 @@ pub fn lines<K: Key>(rules: &mut dyn Rules<K>, root: K, most: usize) -> Step<Vec
     if rules.ending(root)?.is_some() {
         return Ok(vec![Vec::new(); most.min(1)]);
     }
-    let (mut path, mut lines, mut moves) = (Path::unchecked(), Vec::new(), 0);
+    let mut path = Path::unchecked();
+    let mut lines = Vec::new();
+    let mut moves = 0;
     let mut on_path = std::collections::HashSet::from([root]);
     path.enter(rules, root, || ())?;
     while lines.len() < most && path.depth() > 0 {

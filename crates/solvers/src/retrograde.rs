@@ -53,7 +53,8 @@ pub(crate) fn analyse_within<K: Key>(
     let mut graph =
         Graph { keys: Vec::new(), numbers: Table::default(), known: Vec::new(), arrows: Vec::new(), expanded: 0 };
     graph.number(root, None)?;
-    let (mut depth, mut analyse_at) = (0, if most == usize::MAX { 1 << 14 } else { usize::MAX });
+    let mut depth = 0;
+    let mut analyse_at = if most == usize::MAX { 1 << 14 } else { usize::MAX };
     while graph.expanded < graph.keys.len() {
         if graph.keys.len() > most {
             return Ok(None);
@@ -89,7 +90,8 @@ impl<K: Key> Graph<K> {
     }
 
     fn expand_layer(&mut self, rules: &mut dyn Rules<K>, settled: &Table<K, i64>) -> Step<(), K> {
-        let (mut edges, end) = (Vec::new(), self.keys.len());
+        let mut edges = Vec::new();
+        let end = self.keys.len();
         for from in std::mem::replace(&mut self.expanded, end)..end {
             if self.known[from].is_none() {
                 self.known[from] = rules.expand(self.keys[from], &mut edges)?.map(|stuck| stuck * FAR);
@@ -118,7 +120,8 @@ impl<K: Key> Graph<K> {
             watch::check()?;
             let first = self.arrows.partition_point(|arrow| arrow.to < node);
             for arrow in self.arrows[first..].iter().take_while(|arrow| arrow.to == node) {
-                let (from, value) = (arrow.from as usize, values[node as usize]);
+                let from = arrow.from as usize;
+                let value = values[node as usize];
                 let worth = if arrow.is_again { value } else { -value };
                 open_moves[from] -= 1;
                 if values[from] == 0 && (worth > 0 || open_moves[from] == 0) {

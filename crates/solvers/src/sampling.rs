@@ -20,12 +20,18 @@ pub fn estimate_size<K: Key>(
     depth: usize,
     seed: u64,
 ) -> Step<Size, K> {
-    let (mut chance, mut sizes, mut leaves) = (fastrand::Rng::with_seed(seed), Vec::new(), 0.0);
-    let (mut edges, mut path) = (Vec::new(), IndexSet::<K, foldhash::fast::FixedState>::default());
+    let mut chance = fastrand::Rng::with_seed(seed);
+    let mut sizes = Vec::new();
+    let mut leaves = 0.0;
+    let mut edges = Vec::new();
+    let mut path = IndexSet::<K, foldhash::fast::FixedState>::default();
     let start = rules.ending(root)?.is_none().then_some(root);
     memory::reserve(&mut sizes, samples)?;
     for _ in 0..samples {
-        let (mut next, mut width, mut nodes, mut moves) = (start, 1.0, 1.0, 0);
+        let mut next = start;
+        let mut width = 1.0;
+        let mut nodes = 1.0;
+        let mut moves = 0;
         path.clear();
         while let Some(key) = next.filter(|_| moves < depth) {
             if depth == usize::MAX
@@ -37,7 +43,9 @@ pub fn estimate_size<K: Key>(
             rules.expand(key, &mut edges)?;
             let Some(edge) = chance.choice(&edges) else { break };
             width *= edges.len() as f64;
-            (next, nodes, moves) = (edge.ending().is_none().then_some(edge.to), nodes + width, moves + 1);
+            next = edge.ending().is_none().then_some(edge.to);
+            nodes = nodes + width;
+            moves = moves + 1;
         }
         sizes.push(nodes);
         leaves += width / samples as f64;

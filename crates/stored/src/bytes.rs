@@ -34,7 +34,8 @@ impl<'a> Bytes<'a> {
 
     #[inline(always)]
     pub fn number(&mut self) -> Option<u64> {
-        let (mut number, mut shift) = (0, 0);
+        let mut number = 0;
+        let mut shift = 0;
         loop {
             let byte = self.byte()?;
             number |= u64::from(byte & 0x7f).checked_shl(shift)?;

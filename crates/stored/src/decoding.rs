@@ -60,7 +60,8 @@ impl Bytes<'_> {
     }
 
     fn grid(&mut self) -> Option<Grid> {
-        let (board, mut seen) = (self.board()?, Vec::new());
+        let board = self.board()?;
+        let mut seen = Vec::new();
         let cells = (0..board.size()).map(|_| {
             let number = self.size()?;
             if number == seen.len() {

@@ -22,7 +22,10 @@ pub fn fingerprint(host: &dyn Host, position: &Position) -> Result<Hex> {
     let mut digest = Sha256::new();
     for (at, part) in position.parts.iter().enumerate() {
         if position.parts[..at].iter().all(|earlier| earlier.variant.id != part.variant.id) {
-            let (program, out, seen, constants) = (&*host.world().program, Vec::new(), HashSet::new(), HashSet::new());
+            let program = &*host.world().program;
+            let out = Vec::new();
+            let seen = HashSet::new();
+            let constants = HashSet::new();
             let mut reading = Reading { host, program, part, out, seen, constants };
             reading.variant()?;
             digest.update(Sha256::digest(reading.out));
@@ -33,7 +36,8 @@ pub fn fingerprint(host: &dyn Host, position: &Position) -> Result<Hex> {
 
 /// Without comments, with a space only between two words, and with one line end wherever a statement may end.
 fn squeezed(code: &str) -> String {
-    let (mut text, mut gap) = (String::new(), None);
+    let mut text = String::new();
+    let mut gap = None;
     for (piece, range) in Scanner::new(code).filter(|it| it.0 != Piece::Comment) {
         for character in code[range].chars() {
             if piece == Piece::Code && (character.is_whitespace() || character == ';') {

@@ -50,7 +50,8 @@ impl Writer {
             .and_then(|it| it.1.chars().next())
             .map(|sort| (format!("v{}", self.declared), sort));
         let name = variable.as_ref().map_or(String::new(), |variable| variable.0.clone());
-        let (mut text, mut rest) = (String::new(), template.chars().peekable());
+        let mut text = String::new();
+        let mut rest = template.chars().peekable();
         while let Some(character) = rest.next() {
             let ends_statement = rest.peek().is_none()
                 || rest.clone().take(2).eq(" }".chars())
@@ -82,8 +83,10 @@ impl Writer {
         };
         let arguments: Vec<_> = (0..[0, 1, 1, 1, 2][number % 5]).map(argument).collect();
         let condition = if self.chance.bool() { self.fill("if $B or $B", 2) } else { String::new() };
-        let (body, extra) = (self.statements(2), self.pick(extras));
-        let (extra, word) = (self.fill(extra, 1), self.pick(&["move", "move", "move", "fallback move"]));
+        let body = self.statements(2);
+        let extra = self.pick(extras);
+        let extra = self.fill(extra, 1);
+        let word = self.pick(&["move", "move", "move", "fallback move"]);
         self.names.truncate(outer);
         format!("{word} move{number}({}) {condition} {{ {body}; {extra} }}", arguments.join(", "))
     }
@@ -94,7 +97,8 @@ pub fn any_game(seed: u64) -> String {
     let mut writer = Writer { chance: Rng::with_seed(seed), names: Vec::new(), changes: Vec::new(), declared: 0 };
     let (rows, cols) = writer.pick(&BOARDS);
     let mut lines = vec![CONSTANTS.to_owned()];
-    let (count, mut splits) = (writer.chance.usize(1..4), vec![String::new()]);
+    let count = writer.chance.usize(1..4);
+    let mut splits = vec![String::new()];
     for (name, sort, initial, changes) in writer.chance.choose_multiple(FIELDS, count) {
         lines.push(format!("state {name} = {initial}"));
         writer.names.push(((*name).to_owned(), *sort));
@@ -147,7 +151,8 @@ pub fn phrase_game(phrase: &str, seed: u64) -> String {
     let mut writer = Writer { chance: Rng::with_seed(seed), names, changes: Vec::new(), declared: 0 };
     let (rows, cols) = BOARDS[seed as usize % BOARDS.len()];
     let fields: Vec<_> = FIELDS.iter().map(|(name, _, initial, _)| format!("state {name} = {initial}")).collect();
-    let (fields, phrase) = (fields.join("; "), writer.fill(phrase, 0));
+    let fields = fields.join("; ");
+    let phrase = writer.fill(phrase, 0);
     format!(
         "{PRELUDE}\ngame made(rows = {rows}, cols = {cols}, size = 4) {{\n  {CONSTANTS}\n  {fields}\n  \
          move write {{ trail = str({phrase}) }}\n  symmetry {{ }}\n}}\n{SCRAMBLED}"
@@ -157,7 +162,9 @@ pub fn phrase_game(phrase: &str, seed: u64) -> String {
 /// A walk on a random graph, twice over with a symmetry between the copies. Most have cycles or splits.
 pub fn graph_game(seed: u64) -> String {
     let mut chance = Rng::with_seed(seed);
-    let (size, style, has_cycles) = (chance.usize(3..40), chance.u8(..7), chance.u8(..3) == 0);
+    let size = chance.usize(3..40);
+    let style = chance.u8(..7);
+    let has_cycles = chance.u8(..3) == 0;
     let size = if style == 3 { size.min(7) } else { size };
     let edges = (1..=size).map(|from| {
         let count = if from == 1 && !has_cycles { 0 } else { chance.usize(..5) };

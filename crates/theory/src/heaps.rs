@@ -72,7 +72,8 @@ impl HeapRules {
     /// The mask decides only the time.
     pub fn extend(&self, values: &mut Vec<u16>, count: usize) -> Result<()> {
         memory::reserve(values, count.saturating_sub(values.len()))?;
-        let (mut space, mut seen_at) = (Space::of(values), vec![0; VALUES + 1]);
+        let mut space = Space::of(values);
+        let mut seen_at = vec![0; VALUES + 1];
         let mut scans: Vec<(usize, usize)> = Vec::new();
         for heap in values.len()..count {
             watch::count_position()?;
@@ -86,7 +87,8 @@ impl HeapRules {
             }
             scans.clear();
             for (&taken, &least) in self.breaks.iter().filter(|&(taken, least)| taken + 2 * least <= heap as i64) {
-                let (total, least) = (heap - taken as usize, least as usize);
+                let total = heap - taken as usize;
+                let least = least as usize;
                 for &(left, value) in space.rare.iter().filter(|(left, _)| (least..=total - least).contains(left)) {
                     seen_at[usize::from(value ^ values[total - left])] = heap;
                 }
@@ -100,7 +102,8 @@ impl HeapRules {
                         .filter(|(left, total)| 2 * left <= *total && !space.is_common(value, *total))
                         .min_by_key(|scan| scan.0)
                 {
-                    let (first, end) = (scan.0, (scan.0 + BLOCK + scan.0 / 4).min(scan.1 / 2 + 1));
+                    let first = scan.0;
+                    let end = (scan.0 + BLOCK + scan.0 / 4).min(scan.1 / 2 + 1);
                     let rights = values[scan.1 + 1 - end..=scan.1 - first].iter().rev();
                     values[first..end]
                         .iter()

@@ -16,8 +16,10 @@ pub struct Period {
 /// the reversed sequence, so it takes linear time.
 pub fn starts(values: &[i64]) -> Result<Vec<usize>> {
     memory::ensure(values.len() + 1, size_of::<usize>())?;
-    let (count, from_end) = (values.len(), |at: usize| values[values.len() - 1 - at]);
-    let (mut matched, mut known) = (vec![0; count + 1], 0..0);
+    let count = values.len();
+    let from_end = |at: usize| values[values.len() - 1 - at];
+    let mut matched = vec![0; count + 1];
+    let mut known = 0..0;
     for length in 1..count {
         let mut run = if length < known.end { matched[length - known.start] } else { 0 };
         run = known.end.saturating_sub(length).min(run);
@@ -39,7 +41,8 @@ pub fn least(values: &[i64], may_rise: bool, proves: impl Fn(usize, usize) -> bo
     let steps: Vec<i64> = values.windows(2).filter(|_| may_rise).map(|pair| pair[1].wrapping_sub(pair[0])).collect();
     let starts = starts(if may_rise { &steps } else { values })?;
     Ok((1..values.len()).find_map(|length| {
-        let (start, covered) = (starts[length], values.len() - starts[length]);
+        let start = starts[length];
+        let covered = values.len() - starts[length];
         let saltus = values.get(start + length)?.checked_sub(values[start])?;
         let is_proved = saltus == 0 && proves(start, length);
         (is_proved || 2 * covered >= values.len() && covered >= 3 * length).then_some(Period {
@@ -55,7 +58,9 @@ pub fn least(values: &[i64], may_rise: bool, proves: impl Fn(usize, usize) -> bo
 fn the_least_period_is_the_one_that_trying_every_pair_finds() {
     let mut chance = fastrand::Rng::with_seed(1);
     for _ in 0..3_000 {
-        let (length, saltus, may_rise) = (chance.usize(1..7), chance.i64(-1..2), chance.bool());
+        let length = chance.usize(1..7);
+        let saltus = chance.i64(-1..2);
+        let may_rise = chance.bool();
         let mut values: Vec<i64> = (0..chance.usize(length..15)).map(|_| chance.i64(0..2)).collect();
         (0..chance.usize(..25)).for_each(|_| values.push(values[values.len() - length] + saltus));
         let count = values.len();

@@ -45,7 +45,8 @@ fn unwrapped_range(op: Op, a: Interval, b: Interval) -> (Interval, bool) {
 }
 
 fn range_of(op: Op, a: Interval, b: Interval) -> Interval {
-    let (is_count, are_natural) = (Interval::below(64).covers(b), a.low >= 0 && b.low >= 0);
+    let is_count = Interval::below(64).covers(b);
+    let are_natural = a.low >= 0 && b.low >= 0;
     let decided = |is_true: bool, is_false: bool| Interval::new(is_true.into(), (!is_false).into());
     match op {
         Op::ShiftLeft | Op::ShiftRightSigned if !is_count => Interval::FULL,
@@ -83,7 +84,8 @@ impl Unit {
     pub fn binary(&mut self, op: Op, a: Word, b: Word) -> Word {
         use Word::Const;
         let commutes = matches!(op, Op::Add | Op::Multiply | Op::And | Op::Or | Op::Xor | Op::Equal | Op::NotEqual);
-        let (of_a, of_b) = (self.range(a), self.range(b));
+        let of_a = self.range(a);
+        let of_b = self.range(b);
         match (op, a, b) {
             (_, Const(a), Const(b)) => Const(evaluate(op, a, b)),
             (_, Const(_), _) if commutes => self.binary(op, b, a),
@@ -126,10 +128,8 @@ impl Unit {
             self.fail_if(overflows)?;
         }
         let is_natural = op == Op::Subtract && self.is_at_most(b, a);
-        let (result, range) = (
-            self.binary(op, a, b),
-            if is_natural { Interval::new(range.low.max(0), range.high.max(0)) } else { range },
-        );
+        let result = self.binary(op, a, b);
+        let range = if is_natural { Interval::new(range.low.max(0), range.high.max(0)) } else { range };
         Ok(self.assume(result, range))
     }
 

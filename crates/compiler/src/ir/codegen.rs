@@ -59,7 +59,8 @@ pub fn generate(mut unit: Unit) -> Result<Executable, String> {
     let ids =
         unit.entries.iter().map(|_| module.declare_anonymous_function(&signature).map_err(|error| error.to_string()));
     let ids = ids.collect::<Result<Vec<_>, _>>()?;
-    let (mut context, mut builder_context) = (module.make_context(), FunctionBuilderContext::new());
+    let mut context = module.make_context();
+    let mut builder_context = FunctionBuilderContext::new();
     for (&id, entry) in ids.iter().zip(unit.entries.clone()) {
         unit.tidy(entry);
         context.func.signature = signature.clone();
@@ -97,10 +98,12 @@ impl<'a> Translator<'a> {
         functions: &'a [FuncId],
         signature: &'a Signature,
     ) {
-        let (start, failure) = (builder.create_block(), builder.create_block());
+        let start = builder.create_block();
+        let failure = builder.create_block();
         builder.append_block_params_for_function_params(start);
         let arguments = builder.block_params(start).to_vec();
-        let (values, blocks) = (vec![None; unit.values.len()], vec![None; unit.blocks.len()]);
+        let values = vec![None; unit.values.len()];
+        let blocks = vec![None; unit.blocks.len()];
         let mut this = Translator {
             unit,
             builder,
@@ -130,7 +133,8 @@ impl<'a> Translator<'a> {
 
     fn block(&mut self, id: BlockId) -> ir::Block {
         *self.blocks[id].get_or_insert_with(|| {
-            let (block, written) = (self.builder.create_block(), &self.unit.blocks[id]);
+            let block = self.builder.create_block();
+            let written = &self.unit.blocks[id];
             for &parameter in &written.parameters {
                 self.values[parameter as usize] = Some(self.builder.append_block_param(block, I64));
             }
@@ -159,12 +163,14 @@ impl<'a> Translator<'a> {
         match end {
             End::Fail => self.builder.ins().jump(self.failure, &[]),
             End::Jump(to, words) => {
-                let (to, arguments) =
-                    (self.block(*to), words.iter().map(|&it| self.word(it).into()).collect::<Vec<BlockArg>>());
+                let to = self.block(*to);
+                let arguments = words.iter().map(|&it| self.word(it).into()).collect::<Vec<BlockArg>>();
                 self.builder.ins().jump(to, &arguments)
             }
             End::Branch(condition, yes, no) => {
-                let (condition, yes, no) = (self.word(*condition), self.block(*yes), self.block(*no));
+                let condition = self.word(*condition);
+                let yes = self.block(*yes);
+                let no = self.block(*no);
                 self.builder.ins().brif(condition, yes, &[], no, &[])
             }
             End::Return(status) => {
@@ -180,7 +186,9 @@ impl<'a> Translator<'a> {
                 self.values[id as usize] = Some(self.definition(self.unit.values[id as usize].0))
             }
             Instruction::Store(Memory { address, offset, bytes }, word) => {
-                let (address, value, flags) = (self.word(address), self.word(word), MemFlagsData::trusted());
+                let address = self.word(address);
+                let value = self.word(word);
+                let flags = MemFlagsData::trusted();
                 match bytes {
                     1 => self.builder.ins().istore8(flags, value, address, offset),
                     2 => self.builder.ins().istore16(flags, value, address, offset),
@@ -188,7 +196,8 @@ impl<'a> Translator<'a> {
                 };
             }
             Instruction::FailIf(condition) => {
-                let (condition, next) = (self.word(condition), self.builder.create_block());
+                let condition = self.word(condition);
+                let next = self.builder.create_block();
                 self.builder.ins().brif(condition, self.failure, &[], next, &[]);
                 self.builder.switch_to_block(next);
             }
@@ -201,7 +210,8 @@ impl<'a> Translator<'a> {
             Definition::Alias(word) => self.word(word),
             Definition::Binary(op, a, b) => self.binary(op, a, b),
             Definition::Overflows(op, a, b) => {
-                let (a, b) = (self.word(a), self.word(b));
+                let a = self.word(a);
+                let b = self.word(b);
                 let (_, overflows) = match op {
                     Op::Add => self.builder.ins().sadd_overflow(a, b),
                     Op::Subtract => self.builder.ins().ssub_overflow(a, b),
@@ -219,7 +229,8 @@ impl<'a> Translator<'a> {
                 self.builder.ins().select(condition, yes, no)
             }
             Definition::Load(Memory { address, offset, bytes }) => {
-                let (address, flags) = (self.word(address), MemFlagsData::trusted());
+                let address = self.word(address);
+                let flags = MemFlagsData::trusted();
                 match bytes {
                     1 => self.builder.ins().uload8(I64, flags, address, offset),
                     2 => self.builder.ins().uload16(I64, flags, address, offset),
@@ -250,7 +261,8 @@ impl<'a> Translator<'a> {
 
     fn binary(&mut self, op: Op, a: Word, b: Word) -> ir::Value {
         let are_natural = self.unit.range(a).low >= 0 && self.unit.range(b).low >= 0;
-        let (a, b) = (self.word(a), self.word(b));
+        let a = self.word(a);
+        let b = self.word(b);
         let emit = self.builder.ins();
         let code = match op {
             Op::Add => return emit.iadd(a, b),

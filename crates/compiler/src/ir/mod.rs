@@ -273,7 +273,8 @@ impl Unit {
 
     /// Gives the new blocks for a true condition and for a false one.
     pub fn branch(&mut self, condition: Word) -> (BlockId, BlockId) {
-        let (yes, no) = (self.new_block(), self.new_block());
+        let yes = self.new_block();
+        let no = self.new_block();
         self.blocks[self.current].end = End::Branch(condition, yes, no);
         (yes, no)
     }

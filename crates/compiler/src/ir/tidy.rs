@@ -33,7 +33,9 @@ impl End {
 impl Unit {
     /// The blocks that can be reached from `entry`, each after those that dominate it.
     pub(super) fn order(&self, entry: BlockId) -> Vec<BlockId> {
-        let (mut order, mut is_seen, mut stack) = (Vec::new(), vec![false; self.blocks.len()], vec![entry]);
+        let mut order = Vec::new();
+        let mut is_seen = vec![false; self.blocks.len()];
+        let mut stack = vec![entry];
         while let Some(block) = stack.pop() {
             if !std::mem::replace(&mut is_seen[block], true) {
                 order.push(block);
@@ -58,7 +60,8 @@ impl Unit {
 
     /// Gives how often each remaining value is used.
     fn drop_unused(&mut self, order: &[BlockId]) -> Vec<usize> {
-        let (mut needed, mut incoming) = (Vec::new(), vec![Vec::new(); self.values.len()]);
+        let mut needed = Vec::new();
+        let mut incoming = vec![Vec::new(); self.values.len()];
         for block in order.iter().map(|&block| &self.blocks[block]) {
             for instruction in &block.instructions {
                 match *instruction {

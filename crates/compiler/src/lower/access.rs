@@ -58,7 +58,8 @@ impl Lowerer<'_> {
                 self.locate(&key, &cells)?
             }
             None => {
-                let (number, length) = (self.int_word(key)?, self.length(&container)?.ok_or(Stop::Diverged)?);
+                let number = self.int_word(key)?;
+                let length = self.length(&container)?.ok_or(Stop::Diverged)?;
                 let index = self.ir.subtract(number, 1);
                 (index, self.ir.below(index, length))
             }
@@ -105,7 +106,8 @@ impl Lowerer<'_> {
             return Ok(if truth != 0 { yes } else { no }.clone());
         }
         let ty = yes.ty.shared().join(&no.ty.shared());
-        let (yes, no) = (self.words_as(yes, &ty)?, self.words_as(no, &ty)?);
+        let yes = self.words_as(yes, &ty)?;
+        let no = self.words_as(no, &ty)?;
         let words: Words = yes.into_iter().zip(no).map(|(yes, no)| self.ir.select(condition, yes, no)).collect();
         Ok(self.make(ty, words))
     }
@@ -129,10 +131,14 @@ impl Lowerer<'_> {
             let Some(size) = this.length(list)?.filter(|_| list.is(Kind::List) || list.is(Kind::Tuple)) else {
                 return Ok(None);
             };
-            let (first, last) = (this.int_word(first)?, this.int_word(last)?);
-            let (length, from) = (this.range_length(first, last)?, this.ir.subtract(first, 1));
-            let (starts_early, ends_late) = (this.ir.less(first, 1), this.ir.less(size, last));
-            let (is_outside, has_items) = (this.ir.or(starts_early, ends_late), this.ir.not_equal(length, 0));
+            let first = this.int_word(first)?;
+            let last = this.int_word(last)?;
+            let length = this.range_length(first, last)?;
+            let from = this.ir.subtract(first, 1);
+            let starts_early = this.ir.less(first, 1);
+            let ends_late = this.ir.less(size, last);
+            let is_outside = this.ir.or(starts_early, ends_late);
+            let has_items = this.ir.not_equal(length, 0);
             let is_wrong = this.ir.and(is_outside, has_items);
             this.ir.fail_if(is_wrong)?;
             let from = this.ir.select(has_items, from, 0.into());

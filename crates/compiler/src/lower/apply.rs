@@ -95,7 +95,9 @@ impl<'a> Lowerer<'a> {
         {
             return Ok(None);
         }
-        let (mut machine, context, mut entries) = (self.machine(), self.position(), Vec::new());
+        let mut machine = self.machine();
+        let context = self.position();
+        let mut entries = Vec::new();
         for number in 0..count {
             let digits = types::digits(number, &ranges);
             let value_of = |word: &Word| {
@@ -116,7 +118,8 @@ impl<'a> Lowerer<'a> {
         }
         let mut index = Word::Const(0);
         for (word, range) in unknowns.into_iter().zip(ranges) {
-            let (scaled, digit) = (self.ir.multiply(index, range.count() as i64), self.ir.subtract(word, range.low));
+            let scaled = self.ir.multiply(index, range.count() as i64);
+            let digit = self.ir.subtract(word, range.low);
             index = self.ir.add(scaled, digit);
         }
         self.look_up(index, entries).map(Some)
@@ -168,7 +171,8 @@ impl<'a> Lowerer<'a> {
         if let Some(at) = index.known() {
             return column.get(at as usize).copied().flatten().unwrap_or(range.low).into();
         }
-        let (first, second) = (known().next().unwrap_or((0, 0)), known().nth(1));
+        let first = known().next().unwrap_or((0, 0));
+        let second = known().nth(1);
         let slope = second.map_or(0, |second| second.1.wrapping_sub(first.1) / (second.0 - first.0));
         let intercept = first.1.wrapping_sub(slope.wrapping_mul(first.0));
         let bits = i64::from(range.bits().next_power_of_two());
@@ -176,8 +180,8 @@ impl<'a> Lowerer<'a> {
         let (word, bias) = if known().all(|(at, entry)| slope.wrapping_mul(at).wrapping_add(intercept) == entry) {
             (self.ir.multiply(index, slope), intercept)
         } else if bits * column.len() as i64 <= 64 {
-            let (packed, place) =
-                (biased().rev().fold(0, |all, entry| all << bits | entry), self.ir.multiply(index, bits));
+            let packed = biased().rev().fold(0, |all, entry| all << bits | entry);
+            let place = self.ir.multiply(index, bits);
             let shifted = self.ir.shift_right(packed as i64, place);
             (self.ir.and(shifted, (1 << bits) - 1), range.low)
         } else if bits <= 8 {
@@ -192,7 +196,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn load_constant(&mut self, words: &[u64], index: Word, bytes: u8) -> Word {
-        let (start, offset) = (self.constants.put_words(words).unwrap_or(0), self.ir.multiply(index, i64::from(bytes)));
+        let start = self.constants.put_words(words).unwrap_or(0);
+        let offset = self.ir.multiply(index, i64::from(bytes));
         let address = self.ir.add(offset, start as i64);
         self.ir.load(Memory { address, offset: 0, bytes }, Interval::FULL)
     }

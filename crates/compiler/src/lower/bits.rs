@@ -35,7 +35,8 @@ impl<'a> Lowerer<'a> {
 
     /// Bit `i` goes to `i + distance`, in a string of `count` words.
     pub fn moved_bits(&mut self, bits: &[Word], distance: i64, count: usize) -> Words {
-        let (whole, part) = (distance.div_euclid(64), distance.rem_euclid(64));
+        let whole = distance.div_euclid(64);
+        let part = distance.rem_euclid(64);
         let word = |at: i64| usize::try_from(at).ok().and_then(|at| bits.get(at)).copied().unwrap_or(0.into());
         let moved = |at: i64| {
             let high = self.ir.shift_left(word(at - whole), part);
@@ -59,7 +60,8 @@ impl<'a> Lowerer<'a> {
 
     /// A string of `count` words with `truth` at `index`, which is within it if `truth` is 1.
     pub fn single_bit(&mut self, index: Word, truth: Word, count: usize) -> Words {
-        let (bit, which) = (self.ir.shift_left(truth, index), self.ir.shift_right(index, 6));
+        let bit = self.ir.shift_left(truth, index);
+        let which = self.ir.shift_right(index, 6);
         let placed = |at: i64| {
             let is_this = if count == 1 { 1.into() } else { self.ir.equal(which, at) };
             self.ir.select(is_this, bit, 0.into())
@@ -84,7 +86,8 @@ impl<'a> Lowerer<'a> {
     pub fn without_lowest(&mut self, bits: &[Word]) -> Words {
         let mut borrow = Word::Const(1);
         let cleared = |&word: &Word| {
-            let (less, is_zero) = (self.ir.subtract(word, borrow), self.ir.equal(word, 0));
+            let less = self.ir.subtract(word, borrow);
+            let is_zero = self.ir.equal(word, 0);
             borrow = self.ir.and(borrow, is_zero);
             self.ir.and(word, less)
         };

@@ -68,11 +68,12 @@ impl Lowerer<'_> {
         self.in_direction(direction, &mut |this, direction| {
             let mut open = this.bitwise(&through, Op::And, &starts(board, times(direction, -1)));
             let first = this.moved_bits(&from, distance(board, direction), from.len());
-            let (mut reached, mut length) = (this.bitwise(&first, Op::And, &open), 1);
+            let mut reached = this.bitwise(&first, Op::And, &open);
+            let mut length = 1;
             while direction != (0, 0) && starts(board, times(direction, length + 1)) != zeros(from.len()) {
                 let jump = distance(board, direction) * length;
-                let (further, behind) =
-                    (this.moved_bits(&reached, jump, from.len()), this.moved_bits(&open, jump, from.len()));
+                let further = this.moved_bits(&reached, jump, from.len());
+                let behind = this.moved_bits(&open, jump, from.len());
                 let further = this.bitwise(&further, Op::And, &open);
                 (reached, open) = (this.bitwise(&reached, Op::Or, &further), this.bitwise(&open, Op::And, &behind));
                 length *= 2;
@@ -88,7 +89,8 @@ impl Lowerer<'_> {
             Some(cells.fold(0, |ray, index| ray | 1 << index))
         };
         let ray = self.table(index, &board.cells().map(ray_from).collect::<Vec<_>>());
-        let (open, closed) = (self.ir.and(ray, through), self.ir.and_not(ray, through));
+        let open = self.ir.and(ray, through);
+        let closed = self.ir.and_not(ray, through);
         let near = if distance(board, direction) > 0 {
             self.ir.subtract(closed, 1)
         } else {
@@ -123,7 +125,8 @@ impl Lowerer<'_> {
 
     /// Runs that wrap round an edge start at cells that the last mask takes out.
     fn line_starts(&mut self, board: Board, cells: &[Word], axis: Cell, length: i64) -> Words {
-        let (mut runs, mut reached): (Words, _) = (cells.into(), 1);
+        let mut runs: Words = cells.into();
+        let mut reached = 1;
         while reached < length {
             let more = reached.min(length - reached);
             let ahead = self.moved_bits(&runs, -distance(board, axis) * more, cells.len());
@@ -154,7 +157,8 @@ impl Lowerer<'_> {
         for direction in [(-1, 0), (0, -1)] {
             let can_move = |this: &mut Self, cells: &[Word]| {
                 let at_edge = this.without_bits(cells, &starts(board, direction));
-                let (touches, has_any) = (this.has_any(&at_edge), this.has_any(cells));
+                let touches = this.has_any(&at_edge);
+                let has_any = this.has_any(cells);
                 Words::from_elem(this.ir.less(touches, has_any), 1)
             };
             let enters = can_move(self, &cells);
@@ -206,7 +210,8 @@ impl Lowerer<'_> {
             let others = this.without_lowest(rest[0]);
             let seed = this.without_bits(rest[0], &others);
             let piece = this.flooded(&seed, rest[0], &own.domain, &steps)?;
-            let (so_far, new) = (this.get(pieces), Val::product(Shape::List, vec![piece_of(this, &piece)]));
+            let so_far = this.get(pieces);
+            let new = Val::product(Shape::List, vec![piece_of(this, &piece)]);
             this.concatenate(&so_far, &new).map(|all| this.set(pieces, all))?;
             Ok(vec![this.without_bits(rest[0], &piece)])
         })?;

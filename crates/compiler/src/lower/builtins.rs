@@ -68,8 +68,8 @@ impl Lowerer<'_> {
 
     fn builtin_natively(&mut self, builtin: Builtin, arguments: &Bound<Val>) -> Flow<Option<Val>> {
         use Builtin as B;
-        let (first, is_alone) =
-            (&arguments[0], arguments.slots.iter().flatten().count() == 1 && arguments.rest.is_empty());
+        let first = &arguments[0];
+        let is_alone = arguments.slots.iter().flatten().count() == 1 && arguments.rest.is_empty();
         match builtin {
             B::Abs | B::Sign | B::Popcount | B::Floor | B::Ceil | B::Round if first.is_int() && is_alone => {
                 self.of_integer(builtin, first).map(Some)
@@ -93,8 +93,8 @@ impl Lowerer<'_> {
                 if let Some(Ok(board)) = first.constant().map(hissho_language::builtins::boards::board_of) =>
             {
                 // Once its range is known, the call becomes a table.
-                let (number, last) =
-                    (self.int_word(&arguments[1])?, if builtin == B::Row { board.rows } else { board.cols });
+                let number = self.int_word(&arguments[1])?;
+                let last = if builtin == B::Row { board.rows } else { board.cols };
                 let number = self.ir.require(number, Interval::new(1, last.max(1)))?;
                 let line = move |_: &mut Machine, it: &[Value]| {
                     hissho_language::builtins::boards::line(builtin, &it[0], &it[1])
@@ -111,7 +111,8 @@ impl Lowerer<'_> {
             B::Values if let Type::Grid(board, _) = first.ty => {
                 let list = self.push(Val::of(Vec::new()));
                 self.count_up((board.size() as i64).into(), &mut |this, index| {
-                    let (so_far, value) = (this.get(list), this.cell_value(first, index)?);
+                    let so_far = this.get(list);
+                    let value = this.cell_value(first, index)?;
                     this.concatenate(&so_far, &Val::product(Shape::List, vec![value])).map(|all| this.set(list, all))
                 })?;
                 Ok(Some(self.pop(list)))
@@ -138,8 +139,9 @@ impl Lowerer<'_> {
                 if collection.is(Kind::List)
                     && let Some(length) = self.length(collection)? =>
             {
-                let (has_any, list, last) =
-                    (self.ir.less(0, length), self.open(collection)?, self.ir.subtract(length, 1));
+                let has_any = self.ir.less(0, length);
+                let list = self.open(collection)?;
+                let last = self.ir.subtract(length, 1);
                 self.choose(has_any, |this| this.item_at(&list, last), |_| default.cloned().ok_or(Stop::Diverged))?
             }
             B::Min | B::Max
@@ -187,14 +189,17 @@ impl Lowerer<'_> {
 
     /// Puts `new` in at `index`, or without it takes the item there out.
     fn splice(&mut self, list: &Val, index: &Val, new: Option<&Val>) -> Flow {
-        let (number, length) = (self.int_word(index)?, self.length(list)?.ok_or(Stop::Diverged)?);
-        let (before, room) = (self.ir.subtract(number, 1), self.ir.add(length, i64::from(new.is_some())));
+        let number = self.int_word(index)?;
+        let length = self.length(list)?.ok_or(Stop::Diverged)?;
+        let before = self.ir.subtract(number, 1);
+        let room = self.ir.add(length, i64::from(new.is_some()));
         let is_within = self.ir.below(before, room);
         self.ir.fail_unless(is_within)?;
         let resumes = if new.is_some() { before } else { number };
         let list = if number.known().is_some() { self.open(list)? } else { self.in_memory(list)? };
         let after = self.ir.subtract(length, resumes);
-        let (mut head, tail) = (self.sublist(&list, 0.into(), before)?, self.sublist(&list, resumes, after)?);
+        let mut head = self.sublist(&list, 0.into(), before)?;
+        let tail = self.sublist(&list, resumes, after)?;
         if let Some(new) = new {
             head = self.concatenate(&head, &Val::product(Shape::List, vec![new.clone()]))?;
         }
@@ -202,13 +207,14 @@ impl Lowerer<'_> {
     }
 
     fn zip(&mut self, left: &Val, right: &Val) -> Flow {
-        let (right, pairs) = (self.in_memory(right)?, self.push(Val::of(Vec::new())));
+        let right = self.in_memory(right)?;
+        let pairs = self.push(Val::of(Vec::new()));
         self.skippable(|this, end| {
             this.each_indexed(left, &mut |this, item, index| {
                 let has_partner = this.ir.less(index, right.words[1]);
                 this.unless(has_partner, |this| this.jump(end, Val::NONE))?;
-                let (so_far, pair) =
-                    (this.get(pairs), Val::product(Shape::Tuple, vec![item, this.list_item(&right, index)]));
+                let so_far = this.get(pairs);
+                let pair = Val::product(Shape::Tuple, vec![item, this.list_item(&right, index)]);
                 this.concatenate(&so_far, &Val::product(Shape::List, vec![pair])).map(|all| this.set(pairs, all))
             })
         })?;

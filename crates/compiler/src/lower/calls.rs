@@ -115,7 +115,8 @@ impl Lowerer<'_> {
     fn call_value(&mut self, callee: &Val, arguments: Vec<Given>) -> Flow {
         match &callee.ty {
             Type::Product(Shape::Closure(id), _) if self.scope.inlined_calls < MOST_INLINED / 4 => {
-                let (mut captures, function) = (self.parts(callee), &self.program.functions[*id]);
+                let mut captures = self.parts(callee);
+                let function = &self.program.functions[*id];
                 let fields = captures.split_off(function.captures.len());
                 return self.call_function(*id, captures, function.reads_state.then_some(fields), arguments);
             }
@@ -197,8 +198,8 @@ impl Lowerer<'_> {
             .signature
             .bind(arguments.into_iter().map(|given| (given.name, given)))
             .map_err(|_| Stop::Diverged)?;
-        let (top, mut scope) =
-            (self.env.slots.len(), Scope { inlined_calls: self.scope.inlined_calls + 1, ..self.scope });
+        let top = self.env.slots.len();
+        let mut scope = Scope { inlined_calls: self.scope.inlined_calls + 1, ..self.scope };
         if let Some(fields) = fields {
             scope.state = self.push_state(fields);
         }

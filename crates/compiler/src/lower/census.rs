@@ -30,7 +30,8 @@ pub fn census(host: &dyn Host, part: &Part, layout: &Arc<Layout>) -> Result<Rout
         lowerer.ir.require(left, Interval::NATURAL)?;
         with_key(lowerer, layout, &|lowerer, parent| {
             lowerer.sink = Some(Rc::new(Counter { layout: layout.clone(), parent }));
-            let (has_moved, (side, lead)) = (lowerer.moves()?, standing(lowerer));
+            let has_moved = lowerer.moves()?;
+            let (side, lead) = standing(lowerer);
             let is_stuck = lowerer.ir.not(has_moved);
             lowerer.only_if(is_stuck, |it| it.result(&it.game.stuck).map(|value| count_leaf(it, side, lead, value)))
         })
@@ -67,11 +68,12 @@ struct Counter {
 
 impl Sink for Counter {
     fn child(&self, lowerer: &mut Lowerer, is_again: bool) -> Flow<()> {
-        let ((side, lead), gain) = (standing(lowerer), lowerer.get(lowerer.gain_slot()));
+        let (side, lead) = standing(lowerer);
+        let gain = lowerer.get(lowerer.gain_slot());
         let for_root = lowerer.int_word(&gain).map(|gain| lowerer.ir.multiply(side, gain))?;
         let lead = lowerer.ir.add(lead, for_root);
-        let (lead, side) =
-            (lowerer.ir.require(lead, SCORES)?, lowerer.ir.multiply(side, if is_again { 1 } else { -1 }));
+        let lead = lowerer.ir.require(lead, SCORES)?;
+        let side = lowerer.ir.multiply(side, if is_again { 1 } else { -1 });
         add(lowerer, Memory::word(RUNTIME, Register::Nodes as usize), 1);
         lowerer.skippable(|lowerer, done| {
             lowerer.ending(&mut |lowerer, value| {
@@ -81,7 +83,8 @@ impl Sink for Counter {
             let key = lowerer.pack_key(&self.layout, &self.parent)?;
             lowerer.store(Word::Scratch, &key);
             // The child takes what it needs above what is in use here, and all of that is free again afterwards.
-            let (top, boxes) = (lowerer.register(Register::ArenaTop), lowerer.register(Register::Boxes));
+            let top = lowerer.register(Register::ArenaTop);
+            let boxes = lowerer.register(Register::Boxes);
             let status = lowerer.ir.call(Callee::Function(0), [RUNTIME, Word::Scratch, side, lead]);
             lowerer.ir.fail_if(status)?;
             if lowerer.allocations > 0 || !lowerer.sites.is_empty() {

@@ -141,8 +141,8 @@ impl Lowerer<'_> {
                 if let Some(range) =
                     Interval::around(domain.iter().filter_map(|it| it.to_int())).filter(|it| it.count() <= 4_096) =>
             {
-                let (is_near, offset) =
-                    (self.ir.is_within(val.words[0], range), self.ir.subtract(val.words[0], range.low));
+                let is_near = self.ir.is_within(val.words[0], range);
+                let offset = self.ir.subtract(val.words[0], range.low);
                 let offset = self.ir.select(is_near, offset, 0.into());
                 let (index, is_member) =
                     self.locate_by_table(offset, (range.low..=range.high).map(|it| found(&it.into())).collect());
@@ -153,10 +153,12 @@ impl Lowerer<'_> {
                     && items.iter().all(|item| matches!(item, Type::Int(_) | Type::Const(Value::Int(_)))) =>
             {
                 let parts = self.parts(val);
-                let (row, col) = (self.int_word(&parts[0])?, self.int_word(&parts[1])?);
+                let row = self.int_word(&parts[0])?;
+                let col = self.int_word(&parts[1])?;
                 let has_row = self.ir.is_within(row, Interval::new(1, board.rows));
                 let has_col = self.ir.is_within(col, Interval::new(1, board.cols));
-                let (start, along) = (self.ir.multiply(row, board.cols), self.ir.subtract(col, board.cols + 1));
+                let start = self.ir.multiply(row, board.cols);
+                let along = self.ir.subtract(col, board.cols + 1);
                 Ok((self.ir.add(start, along), self.ir.and(has_row, has_col)))
             }
             (Type::Product(Shape::Tuple, _), Domain::Listed(_)) if let Some(board) = domain.board_around(4_096) => {

@@ -41,14 +41,16 @@ impl Lowerer<'_> {
 
     fn order(&mut self, a: &Val, comparison: Comparison, b: &Val) -> Flow<Option<Word>> {
         if a.is_int() && b.is_int() {
-            let (a, b) = (self.int_word(a)?, self.int_word(b)?);
+            let a = self.int_word(a)?;
+            let b = self.int_word(b)?;
             return Ok(self.compare_integers(a, comparison, b));
         } else if a.is(Kind::Set) && b.is(Kind::Set) {
             return self.compare_sets(a, comparison, b);
         } else if !a.is(Kind::Tuple) || !b.is(Kind::Tuple) {
             return Ok(None);
         }
-        let (a, b) = (self.open(a)?, self.open(b)?);
+        let a = self.open(a)?;
+        let b = self.open(b)?;
         Ok(match comparison {
             Comparison::Less => self.precedes_natively(&a, &b)?,
             Comparison::Greater => self.precedes_natively(&b, &a)?,
@@ -67,16 +69,19 @@ impl Lowerer<'_> {
     fn precedes_natively(&mut self, a: &Val, b: &Val) -> Flow<Option<Word>> {
         match a.ty.join(&b.ty).canonical() {
             ty @ (Type::Int(_) | Type::Bool | Type::Choice(_)) => {
-                let (a, b) = (self.words_as(a, &ty)?, self.words_as(b, &ty)?);
+                let a = self.words_as(a, &ty)?;
+                let b = self.words_as(b, &ty)?;
                 Ok(Some(self.ir.less(a[0], b[0])))
             }
             Type::Product(Shape::Tuple | Shape::List, items) => {
-                let (a, b) = (self.unpack(a, items.len())?, self.unpack(b, items.len())?);
+                let a = self.unpack(a, items.len())?;
+                let b = self.unpack(b, items.len())?;
                 a.iter()
                     .zip(&b)
                     .rev()
                     .try_fold(FALSE, |later, (a, b)| {
-                        let (is_equal, is_less) = (self.equal(a, b)?, self.precedes(a, b)?);
+                        let is_equal = self.equal(a, b)?;
+                        let is_less = self.precedes(a, b)?;
                         Ok(self.ir.select(is_equal, later, is_less))
                     })
                     .map(Some)
@@ -128,7 +133,8 @@ impl Lowerer<'_> {
         };
         match &ty {
             _ if !ty.any_within(&is_loose) => {
-                let (a, b) = (self.words_as(a, &ty)?, self.words_as(b, &ty)?);
+                let a = self.words_as(a, &ty)?;
+                let b = self.words_as(b, &ty)?;
                 if let ([a], [b]) = (&a[..], &b[..]) {
                     return Ok(Some(self.ir.equal(*a, *b)));
                 }
@@ -138,7 +144,8 @@ impl Lowerer<'_> {
             }
             Type::List(_) => self.equal_lists(a, b).map(Some),
             Type::Product(Shape::Tuple | Shape::List, items) => {
-                let (a, b) = (self.unpack(a, items.len())?, self.unpack(b, items.len())?);
+                let a = self.unpack(a, items.len())?;
+                let b = self.unpack(b, items.len())?;
                 a.iter()
                     .zip(&b)
                     .try_fold(TRUE, |all, (a, b)| self.equal(a, b).map(|same| self.ir.and(all, same)))
@@ -149,13 +156,15 @@ impl Lowerer<'_> {
     }
 
     fn equal_lists(&mut self, a: &Val, b: &Val) -> Flow<Word> {
-        let (a, b) = (self.in_memory(a)?, self.in_memory(b)?);
+        let a = self.in_memory(a)?;
+        let b = self.in_memory(b)?;
         let truth = self.joined(|this, end| {
             let lengths_differ = this.ir.not_equal(a.words[1], b.words[1]);
             this.when(lengths_differ, |this| this.jump(end, Val::of(false)))?;
             let length = this.ir.min(a.words[1], b.words[1]);
             this.count_up(length, &mut |this, index| {
-                let (a, b) = (this.list_item(&a, index), this.list_item(&b, index));
+                let a = this.list_item(&a, index);
+                let b = this.list_item(&b, index);
                 let is_equal = this.equal(&a, &b)?;
                 this.unless(is_equal, |this| this.jump(end, Val::of(false)))
             })?;
@@ -173,9 +182,10 @@ impl Lowerer<'_> {
                 return Ok(Some(self.locate(&cell, &Domain::Cells(board))?.1));
             }
             Type::Range(..) if matches!(val.ty, Type::Int(_) | Type::Const(Value::Int(_))) => {
-                let (ends, number) = (self.open(collection)?.words, self.int_word(val)?);
-                let (from_first, to_last) =
-                    (self.ir.less_or_equal(ends[0], number), self.ir.less_or_equal(number, ends[1]));
+                let ends = self.open(collection)?.words;
+                let number = self.int_word(val)?;
+                let from_first = self.ir.less_or_equal(ends[0], number);
+                let to_last = self.ir.less_or_equal(number, ends[1]);
                 return Ok(Some(self.ir.and(from_first, to_last)));
             }
             Type::Product(Shape::Map(keys), _) => self.open(collection).map(|_| Some(keys))?,

@@ -93,12 +93,14 @@ impl Lowerer<'_> {
             Some(0) => Ok(()),
             Some(_) => side(self).and(Err(Stop::Diverged)),
             None => {
-                let ((yes, no), mut env) = (self.ir.branch(condition), self.env.clone());
+                let (yes, no) = self.ir.branch(condition);
+                let mut env = self.env.clone();
                 self.ir.current = yes;
                 self.env.facts.extend(self.ir.consequences(condition, true));
                 unless_diverged(side(self))?;
                 env.facts.extend(self.ir.consequences(condition, false));
-                (self.ir.current, self.env) = (no, env);
+                self.ir.current = no;
+                self.env = env;
                 Ok(())
             }
         }
@@ -135,7 +137,8 @@ impl Lowerer<'_> {
 
     /// Lowers `body`, which gives its value either by ending or by jumping to the label.
     pub fn joined(&mut self, body: impl FnOnce(&mut Self, Label) -> Flow) -> Flow {
-        let (label, is_live) = (Label(self.labels.len()), self.env.slots.iter().map(Option::is_some).collect());
+        let label = Label(self.labels.len());
+        let is_live = self.env.slots.iter().map(Option::is_some).collect();
         self.labels.push(Arrivals { is_live, facts: self.env.facts.clone(), jumps: Vec::new() });
         let lowered = body(self, label).and_then(|value| self.jump::<()>(label, value));
         let Arrivals { is_live, facts, jumps } = self.labels.pop().expect("labels nest");
@@ -167,7 +170,8 @@ impl Lowerer<'_> {
             let words = self.all_words_as(types.iter().map(|(at, ty)| (&jump.vals[*at], ty)));
             edges.extend(unless_diverged(words)?.map(|words| (self.ir.current, words, Vec::new())));
         }
-        let (join, width) = (self.ir.new_block(), edges.first().ok_or(Stop::Diverged)?.1.len());
+        let join = self.ir.new_block();
+        let width = edges.first().ok_or(Stop::Diverged)?.1.len();
         let mut merged = edges[0].1.clone();
         for at in 0..width {
             if edges.iter().any(|edge| edge.1[at] != merged[at]) {
@@ -198,8 +202,10 @@ impl Lowerer<'_> {
 
     /// Lowers `attempt` again and again, each time from the same point, until it says that it has succeeded.
     pub fn retry<T>(&mut self, mut attempt: impl FnMut(&mut Self, usize) -> Flow<Option<T>>) -> Flow<T> {
-        let (block, env, sites, checkpoint) =
-            (self.ir.current, self.env.clone(), self.sites.len(), self.ir.checkpoint());
+        let block = self.ir.current;
+        let env = self.env.clone();
+        let sites = self.sites.len();
+        let checkpoint = self.ir.checkpoint();
         for round in 0.. {
             let fresh = self.ir.new_block();
             self.ir.current = block;

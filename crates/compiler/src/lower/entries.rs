@@ -55,8 +55,8 @@ pub fn expand(host: &dyn Host, part: &Part, layout: &Arc<Layout>, is_for_search:
         lowerer.moves()?;
         let end = lowerer.get(cursor).words[0];
         lowerer.set_register(Register::Result, end);
-        let (is_empty, are_all_wanted) =
-            (lowerer.ir.equal(end, OUTPUT), lowerer.ir.less(wanted.unwrap_or((-1).into()), 0));
+        let is_empty = lowerer.ir.equal(end, OUTPUT);
+        let are_all_wanted = lowerer.ir.less(wanted.unwrap_or((-1).into()), 0);
         let is_stuck = lowerer.ir.and(is_empty, are_all_wanted);
         lowerer.only_if(is_stuck, |it| {
             it.result(&it.game.stuck).map(|value| it.set_register(Register::SecondResult, value))
@@ -127,7 +127,8 @@ impl Edges {
     }
 
     fn write_child(&self, lowerer: &mut Lowerer, flags: u64) -> Flow<()> {
-        let (key, gain) = (lowerer.pack_key(&self.layout, &self.parent)?, lowerer.get(lowerer.gain_slot()));
+        let key = lowerer.pack_key(&self.layout, &self.parent)?;
+        let gain = lowerer.get(lowerer.gain_slot());
         let gain = lowerer.int_word(&gain)?;
         let ending = lowerer.joined(|lowerer, end| {
             let ended = &mut |lowerer: &mut Lowerer, value| {

@@ -99,7 +99,8 @@ impl Lowerer<'_> {
                 self.eval_all(&parts[..]).and_then(|parts| self.slice(&parts[0], &parts[1], &parts[2]))
             }
             ExprKind::Dot(base, name) => {
-                let (base, name) = (self.eval(base)?, name.clone());
+                let base = self.eval(base)?;
+                let name = name.clone();
                 self.apply_plainly(&[board_only(&base).unwrap_or(base)], Type::Boxed, move |_, it| {
                     interp::member(&it[0], &name)
                 })
@@ -115,7 +116,8 @@ impl Lowerer<'_> {
         if let Type::Const(value) = &types[index] {
             return Val::of(value.clone());
         }
-        let (start, before) = (self.register(Register::Inputs), types[..index].iter().map(Type::width).sum::<usize>());
+        let start = self.register(Register::Inputs);
+        let before = types[..index].iter().map(Type::width).sum::<usize>();
         let address = self.ir.add(start, 8 * before as i64);
         self.load(address, &types[index])
     }
@@ -181,7 +183,8 @@ impl Lowerer<'_> {
 
     fn range(&mut self, ends: &[Val]) -> Flow {
         let native = |this: &mut Self| {
-            let (first, last) = (this.int_word(&ends[0])?, this.int_word(&ends[1])?);
+            let first = this.int_word(&ends[0])?;
+            let last = this.int_word(&ends[1])?;
             this.range_length(first, last)?;
             Ok(Some(Val { ty: Type::Range(this.ir.range(first), this.ir.range(last)), words: smallvec![first, last] }))
         };
@@ -206,7 +209,8 @@ impl Lowerer<'_> {
         let mut items = |val: &Val| self.open(val).map(|opened| self.parts(&opened));
         let pairs: Vec<(Val, Val)> = match operator {
             _ if a.is_int() && b.is_int() => {
-                let (a, b) = (self.int_word(a)?, self.int_word(b)?);
+                let a = self.int_word(a)?;
+                let b = self.int_word(b)?;
                 return Ok(self.on_integers(a, operator, b)?.map(|word| self.int(word)));
             }
             _ if a.is(Kind::Set) && b.is(Kind::Set) => return self.on_sets(a, operator, b),
@@ -241,7 +245,8 @@ impl Lowerer<'_> {
     }
 
     fn collection(&mut self, collect: Collect, items: &[Item]) -> Flow {
-        let (mut list, mut plain) = (Val::of(Vec::new()), Vec::new());
+        let mut list = Val::of(Vec::new());
+        let mut plain = Vec::new();
         for item in items {
             let val = self.eval(&item.value)?;
             if item.spreads {

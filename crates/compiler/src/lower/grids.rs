@@ -116,7 +116,8 @@ impl Lowerer<'_> {
         let words = self.recolour(grid, &colours)?;
         let repaint = |(plane, at): (&[Word], i64)| {
             let is_set = self.bit_at(&[code], at.into());
-            let (with, without) = (self.bitwise(plane, Op::Or, cells), self.without_bits(plane, cells));
+            let with = self.bitwise(plane, Op::Or, cells);
+            let without = self.without_bits(plane, cells);
             with.into_iter().zip(without).map(|(with, without)| self.ir.select(is_set, with, without)).collect()
         };
         let new = words.chunks(cells.len()).zip(0..).map(repaint).collect();

@@ -29,10 +29,12 @@ impl Lowerer<'_> {
         match (&self.game.estimate, line_rule(self.game)) {
             (Some(code), _) => self.run(code).and_then(|estimate| self.int_word(&estimate)),
             (None, Some((code, [cells, length]))) => self.in_frame(code.slots, |this| {
-                let (waiter, length) = (this.eval(&cells.value)?, this.eval(&length.value)?);
+                let waiter = this.eval(&cells.value)?;
+                let length = this.eval(&length.value)?;
                 let passed = Scope { turn: 1 - this.scope.turn, ..this.scope };
                 let mover = this.with_scope(passed, |this| this.eval(&cells.value))?;
-                let (own, theirs) = (this.threats(&mover, &waiter, &length)?, this.threats(&waiter, &mover, &length)?);
+                let own = this.threats(&mover, &waiter, &length)?;
+                let theirs = this.threats(&waiter, &mover, &length)?;
                 Ok(this.ir.subtract(own, theirs))
             }),
             _ => Ok(0.into()),

@@ -53,12 +53,14 @@ impl Lowerer<'_> {
             self.ir.fail_if(is_zero)?;
             (b, self.ir.require(a, Interval::new(i64::MIN + 1, i64::MAX))?)
         };
-        let (quotient, remainder) = (self.ir.binary(Op::Divide, a, b), self.ir.binary(Op::Remainder, a, b));
+        let quotient = self.ir.binary(Op::Divide, a, b);
+        let remainder = self.ir.binary(Op::Remainder, a, b);
         let divisors = self.ir.range(b);
         let is_rounded_up = if divisors.low > 0 {
             self.ir.less(remainder, 0)
         } else {
-            let (signs, is_inexact) = (self.ir.xor(remainder, b), self.ir.not_equal(remainder, 0));
+            let signs = self.ir.xor(remainder, b);
+            let is_inexact = self.ir.not_equal(remainder, 0);
             let differ = self.ir.less(signs, 0);
             self.ir.and(differ, is_inexact)
         };
@@ -105,10 +107,12 @@ impl Lowerer<'_> {
 
     /// By Euclid's algorithm, which takes at most 92 rounds on 64 bits.
     pub fn gcd(&mut self, a: &Val, b: &Val) -> Flow {
-        let (a, b) = (self.int_word(a)?, self.int_word(b)?);
-        let (a, b) = (self.magnitude(a)?, self.magnitude(b)?);
-        let (enters, all) =
-            (self.ir.not_equal(b, 0), Interval::new(0, self.ir.range(a).high.max(self.ir.range(b).high)));
+        let a = self.int_word(a)?;
+        let b = self.int_word(b)?;
+        let a = self.magnitude(a)?;
+        let b = self.magnitude(b)?;
+        let enters = self.ir.not_equal(b, 0);
+        let all = Interval::new(0, self.ir.range(a).high.max(self.ir.range(b).high));
         let last = self.repeat(
             &[(a, all), (b, Interval::new(1, all.high.max(1)))],
             (enters, 92.into()),

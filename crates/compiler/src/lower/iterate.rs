@@ -148,7 +148,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn each_in_range(&mut self, first: Word, last: Word, body: IndexedBody<'_, 'a>) -> Flow<()> {
-        let (length, enters) = (self.range_length(first, last)?, self.ir.less_or_equal(first, last));
+        let length = self.range_length(first, last)?;
+        let enters = self.ir.less_or_equal(first, last);
         // So that the item after the last one can be counted too.
         let last = self.ir.require(last, Interval::new(i64::MIN, i64::MAX - 1))?;
         let items = Interval::new(self.ir.range(first).low, self.ir.range(last).high.max(self.ir.range(first).low));

@@ -131,7 +131,8 @@ impl Filler {
     /// Of a point that is within the region, for the turn in hand.
     fn place(&self, lowerer: &mut Lowerer, point: &[Word]) -> Memory {
         let bytes = self.measure.bytes() as i64;
-        let (mut address, mut start) = (TABLE, (lowerer.scope.turn * self.region.entries_per_turn()) as i64 * bytes);
+        let mut address = TABLE;
+        let mut start = (lowerer.scope.turn * self.region.entries_per_turn()) as i64 * bytes;
         for (at, axis) in self.region.axes.iter().enumerate() {
             let stride = self.region.stride(at) as i64 * bytes;
             let terms = if self.region.is_banded(at) {
@@ -220,26 +221,28 @@ impl Filler {
 
     /// Looks at four stamps at a time.
     fn store_mex(&self, lowerer: &mut Lowerer, place: Memory) -> Flow<()> {
-        let (first, fourfold) = (
-            self.stamp_of(lowerer, i64::from(FILLED).into()).address,
-            lowerer.ir.multiply(self.stamp, 0x0001_0001_0001_0001),
-        );
+        let first = self.stamp_of(lowerer, i64::from(FILLED).into()).address;
+        let fourfold = lowerer.ir.multiply(self.stamp, 0x0001_0001_0001_0001);
         let cursor = [(first, Interval::FULL), (0.into(), Interval::FULL)];
         let last = lowerer.repeat(&cursor, (TRUE, 1.into()), &mut |lowerer, cursor| {
             let stamps = lowerer.ir.load(Memory::word(cursor[0], 0), Interval::FULL);
             let unseen = lowerer.ir.xor(stamps, fourfold);
             Ok(([lowerer.ir.add(cursor[0], 8), unseen].into(), lowerer.ir.equal(unseen, 0)))
         })?;
-        let (bytes, bits) =
-            (lowerer.ir.subtract(last[0], self.stamps), lowerer.ir.count(Count::TrailingZeros, last[1]));
-        let (whole, part) = (lowerer.ir.shift_right(bytes, 1), lowerer.ir.shift_right(bits, 4));
+        let bytes = lowerer.ir.subtract(last[0], self.stamps);
+        let bits = lowerer.ir.count(Count::TrailingZeros, last[1]);
+        let whole = lowerer.ir.shift_right(bytes, 1);
+        let part = lowerer.ir.shift_right(bits, 4);
         let past = lowerer.ir.add(whole, part);
         let entry = lowerer.ir.subtract(past, 4);
         let entry = lowerer.ir.require(entry, Interval::new(0, 0xffff))?;
         // A child without a value stamps entry 0, and a part without one clears the least.
-        let (least, of_missing) = (lowerer.get(self.least), self.stamp_of(lowerer, 0.into()));
-        let (least, of_missing) = (lowerer.int_word(&least)?, lowerer.ir.load(of_missing, Interval::FULL));
-        let (has_parts, has_children) = (lowerer.ir.not_equal(least, 0), lowerer.ir.not_equal(of_missing, self.stamp));
+        let least = lowerer.get(self.least);
+        let of_missing = self.stamp_of(lowerer, 0.into());
+        let least = lowerer.int_word(&least)?;
+        let of_missing = lowerer.ir.load(of_missing, Interval::FULL);
+        let has_parts = lowerer.ir.not_equal(least, 0);
+        let has_children = lowerer.ir.not_equal(of_missing, self.stamp);
         let is_known = lowerer.ir.and(has_parts, has_children);
         lowerer.only_if(is_known, |lowerer| {
             lowerer.ir.store(place, entry);
@@ -261,7 +264,8 @@ impl Sink for Filler {
     }
 
     fn part(&self, lowerer: &mut Lowerer, so_far: Val) -> Flow {
-        let (entry, so_far) = (self.child_entry(lowerer)?, lowerer.int_word(&so_far)?);
+        let entry = self.child_entry(lowerer)?;
+        let so_far = lowerer.int_word(&so_far)?;
         self.and_into_least(lowerer, entry)?;
         let sum = lowerer.ir.xor(so_far, entry);
         Ok(lowerer.int(sum))

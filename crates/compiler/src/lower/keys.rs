@@ -19,7 +19,8 @@ pub struct Parent {
 
 impl Lowerer<'_> {
     pub fn unpack_key(&mut self, layout: &Layout, key: Words) -> Flow<Parent> {
-        let (mut bit, mut fields) = (layout.turn_bits, Vec::new());
+        let mut bit = layout.turn_bits;
+        let mut fields = Vec::new();
         for ty in &layout.fields {
             let words = self.take_pieces(&key, &mut bit, &pieces_of(ty))?;
             fields.push(if *ty == Type::Boxed {
@@ -48,7 +49,8 @@ impl Lowerer<'_> {
             match piece {
                 Piece::Word(range) => words.push(self.take(key, bit, *range)),
                 Piece::List(list) => {
-                    let (length, mut items) = (self.take(key, bit, list.length), Words::new());
+                    let length = self.take(key, bit, list.length);
+                    let mut items = Words::new();
                     for _ in 0..list.length.high {
                         items.extend(self.take_pieces(key, bit, &list.item.pieces())?);
                     }
@@ -61,7 +63,9 @@ impl Lowerer<'_> {
 
     /// The key of the state in hand. Fails if a field does not fit.
     pub fn pack_key(&mut self, layout: &Layout, parent: &Parent) -> Flow<Words> {
-        let (mut key, mut bit, mut kept) = (zeros(layout.words), layout.turn_bits, vec![0u64; layout.words]);
+        let mut key = zeros(layout.words);
+        let mut bit = layout.turn_bits;
+        let mut kept = vec![0u64; layout.words];
         key[0] = (self.scope.turn as i64).into();
         for ((val, ty), old) in self.fields().iter().zip(&layout.fields).zip(&parent.fields) {
             let end = bit + bits_of(ty);
@@ -103,10 +107,13 @@ impl Lowerer<'_> {
                 }
                 continue;
             };
-            let (start, length, ranges) = (words[0], words[1], list.item.ranges());
+            let start = words[0];
+            let length = words[1];
+            let ranges = list.item.ranges();
             words = &words[2..];
             key = self.put_word(&key, &mut bit, length, list.length);
-            let (item_bits, count) = (bits_of(&list.item), key.len());
+            let item_bits = bits_of(&list.item);
+            let count = key.len();
             let packed = self.joined(|this, end| {
                 for index in 0..list.length.high as usize {
                     let is_past_end = this.ir.less_or_equal(length, index as i64);

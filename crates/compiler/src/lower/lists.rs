@@ -33,7 +33,8 @@ impl Lowerer<'_> {
     fn allocate(&mut self, length: Word, item: &Type) -> Flow<Word> {
         self.allocations += 1;
         let length = self.ir.require(length, LENGTHS)?;
-        let (start, end) = (self.register(Register::ArenaTop), self.register(Register::ArenaEnd));
+        let start = self.register(Register::ArenaTop);
+        let end = self.register(Register::ArenaEnd);
         let top = self.address_of(start, length, item);
         // It is stored first, so that a failure shows that the arena must grow.
         self.set_register(Register::ArenaTop, top);
@@ -52,7 +53,8 @@ impl Lowerer<'_> {
     }
 
     fn put(&mut self, start: Word, index: Word, val: &Val, item: &Type) -> Flow<()> {
-        let (words, address) = (self.words_as(val, item)?, self.address_of(start, index, item));
+        let words = self.words_as(val, item)?;
+        let address = self.address_of(start, index, item);
         self.store(address, &words);
         Ok(())
     }
@@ -156,8 +158,8 @@ impl Lowerer<'_> {
             return Ok(Val::product(Shape::List, [a, b].concat()));
         }
         let item = a.ty.item().join(&b.ty.item());
-        let (any, list_of) =
-            (Type::list(item.clone(), LENGTHS), |words| Val { ty: Type::list(item.clone(), LENGTHS), words });
+        let any = Type::list(item.clone(), LENGTHS);
+        let list_of = |words| Val { ty: Type::list(item.clone(), LENGTHS), words };
         // Converting may take memory too, so it comes first.
         let more = match self.known_items(b, MOST_ITEMS) {
             Some(items) => {
@@ -168,11 +170,13 @@ impl Lowerer<'_> {
             None => list_of(self.words_as(b, &any)?),
         };
         let first = list_of(self.words_as(a, &any)?);
-        let (end, top) = (self.address_of(first.words[0], first.words[1], &item), self.register(Register::ArenaTop));
+        let end = self.address_of(first.words[0], first.words[1], &item);
+        let top = self.register(Register::ArenaTop);
         let is_at_top = self.ir.equal(end, top);
         let moved = |this: &mut Self| this.raw_copy(&first, &item).map(|start| this.int(start));
         let start = self.choose(is_at_top, |this| Ok(this.int(first.words[0])), moved)?;
-        let (start, more_length) = (self.int_word(&start)?, self.length(&more)?.ok_or(Stop::Diverged)?);
+        let start = self.int_word(&start)?;
+        let more_length = self.length(&more)?.ok_or(Stop::Diverged)?;
         if let Type::Product(..) = more.ty {
             let after = self.allocate(more_length, &item)?;
             self.store(after, &more.words);
@@ -213,7 +217,8 @@ impl Lowerer<'_> {
 
     /// Changes the list in place if it is owned. The result is.
     pub fn with_list_item(&mut self, list: &Val, index: Word, val: &Val) -> Flow {
-        let (item, length) = (list.ty.item().join(&val.ty.shared()), self.length(list)?.ok_or(Stop::Diverged)?);
+        let item = list.ty.item().join(&val.ty.shared());
+        let length = self.length(list)?.ok_or(Stop::Diverged)?;
         let ty = Type::List(Arc::new(ListType { item: item.clone(), length: self.ir.range(length), is_owned: true }));
         let words = self.words_as(list, &ty)?;
         self.put(words[0], index, val, &item)?;
@@ -225,8 +230,10 @@ impl Lowerer<'_> {
             return Ok(Val::product(Shape::List, items.into_iter().rev().collect()));
         }
         let list = self.in_memory(collection)?;
-        let (item, length) = (list.ty.item(), list.words[1]);
-        let (start, last) = (self.allocate(length, &item)?, self.ir.subtract(length, 1));
+        let item = list.ty.item();
+        let length = list.words[1];
+        let start = self.allocate(length, &item)?;
+        let last = self.ir.subtract(length, 1);
         self.each_indexed(&list, &mut |this, val, index| {
             let index = this.ir.subtract(last, index);
             this.put(start, index, &val, &item)
@@ -245,7 +252,8 @@ impl Lowerer<'_> {
             }
             return Ok(Val::product(Shape::List, words.into_iter().map(|word| self.int(word)).collect()));
         }
-        let (list, item) = (self.in_memory(collection)?, Type::Int(range));
+        let list = self.in_memory(collection)?;
+        let item = Type::Int(range);
         let start = self.copied(&list, list.words[1], &item)?;
         self.count_up(list.words[1], &mut |this, end| {
             this.count_up(end, &mut |this, steps| {

@@ -72,7 +72,8 @@ impl Lowerer<'_> {
 
     /// Runs `body` for 0, 1, ... below `count`.
     pub fn count_up(&mut self, count: Word, body: &mut dyn FnMut(&mut Self, Word) -> Flow<()>) -> Flow<()> {
-        let (enters, indices) = (self.ir.less(0, count), Interval::new(0, self.ir.range(count).high.max(1) - 1));
+        let enters = self.ir.less(0, count);
+        let indices = Interval::new(0, self.ir.range(count).high.max(1) - 1);
         let round = &mut |this: &mut Self, cursor: &[Word]| {
             body(this, cursor[0])?;
             let next = this.ir.add(cursor[0], 1);

@@ -126,7 +126,8 @@ fn compile_for(
     family: Option<&[Type]>,
     write: &dyn Fn(&mut Lowerer) -> Flow<()>,
 ) -> Result<Routine> {
-    let (program, game) = (&host.world().program, host.world().game(&part.variant));
+    let program = &host.world().program;
+    let game = host.world().game(&part.variant);
     for most_copies in [64, 1] {
         let mut lowerer = Lowerer {
             host,
@@ -208,7 +209,8 @@ impl Lowerer<'_> {
         on_long_work: impl FnOnce(&mut Self) -> Flow<()>,
         lower: impl FnOnce(&mut Self) -> Flow<T>,
     ) -> Flow<T> {
-        let (before, body) = (self.ir.current, self.ir.new_block());
+        let before = self.ir.current;
+        let body = self.ir.new_block();
         self.ir.current = body;
         let result = lower(self);
         let after = std::mem::replace(&mut self.ir.current, before);
@@ -230,8 +232,10 @@ impl Lowerer<'_> {
 
     /// Gives back what `lower` takes from the arena. Nothing that it makes there may outlive it.
     fn reclaiming(&mut self, lower: impl FnOnce(&mut Self) -> Flow<()>) -> Flow<()> {
-        let (allocations, sites) = (self.allocations, self.sites.len());
-        let (top, boxes) = (self.register(Register::ArenaTop), self.register(Register::Boxes));
+        let allocations = self.allocations;
+        let sites = self.sites.len();
+        let top = self.register(Register::ArenaTop);
+        let boxes = self.register(Register::Boxes);
         lower(self)?;
         if self.allocations > allocations {
             self.set_register(Register::ArenaTop, top);

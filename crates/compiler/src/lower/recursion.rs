@@ -39,7 +39,8 @@ fn widen(types: &mut [Type], vals: &[Val], round: usize) -> bool {
 impl Lowerer<'_> {
     /// The slots that a call reads, and those that it may change.
     fn slots_of(&self, id: FunctionId) -> (Vec<usize>, Vec<usize>) {
-        let (function, frame) = (&self.program.functions[id], self.scope.frame);
+        let function = &self.program.functions[id];
+        let frame = self.scope.frame;
         let state = |is_used: bool| (self.scope.state..self.gain_slot() + 2).filter(move |_| is_used);
         let parameters = function.signature.parameters.iter().zip(frame..);
         let changed = parameters.clone().filter(|(formal, _)| formal.is_inout).map(|(_, slot)| slot);
@@ -88,7 +89,8 @@ impl Lowerer<'_> {
         self.recursions.push(Recursion { function, index: 0, inputs, outputs: None, round: 0, has_widened: false });
         let at = self.recursions.len() - 1;
         let defined = self.retry(|this, round| {
-            let (caller, env) = (this.ir.current, std::mem::take(&mut this.env));
+            let caller = this.ir.current;
+            let env = std::mem::take(&mut this.env);
             let open = &mut this.recursions[at];
             (open.index, open.round, open.has_widened) = (this.ir.new_function(), round.saturating_sub(1), false);
             let scope = Scope {
@@ -99,7 +101,8 @@ impl Lowerer<'_> {
                 ..Scope::default()
             };
             unless_diverged(this.with_scope(scope, |this| this.routine(at)))?;
-            (this.ir.current, this.env) = (caller, env);
+            this.ir.current = caller;
+            this.env = env;
             Ok((!this.recursions[at].has_widened).then_some(()))
         });
         let recursion = self.recursions.pop().ok_or(Stop::Diverged);
@@ -113,7 +116,8 @@ impl Lowerer<'_> {
     }
 
     fn routine(&mut self, at: usize) -> Flow<()> {
-        let (id, types) = (self.recursions[at].function, self.recursions[at].inputs.clone());
+        let id = self.recursions[at].function;
+        let types = self.recursions[at].inputs.clone();
         let function = &self.program.functions[id];
         self.guard_stack()?;
         self.charge(1.into())?;

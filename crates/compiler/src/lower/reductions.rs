@@ -102,8 +102,8 @@ impl<'a> Lowerer<'a> {
         let by = arguments.get(1).filter(|by| **by != Val::NONE);
         let best = self.fold(source, Val::NONE, &mut |this, best, item| {
             let key = by.map_or(Ok(item.clone()), |by| this.call_on(by, item.clone()))?;
-            let (pair, is_first) =
-                (Val::product(Shape::Tuple, vec![key.clone(), item]), this.equal(&best, &Val::NONE)?);
+            let pair = Val::product(Shape::Tuple, vec![key.clone(), item]);
+            let is_first = this.equal(&best, &Val::NONE)?;
             let compared = |this: &mut Self| {
                 let kept = this.unpack(&best, 2)?;
                 let is_better = if is_least { this.precedes(&key, &kept[0]) } else { this.precedes(&kept[0], &key) }?;
@@ -117,7 +117,8 @@ impl<'a> Lowerer<'a> {
     pub fn index_of(&mut self, collection: &Val, wanted: &Val) -> Flow {
         self.joined(|this, end| {
             this.each_indexed(collection, &mut |this, item, index| {
-                let (is_equal, number) = (this.equal(&item, wanted)?, this.ir.add(index, 1));
+                let is_equal = this.equal(&item, wanted)?;
+                let number = this.ir.add(index, 1);
                 this.when(is_equal, |this| this.jump(end, this.int(number)))
             })?;
             Ok(Val::of(0i64))

@@ -89,7 +89,8 @@ impl Lowerer<'_> {
             Ending::Unknown => 0.into(),
             Ending::Score(code) => self.run(code).and_then(|points| self.words_as(&points, &Type::Int(SCORES)))?[0],
             Ending::For(code, value) => {
-                let (player, players) = (self.run(code)?, players(&self.game.header).map(Value::from));
+                let player = self.run(code)?;
+                let players = players(&self.game.header).map(Value::from);
                 let both = Domain::sorted(players.clone(), 2).ok_or(Stop::Diverged)?;
                 let index = self.words_as(&player, &Type::Choice(both.clone()))?[0];
                 let is_mover = self.ir.equal(index, both.find(&players[self.scope.turn]).unwrap_or(0) as i64);
@@ -101,7 +102,8 @@ impl Lowerer<'_> {
 
     /// Gives every child to the sink, and says whether there was one.
     pub fn moves(&mut self) -> Flow<Word> {
-        let (has_moved, wanted) = (self.push(Val::of(false)), self.sink.as_ref().and_then(|sink| sink.wanted_id()));
+        let has_moved = self.push(Val::of(false));
+        let wanted = self.sink.as_ref().and_then(|sink| sink.wanted_id());
         for is_fallback in [false, true] {
             let rules = self.game.moves.iter().enumerate().filter(|(_, rule)| rule.is_fallback == is_fallback);
             let so_far = self.get(has_moved);
@@ -169,7 +171,8 @@ impl Lowerer<'_> {
     }
 
     fn finish_move(&mut self) -> Flow<()> {
-        let (sink, again) = (self.sink.clone().ok_or(Stop::Diverged)?, self.get(self.gain_slot() + 1));
+        let sink = self.sink.clone().ok_or(Stop::Diverged)?;
+        let again = self.get(self.gain_slot() + 1);
         let again = if self.game.features.is_puzzle { 1.into() } else { self.bool_word(&again)? };
         self.set(self.scope.has_moved, Val::of(true));
         self.when(again, |this| sink.child(this, true).and_then(|()| this.go_to(this.scope.next_move, Val::NONE)))?;
@@ -181,12 +184,13 @@ impl Lowerer<'_> {
     }
 
     pub fn split(&mut self, indices: &[usize], parts: &Expr) -> Flow<()> {
-        let (sink, source) = (self.sink.clone().ok_or(Stop::Diverged)?, self.source(parts)?);
+        let sink = self.sink.clone().ok_or(Stop::Diverged)?;
+        let source = self.source(parts)?;
         let start = sink.begin_split(self);
         let so_far = self.push(start);
         self.each(&source, &mut |this, item| {
-            let (vals, fields) =
-                (if indices.len() == 1 { vec![item] } else { this.unpack(&item, indices.len())? }, this.fields());
+            let vals = if indices.len() == 1 { vec![item] } else { this.unpack(&item, indices.len())? };
+            let fields = this.fields();
             this.on_copy(fields, |this| {
                 indices.iter().zip(vals).try_for_each(|(&index, val)| this.write(&this.field_place(index), val))?;
                 let before = this.get(so_far);

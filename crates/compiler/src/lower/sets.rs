@@ -69,7 +69,8 @@ impl Lowerer<'_> {
         };
         for item in self.parts(set) {
             let (index, is_member) = self.locate(&item, domain)?;
-            let (bit, is_other) = (self.single_bit(index, is_member, domain.words()), self.ir.not(is_member));
+            let bit = self.single_bit(index, is_member, domain.words());
+            let is_other = self.ir.not(is_member);
             (words, has_others) = (self.bitwise(&words, Op::Or, &bit), self.ir.or(has_others, is_other));
         }
         Ok(Some((words, has_others)))
@@ -174,7 +175,8 @@ impl Lowerer<'_> {
             let both = self.ir.and(left_others, right_others);
             self.ir.fail_if(both)?;
         }
-        let (left_is_cells, right_is_cells) = (self.is_cells(a)?, self.is_cells(b)?);
+        let left_is_cells = self.is_cells(a)?;
+        let right_is_cells = self.is_cells(b)?;
         let (words, is_cells) = match operator {
             Binary::Subtract => (self.without_bits(&left, &right), left_is_cells),
             Binary::And => (self.bitwise(&left, Op::And, &right), self.ir.or(left_is_cells, right_is_cells)),
@@ -206,7 +208,8 @@ impl Lowerer<'_> {
             let has_any = self.has_any(&own);
             self.ir.or(has_any, others)
         };
-        let (left_has_own, right_has_own) = (has_own(&left, &right, left_others), has_own(&right, &left, right_others));
+        let left_has_own = has_own(&left, &right, left_others);
+        let right_has_own = has_own(&right, &left, right_others);
         let differences = self.bitwise(&left, Op::Xor, &right);
         let differ = self.has_any(&[&differences[..], &[left_others, right_others]].concat());
         Ok(Some(match comparison {

@@ -52,15 +52,18 @@ impl Lowerer<'_> {
         match kind {
             StatementKind::Bind(pattern, value) => self.eval(value).and_then(|val| self.bind(pattern, val)),
             StatementKind::Assign(place, operator, value) => {
-                let (mut val, place) = (self.eval(value)?, self.place(place)?);
+                let mut val = self.eval(value)?;
+                let place = self.place(place)?;
                 if let Some(operator) = operator {
                     val = self.read(&place).and_then(|current| self.binary(&current, *operator, &val))?;
                 }
                 self.write(&place, val)
             }
             StatementKind::Swap(first, second) => {
-                let (first, second) = (self.place(first)?, self.place(second)?);
-                let (of_first, of_second) = (self.read(&first)?, self.read(&second)?);
+                let first = self.place(first)?;
+                let second = self.place(second)?;
+                let of_first = self.read(&first)?;
+                let of_second = self.read(&second)?;
                 self.write(&first, of_second).and_then(|()| self.write(&second, of_first))
             }
             StatementKind::For(pattern, collection, body) => {

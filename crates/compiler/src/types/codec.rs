@@ -116,7 +116,8 @@ pub fn decode(words: &mut dyn Iterator<Item = u64>, ty: &Type, heap: &dyn HeapRe
             }
         }
         Type::List(ty) => {
-            let (address, length) = (words.next()?, words.next()? as usize);
+            let address = words.next()?;
+            let length = words.next()? as usize;
             hissho_base::memory::ensure(length, size_of::<Value>()).ok()?;
             let mut items = heap.words(address, length * ty.item.width())?.iter().copied();
             (0..length).map(|_| decode(&mut items, &ty.item, heap)).collect::<Option<Vec<_>>>()?.into()

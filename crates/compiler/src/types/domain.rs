@@ -90,7 +90,8 @@ impl Domain {
 
     /// The index of an equal value, in a sorted domain.
     pub fn find(&self, value: &Value) -> Option<usize> {
-        let (mut low, mut high) = (0, self.len());
+        let mut low = 0;
+        let mut high = self.len();
         while low < high {
             let middle = low.midpoint(high);
             match self.get(middle)?.cmp(value) {

@@ -144,7 +144,8 @@ impl Type {
                 fits.then_some(Type::Cells { board, may_be_plain: true })?
             }
             _ if let (Some(a), Some(b)) = (self.as_list(), other.as_list()) => {
-                let (length, is_owned) = (a.length.hull(b.length), a.is_owned || b.is_owned);
+                let length = a.length.hull(b.length);
+                let is_owned = a.is_owned || b.is_owned;
                 Type::List(Arc::new(ListType { item: a.item.join(&b.item), length, is_owned }))
             }
             _ => Type::Set(self.members()?.union(&other.members()?, MOST_BITS)?),
@@ -200,7 +201,8 @@ impl Type {
                 old.iter().zip(new.iter()).map(|(old, new)| old.leap(new, round)).collect(),
             ),
             (Type::List(old), Type::List(new)) => {
-                let (item, length) = (old.item.leap(&new.item, round), stretch(&old.length, &new.length));
+                let item = old.item.leap(&new.item, round);
+                let length = stretch(&old.length, &new.length);
                 Type::List(Arc::new(ListType { item, length, is_owned: new.is_owned }))
             }
             (Type::Grid(..), Type::Grid(board, colours)) if round > 1 => {

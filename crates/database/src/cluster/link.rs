@@ -114,7 +114,8 @@ impl Link {
     }
 
     pub fn receive(&self) -> Result<Vec<u8>> {
-        let (mut bytes, mut buffer) = (Vec::new(), [0; 4096]);
+        let mut bytes = Vec::new();
+        let mut buffer = [0; 4096];
         loop {
             watch::check()?;
             match self.next_piece(&mut buffer)? {

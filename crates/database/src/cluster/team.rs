@@ -73,7 +73,8 @@ impl<'a> Team<'a> {
         // Without a clock it would never sleep.
         let mut worker =
             Worker::new(WorkerConfig::default().idle_spin(Duration::ZERO), allocator, Some(Instant::now()));
-        let (mut input, inbox) = (InputHandle::new(), Rc::new(RefCell::new(Vec::new())));
+        let mut input = InputHandle::new();
+        let inbox = Rc::new(RefCell::new(Vec::new()));
         let delivered = inbox.clone();
         worker.dataflow(|scope| {
             let by_addressee = Exchange::new(|letter: &Letter| letter.0 as u64);
@@ -81,7 +82,8 @@ impl<'a> Team<'a> {
                 move |letters, _| letters.for_each(|_, letters| delivered.borrow_mut().append(letters))
             });
         });
-        let (index, size) = (worker.index(), worker.peers());
+        let index = worker.index();
+        let size = worker.peers();
         Team {
             index,
             size,

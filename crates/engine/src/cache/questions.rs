@@ -80,7 +80,9 @@ questions! {
     };
     /// The ending, or else for each move whether it splits, and its parts.
     Successors {} -> Result<Vec<(bool, Vec<Position>)>, i64> = |space, _, root| {
-        let (mut edges, mut moves, mut parts) = (Vec::new(), Vec::new(), Vec::new());
+        let mut edges = Vec::new();
+        let mut moves = Vec::new();
+        let mut parts = Vec::new();
         if let Some(value) = space.ending_or_moves(root, &mut edges)? {
             return Ok(Err(value));
         }

@@ -212,7 +212,8 @@ impl<K: Key> Rules<K> for VariantRules<'_> {
         if let Some(stuck) = self.natively(|compiled, host| compiled.list(host, key, wanted, edges))? {
             return Ok(stuck);
         }
-        let (first, mut ids) = (edges.len(), Vec::new());
+        let first = edges.len();
+        let mut ids = Vec::new();
         let stuck = self.expand_plainly(key, edges, &mut ids)?;
         wanted.apply(edges, first, |index| ids.get(index).copied().unwrap_or(0));
         Ok(stuck.filter(|_| wanted.is_whole()))

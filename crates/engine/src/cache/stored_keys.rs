@@ -48,7 +48,8 @@ impl StoredKeys {
         let Some(layout) = &self.layout else {
             return Bytes(&key).position(&self.root).ok_or_else(senseless_key);
         };
-        let (mut words, part) = (vec![0; layout.words], &self.root.parts[0]);
+        let mut words = vec![0; layout.words];
+        let part = &self.root.parts[0];
         key.to_words(&mut words);
         Ok(Position::single(
             part.with(layout.try_unpack(&words, engine, part).ok_or_else(senseless_key)?),
@@ -107,7 +108,8 @@ pub fn stored_layout(engine: &Engine, root: &Position, outgrown: &[Hex]) -> Opti
     /// Each sample starts where another has been, since outgrowing a layout late costs much.
     const SAMPLES: usize = 24;
     let part = root.as_single().filter(|_| !engine.falls_apart(root))?;
-    let (mut survey, mut chance) = (Survey::new(part.state.fields.len()), fastrand::Rng::with_seed(0));
+    let mut survey = Survey::new(part.state.fields.len());
+    let mut chance = fastrand::Rng::with_seed(0);
     let mut states = vec![part.state.clone()];
     for _ in 0..SAMPLES {
         let start = chance.choice(states).filter(|_| chance.u8(..4) > 0).unwrap_or(part.state.clone());

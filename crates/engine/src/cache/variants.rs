@@ -94,7 +94,9 @@ pub fn vast_field(state: &State) -> Option<usize> {
 pub fn sample(host: &dyn Host, part: &Part) -> Vec<State> {
     const POSITIONS: usize = 40;
     const STEPS: u64 = 20_000;
-    let (mut states, mut current, mut steps) = (vec![part.state.clone()], part.state.clone(), STEPS);
+    let mut states = vec![part.state.clone()];
+    let mut current = part.state.clone();
+    let mut steps = STEPS;
     let mut chance = fastrand::Rng::with_seed(0);
     for _ in 0..POSITIONS {
         let mut machine = Machine::at(host, part.with(current)).with_steps(steps);
@@ -222,7 +224,8 @@ fn laid_out(engine: &Engine, mut survey: Survey, part: &Part) -> Result<VariantC
         return fall_back(engine, survey, part, cause);
     }
     survey.observe(&sample(engine, part));
-    let (layout, tuning) = (survey.layout(&part.variant), engine.options.tuning);
+    let layout = survey.layout(&part.variant);
+    let tuning = engine.options.tuning;
     let tables = match layout.words {
         1 => AnyTables::One(Tables::new(tuning)),
         2 => AnyTables::Two(Tables::new(tuning)),

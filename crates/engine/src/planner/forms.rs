@@ -64,7 +64,8 @@ fn form_of_part(engine: &Engine, part: &Part) -> Result<Form> {
 
 /// A rule that leads from one position of the cycle to another, or failing that the game.
 fn move_in(engine: &Engine, cycle: &[Position]) -> Span {
-    let (start, game) = (&cycle[0].parts[0], engine.world.game(&cycle[0].parts[0].variant));
+    let start = &cycle[0].parts[0];
+    let game = engine.world.game(&cycle[0].parts[0].variant);
     let moves = [start.clone(), start.passed()]
         .into_iter()
         .flat_map(|part| Machine::at(engine, part).legal_moves(usize::MAX).unwrap_or_default());

@@ -31,14 +31,18 @@ impl Question for Pieces {
     type Answer = Vec<Vec<Piece>>;
 
     fn ask<K: Key>(&self, space: &mut dyn Space<K>, _: &mut Knowledge<K>, root: K) -> Step<Self::Answer, K> {
-        let (mut edges, mut replies, mut moves, mut pieces) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut edges = Vec::new();
+        let mut replies = Vec::new();
+        let mut moves = Vec::new();
+        let mut pieces = Vec::new();
         let require_loss =
             |value: Option<i64>, key| if value.is_some_and(|it| it != -1) { Err(Halt::NotLost(key)) } else { Ok(()) };
         require_loss(space.ending_or_moves(root, &mut edges)?, root)?;
         for edge in edges {
             if edge.flags & NO_PART == 0 {
                 let key = space.with_turn(edge.to, LEFT)?;
-                let (key, mut counts) = (if self.is_symmetric { space.representative(key)? } else { key }, [0; 2]);
+                let key = if self.is_symmetric { space.representative(key)? } else { key };
+                let mut counts = [0; 2];
                 for turn in [LEFT, RIGHT].into_iter().filter(|_| edge.ending().is_none()) {
                     let turned = space.with_turn(key, turn)?;
                     space.expand(turned, &mut replies)?;
@@ -122,7 +126,8 @@ impl Rules<K> for Reduced<'_> {
 
     fn expand(&mut self, [key]: K, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {
         watch::count_position()?;
-        let ((Rest { large, small }, side), first) = (self.kept.sums[key as usize].clone(), edges.len());
+        let (Rest { large, small }, side) = self.kept.sums[key as usize].clone();
+        let first = edges.len();
         for (at, &number) in large.iter().enumerate() {
             for option in self.options(number, side)?.iter() {
                 let large = large[..at].iter().chain(&large[at + 1..]).chain(&option.large).copied().collect();

@@ -40,7 +40,8 @@ pub fn some_move_texts(engine: &Engine, position: &Position) -> Vec<String> {
 
 pub fn rated_moves(engine: &Engine, position: &Position) -> Result<Vec<Rated>> {
     let moves = engine.moves(position)?;
-    let (mut nodes, least) = (limits::NODES_FOR_MOVES, limits::NODES_AT_ONCE / moves.len().max(1) as u64);
+    let mut nodes = limits::NODES_FOR_MOVES;
+    let least = limits::NODES_AT_ONCE / moves.len().max(1) as u64;
     // Once one question has used up the large node budget, the rest share a small one.
     let mut ask = |question: &dyn Fn() -> Result<Option<i64>>| -> Result<Option<i64>> {
         let answer = engine.within(nodes, question)?;
@@ -68,8 +69,8 @@ pub fn choose(engine: &Engine, position: &Position, lead: i64) -> Result<Option<
     {
         return Ok(Some((played, Grounds::Solved(value))));
     }
-    let (mut moves, is_slow) =
-        (engine.moves(position)?, engine.options.backend == Backend::Interpreter || engine.falls_apart(position));
+    let mut moves = engine.moves(position)?;
+    let is_slow = engine.options.backend == Backend::Interpreter || engine.falls_apart(position);
     let effort = limits::NODES_FOR_A_GUESS / if is_slow { 4 * limits::INTERPRETED_NODE as u64 } else { 1 };
     let guess = if moves.is_empty() { None } else { cache::ask(engine, position, &Guess { lead, moves: effort })? };
     Ok(guess.map(|guess| (moves.swap_remove(guess.choice), Grounds::Guessed(guess.plays))))

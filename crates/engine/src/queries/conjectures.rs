@@ -35,7 +35,8 @@ fn facts_of(sweep: &Sweep, quantity: Quantity) -> Result<Vec<Fact>> {
 
 /// Each range goes on upward, by as much as the budget of points allows.
 fn widened<'a>(sweep: &Sweep<'a>, most: f64) -> Option<Plan<'a>> {
-    let (mut plan, points) = (sweep.plan.clone(), sweep.size_below(0) as f64);
+    let mut plan = sweep.plan.clone();
+    let points = sweep.size_below(0) as f64;
     let factor = (MOST_WIDER_POINTS as f64 / points).powf(1.0 / plan.axes.len() as f64);
     for (name, axis) in &mut plan.axes {
         if let Value::List(list) = axis
@@ -73,9 +74,12 @@ pub fn guess(engine: &Engine, sweep: &Sweep, is_truth: bool) -> Result<Value> {
         found.sort_by_cached_key(|formula| !guess::holds(formula, wider));
     }
     let names: Vec<_> = sweep.plan.axes.iter().map(|axis| axis.0.to_owned()).collect();
-    let (mut records, mut shown, mut best) = (Vec::new(), Vec::new(), None);
+    let mut records = Vec::new();
+    let mut shown = Vec::new();
+    let mut best = None;
     for formula in found {
-        let (text, holds_wider) = (formula.text(&names), wider.as_ref().map(|wider| guess::holds(&formula, wider)));
+        let text = formula.text(&names);
+        let holds_wider = wider.as_ref().map(|wider| guess::holds(&formula, wider));
         let (best_length, best_holds) = best.unwrap_or((formula.length(), holds_wider));
         let is_repeat = |earlier: &Term| earlier.text(&names) == text || guess::are_alike(earlier, &formula, &facts);
         let is_rival = formula.length() <= best_length + 2 && holds_wider == best_holds && !shown.iter().any(is_repeat);

@@ -49,7 +49,9 @@ pub fn refute(engine: &Engine, sweep: &Sweep, claim: &Value) -> Result<Value> {
     // A claim that has just the swept names takes each by its name, in whatever order they come.
     let own_names = engine.world.parameter_names(claim).unwrap_or_default();
     let is_by_name = own_names.len() == names.len() && own_names.iter().all(|name| names.contains(&name.as_str()));
-    let (depth, mut filled, mut point) = (sweep.variant_depth(), None, Vec::new());
+    let depth = sweep.variant_depth();
+    let mut filled = None;
+    let mut point = Vec::new();
     let is_refuted = sweep.find(&mut point, &mut |point| {
         let arguments = names.iter().zip(point).map(|(name, value)| (is_by_name.then_some(*name), value.clone()));
         let claimed = Machine::new(engine, Power::Print).apply(claim, arguments).map_err(|error| match error.span {

@@ -69,7 +69,8 @@ fn class_of(engine: &Engine, position: &Position) -> Result<Value> {
         0 => bail!("{} is a draw, so it has no outcome class", brief(position)),
         value => Ok::<_, Diagnostic>(value > 0),
     };
-    let (mover, waiter) = (is_won(position)?, is_won(&passed)?);
+    let mover = is_won(position)?;
+    let waiter = is_won(&passed)?;
     Ok(class(if position.side() == Some(RIGHT) { [waiter, mover] } else { [mover, waiter] }))
 }
 

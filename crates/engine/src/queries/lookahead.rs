@@ -60,9 +60,11 @@ impl<'a> Neighbourhood<'a> {
         if let Some(branches) = &self.positions[number] {
             return Ok(branches.clone());
         }
-        let (mut branches, mut seen) = (Vec::new(), HashSet::new());
+        let mut branches = Vec::new();
+        let mut seen = HashSet::new();
         for (choice, played) in self.engine.moves(self.position(number))?.into_iter().enumerate() {
-            let (text, entry) = (played.text().into(), self.positions.entry(Position::clone(&played.to)));
+            let text = played.text().into();
+            let entry = self.positions.entry(Position::clone(&played.to));
             let branch = Branch { text, choice, to: entry.index(), gain: played.gain, again: played.again };
             entry.or_default();
             branches.extend(seen.insert((branch.to, branch.gain, branch.again)).then_some(branch));
@@ -98,10 +100,12 @@ impl<'a> Neighbourhood<'a> {
     }
 
     fn backed_up(&mut self, number: usize, depth: usize) -> Result<Outlook> {
-        let (mut value, mut is_exact) = (-i64::MAX, true);
+        let mut value = -i64::MAX;
+        let mut is_exact = true;
         for branch in self.branches(number)?.iter() {
             let below = self.outlook(branch.to, depth - 1)?;
-            (value, is_exact) = (value.max(branch.worth(below.value)), is_exact && below.is_exact);
+            value = value.max(branch.worth(below.value));
+            is_exact = is_exact && below.is_exact;
         }
         Ok(Outlook { value, is_exact: is_exact || !self.is_scoring && value.abs() == DECIDED })
     }

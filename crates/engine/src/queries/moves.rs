@@ -59,7 +59,8 @@ pub fn after(engine: &Engine, root: &Position, given: &[Value]) -> Result<Positi
 }
 
 pub fn find_move(engine: &Engine, position: &Position, wanted: &Value) -> Result<Move> {
-    let (moves, here) = (engine.moves(position)?, || Value::from(position.clone()).brief());
+    let moves = engine.moves(position)?;
+    let here = || Value::from(position.clone()).brief();
     let listed = |moves: Vec<&Move>| Value::list(moves.into_iter().take(100).cloned().map(record_of)).brief();
     match &matching(&moves, wanted)[..] {
         [first, rest @ ..] if rest.iter().all(|it| it.to == first.to && it.name == first.name) => Ok((*first).clone()),
@@ -73,7 +74,8 @@ pub fn find_move(engine: &Engine, position: &Position, wanted: &Value) -> Result
 
 /// The first `most` of the best moves.
 pub fn best(engine: &Engine, position: &Position, is_fastest: bool, most: usize) -> Result<Vec<Move>> {
-    let (value, is_scoring) = (unknown::sure_value(engine, position)?, engine.features(position).scores.is_some());
+    let value = unknown::sure_value(engine, position)?;
+    let is_scoring = engine.features(position).scores.is_some();
     let remoteness = if is_fastest && !is_scoring { planner::remoteness(engine, position, usize::MAX)? } else { None };
     if remoteness.is_none()
         && position.parts.len() > 1
@@ -128,7 +130,9 @@ pub fn best_line(engine: &Engine, root: &Position) -> Result<Value> {
     {
         return Ok(line);
     }
-    let (mut line, mut seen, mut position) = (Vec::new(), HashSet::new(), root.clone());
+    let mut line = Vec::new();
+    let mut seen = HashSet::new();
+    let mut position = root.clone();
     while seen.insert(position.clone())
         && let Some(played) = self::best(engine, &position, true, 1)?.pop()
     {
@@ -146,7 +150,9 @@ pub fn shortest(engine: &Engine, root: &Position) -> Result<Option<Value>> {
 
 /// Lines come in move order, so each shares the records of its start with the one before.
 pub fn lines(engine: &Engine, root: &Position, most: usize) -> Result<Value> {
-    let (mut lines, mut records, mut before) = (Vec::new(), Vec::<Value>::new(), Vec::new());
+    let mut lines = Vec::new();
+    let mut records = Vec::<Value>::new();
+    let mut before = Vec::new();
     for choices in cache::ask(engine, root, &Lines { most })? {
         records.truncate(choices.iter().zip(&before).take_while(|(a, b)| a == b).count());
         let fork =

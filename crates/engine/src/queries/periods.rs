@@ -57,8 +57,8 @@ fn least_period(engine: &Engine, sweep: &Sweep) -> Result<Value> {
         bail!("`period` sweeps exactly one name"; hint: "give the others one value each");
     };
     let table = sweep.table()?;
-    let ((values, may_rise), grounds) =
-        (numbers(&table.values)?, self::grounds(engine, sweep, table.heading == "grundy")?);
+    let (values, may_rise) = numbers(&table.values)?;
+    let grounds = self::grounds(engine, sweep, table.heading == "grundy")?;
     let last_needed = |start: usize, length: usize| {
         let Grounds { first_heap, rules, other_starts } = grounds.as_ref()?;
         let start = other_starts.as_ref().map_or(start, |starts| starts[length].max(start)) as i64 + first_heap;

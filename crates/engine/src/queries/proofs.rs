@@ -77,8 +77,9 @@ fn standalone_rules(engine: &Engine, root: &Position) -> Result<(Rules, Hex)> {
         let mut bytes = Vec::new();
         put_position(&mut bytes, position, position).map(|_| bytes)
     };
-    let (rules, own, sources) =
-        (proof::excerpt(&engine.world.program, root)?, fingerprint(engine, root)?, Sources::default());
+    let rules = proof::excerpt(&engine.world.program, root)?;
+    let own = fingerprint(engine, root)?;
+    let sources = Sources::default();
     let refusal = |cause: String| {
         mistake!("these rules cannot go into a proof, since they do not stand on their own").note(cause).hint(
             "the verifier runs no query and no script: write the values out, or pass them as the game's parameters",
@@ -204,7 +205,8 @@ impl Prover<'_> {
     /// A move that meets the claim, and adds little to the proof: one into what is proved already, one that ends play,
     /// or the one that looks best.
     fn choose(&self, position: &Position, claim: Claim, moves: &[Move]) -> Result<usize> {
-        let (engine, must_end) = (self.engine, claim.needs_an_end(self.game));
+        let engine = self.engine;
+        let must_end = claim.needs_an_end(self.game);
         for (at, played) in moves.iter().enumerate() {
             let key = proof::encoded(&played.to, self.root)?;
             if self.step_for(&key, claim.after(played)?).is_some_and(|step| step.is_some() || !must_end) {

@@ -12,7 +12,8 @@ use crate::queries::moves;
 use crate::{Engine, hints, planner};
 
 pub fn report(engine: &Engine, position: &Position) -> Result<Value> {
-    let (start, positions) = (engine.console.now(), watch::all_positions());
+    let start = engine.console.now();
+    let positions = watch::all_positions();
     let (value, method) = planner::value(engine, position)?;
     let (outcome, best) = match moves::best(engine, position, false, usize::MAX) {
         Err(error) if error.cause == Cause::UnknownEnding => (unknown::outcome(engine, position)?, None),

@@ -59,7 +59,8 @@ impl Sweep<'_> {
         let (name, Value::List(axis)) = &self.plan.axes[point.len()] else { return None };
         let List::Range { start, len: count @ 1.. } = **axis else { return None };
         let position = self.position(&[point, &[start.into()]].concat()).ok()?;
-        let (part, measure) = (position.as_single()?, self.measure(&position, quantity)?);
+        let part = position.as_single()?;
+        let measure = self.measure(&position, quantity)?;
         let game = self.engine.world.game(&part.variant);
         let field = game
             .header

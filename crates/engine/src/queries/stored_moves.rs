@@ -50,7 +50,8 @@ impl Plain<'_> {
             StoredKeys::new(root, job.plan)?.layout.filter(|_| self.engine.options.backend != Backend::Interpreter);
         let Some(layout) = layout else { return Worker::<K>::run(job, team, &mut self) };
         let key_check = job.has_foreign_keys.then(|| KeyCheck::new(&layout));
-        let (mut keys, mut orbits) = (Keys::Packed(Compiled::new(&root.parts[0], layout).into()), Orbits::default());
+        let mut keys = Keys::Packed(Compiled::new(&root.parts[0], layout).into());
+        let mut orbits = Orbits::default();
         let rules = VariantRules::new(self.engine, &root.parts[0], &mut keys, u64::MAX);
         let rules = Symmetric::new(rules, &mut orbits);
         Worker::<K>::run(job, team, &mut Native::<WORDS> { rules, plain: self, key_check, is_refused: false })
@@ -60,7 +61,8 @@ impl Plain<'_> {
 impl<K: Key> Moves<K> for Plain<'_> {
     fn expand(&mut self, keys: &[K], _: usize, edges: &mut Vec<Edge<K>>) -> Result<Result<usize, Outgrown>> {
         watch::add_positions(1);
-        let (engine, position) = (self.engine, self.keys.position(self.engine, keys[0].to_bytes())?);
+        let engine = self.engine;
+        let position = self.keys.position(self.engine, keys[0].to_bytes())?;
         let moves = engine.moves(&position)?;
         let stuck = if moves.is_empty() { engine.ending(&position)? } else { None };
         for played in moves {
@@ -68,8 +70,8 @@ impl<K: Key> Moves<K> for Plain<'_> {
             let Some(key) = self.keys.key(&to)?.and_then(|key| K::from_bytes(&key)) else {
                 return outgrown(&to.parts[0].state);
             };
-            let (ending, flags) =
-                (engine.terminal_value(&to)?.unwrap_or(GOES_ON), if played.again { AGAIN } else { 0 });
+            let ending = engine.terminal_value(&to)?.unwrap_or(GOES_ON);
+            let flags = if played.again { AGAIN } else { 0 };
             edges.push(Edge { to: key, gain: played.gain, ending, flags });
         }
         close(edges, stuck, K::default());
@@ -122,7 +124,8 @@ impl<const WORDS: usize> Native<'_, WORDS> {
         edges: &mut Vec<Edge<K>>,
     ) -> Result<Result<usize, Outgrown>> {
         edges.clear();
-        let (engine, is_misere) = (self.plain.engine, self.plain.keys.root.is_misere);
+        let engine = self.plain.engine;
+        let is_misere = self.plain.keys.root.is_misere;
         match self.rules.rules.misfit.take() {
             Some(Misfit::State(state)) => outgrown(&state),
             Some(Misfit::Refused(cause)) if engine.options.backend == Backend::Native => Err(cause),

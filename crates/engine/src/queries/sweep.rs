@@ -77,7 +77,9 @@ impl<'a> Sweep<'a> {
         named: &'a [(String, Value)],
         only: Option<&'a Value>,
     ) -> Result<Self> {
-        let (start, mut fixed, mut axes) = (Value::from(base.clone()), Vec::new(), Vec::new());
+        let start = Value::from(base.clone());
+        let mut fixed = Vec::new();
+        let mut axes = Vec::new();
         for (name, given) in named {
             let group = if is_swept(engine, &start, name, given)? { &mut axes } else { &mut fixed };
             group.push((name.as_str(), given.clone()));
@@ -172,7 +174,8 @@ impl<'a> Sweep<'a> {
     }
 
     fn along<T>(&self, point: &mut Vec<Value>, mut at: impl FnMut(&mut Vec<Value>) -> Result<T>) -> Result<Vec<T>> {
-        let (axis, mut results) = (&self.plan.axes[point.len()].1, Vec::new());
+        let axis = &self.plan.axes[point.len()].1;
+        let mut results = Vec::new();
         memory::reserve(&mut results, axis.size()?)?;
         for value in axis.items()? {
             point.push(value);
@@ -212,7 +215,8 @@ impl<'a> Sweep<'a> {
         })?;
         // `only` may be there to keep clear of variants that are costly to make.
         let member = |point: &Vec<Value>| self.plan.only.is_none().then(|| self.position(point).ok()).flatten();
-        let (members, plan): (Vec<_>, _) = (points.iter().map(member).collect(), &self.plan);
+        let members: Vec<_> = points.iter().map(member).collect();
+        let plan = &self.plan;
         let answers = family::for_each_member(self.engine, &members, self.size_below(depth), &|engine, at| {
             let sweep = Sweep::of(engine, plan.clone());
             Ok((below(&sweep, &mut points[at].clone())?, sweep.lacks_grundy.get(), sweep.unknowns.get()))
@@ -261,7 +265,8 @@ impl<'a> Sweep<'a> {
     }
 
     fn losing_below(&self, point: &mut Vec<Value>) -> Result<Value> {
-        let (mut lost, last) = (Set::from_iter([]), &self.plan.axes[self.plan.axes.len() - 1].1);
+        let mut lost = Set::from_iter([]);
+        let last = &self.plan.axes[self.plan.axes.len() - 1].1;
         let is_lost =
             |point: &[Value]| Ok::<_, Diagnostic>(self.value_at(point, Quantity::Outcome)? == Symbol::LOSS.into());
         if point.len() == self.plan.axes.len() {

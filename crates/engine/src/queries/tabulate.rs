@@ -50,7 +50,8 @@ pub fn tabulate(engine: &Engine, root: &Position, path: &Path) -> Result<Value> 
     } else if path.as_os_str().is_empty() {
         bail!("the directory needs a name");
     }
-    let (alone, (rules, start)) = (Cluster::default(), identity(engine, root)?);
+    let alone = Cluster::default();
+    let (rules, start) = identity(engine, root)?;
     let cluster = engine.console.cluster().unwrap_or(&alone);
     let database = cluster.together(|| {
         let read = || Directory::read(path, &rules, &start);
@@ -63,7 +64,8 @@ pub fn tabulate(engine: &Engine, root: &Position, path: &Path) -> Result<Value> 
             }
         }
     })?;
-    let (totals, keys) = (database.totals, StoredKeys::new(root, &database.plan)?);
+    let totals = database.totals;
+    let keys = StoredKeys::new(root, &database.plan)?;
     // A puzzle that can only go round in circles is lost.
     let (losses, draws) = match engine.features(root).is_puzzle {
         true => (totals.losses.saturating_add(totals.draws), 0),
@@ -105,9 +107,11 @@ fn build(
     }
     let threads = engine.options.threads.min(memory::available() / (4 * WORKER_BYTES)).clamp(1, MOST_WORKERS);
     let stored = directory.and_then(|directory| directory.plan().cloned());
-    let (is_binding, (fingerprint, start)) = (stored.is_some(), identity(engine, root)?);
+    let is_binding = stored.is_some();
+    let (fingerprint, start) = identity(engine, root)?;
     let plan = stored.unwrap_or_else(|| {
-        let (shards, layout) = (threads * cluster.processes(), stored_keys::stored_layout(engine, root, &[]));
+        let shards = threads * cluster.processes();
+        let layout = stored_keys::stored_layout(engine, root, &[]);
         Plan { position: brief(root), fingerprint, root: start, shards, layout, outgrown: Vec::new() }
     });
     let mut plan = agree(cluster, Offer { release: env!("CARGO_PKG_VERSION").to_owned(), task, plan, is_binding })?;
@@ -178,7 +182,8 @@ fn run_workers(
             .max(WORKER_BYTES / 4)
             .min(engine.options.tuning.worker_bytes),
     };
-    let (heritage, options) = (engine.world.heritage(), Options { threads: 1, backend, ..engine.options });
+    let heritage = engine.world.heritage();
+    let options = Options { threads: 1, backend, ..engine.options };
     let mut built = cluster.work(threads, &|team| {
         let engine = Engine::in_world(World::with(&heritage), Arc::new(Mute::default()), options);
         root.parts.iter().for_each(|part| engine.world.adopt(&part.variant.settings));
@@ -192,7 +197,8 @@ fn run_workers(
 fn agree(cluster: &Cluster, own: Offer) -> Result<Plan> {
     let mut offers = Vec::new();
     for (process, said) in cluster.gather(serde_json::to_vec(&own).unwrap_or_default())?.iter().enumerate() {
-        let (name, hint) = (cluster.name(process), "every process must run the same script with the same release");
+        let name = cluster.name(process);
+        let hint = "every process must run the same script with the same release";
         let Some(offer) = serde_json::from_slice::<Offer>(said).ok().filter(|offer| offer.release == own.release)
         else {
             bail!("{name} runs another release of Hissho"; hint: "{hint}");

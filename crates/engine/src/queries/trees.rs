@@ -68,7 +68,8 @@ impl Walk<'_> {
     fn find_best_line(&mut self) -> Result<()> {
         let mut position = 0;
         for depth in 0..self.depth.min(self.room.1) {
-            let (engine, branches) = (self.near.engine, self.near.branches(position)?);
+            let engine = self.near.engine;
+            let branches = self.near.branches(position)?;
             let quickest = match self.basis == Basis::Solved && !self.is_pruned {
                 true => engine
                     .at_once(|| moves::best(engine, self.near.position(position), true, 1))?
@@ -76,7 +77,8 @@ impl Walk<'_> {
                 false => None,
             };
             let mut best = quickest.and_then(|played| branches.iter().find(|branch| *branch.text == played.text()));
-            let (value, mut untried) = (self.outlook(position, depth)?.value, branches.iter());
+            let value = self.outlook(position, depth)?.value;
+            let mut untried = branches.iter();
             while best.is_none()
                 && let Some(branch) = untried.next()
             {
@@ -105,7 +107,8 @@ impl Walk<'_> {
             repeats: false,
             is_on_best_line: true,
         });
-        let (mut path, mut is_on_path) = (Vec::new(), HashSet::<usize, foldhash::fast::FixedState>::default());
+        let mut path = Vec::new();
+        let mut is_on_path = HashSet::<usize, foldhash::fast::FixedState>::default();
         loop {
             watch::check()?;
             if let Some(visit) = next.take() {
@@ -135,7 +138,8 @@ impl Walk<'_> {
                 is_on_best_line: parent.is_on_best_line && is_best(),
             };
             if self.is_pruned && !child.is_cut {
-                let (result, (alpha, beta)) = (self.result(&child)?.value, parent.window);
+                let result = self.result(&child)?.value;
+                let (alpha, beta) = parent.window;
                 parent.window = if parent.is_max { (alpha.max(result), beta) } else { (alpha, beta.min(result)) };
             }
             next = Some(child);
@@ -144,7 +148,8 @@ impl Walk<'_> {
 
     /// The nodes that are not cut, and how many lines each level takes.
     fn count(&mut self) -> Result<(u64, Vec<u64>)> {
-        let (mut nodes, mut lines_at) = (0u64, Vec::new());
+        let mut nodes = 0u64;
+        let mut lines_at = Vec::new();
         self.run(&mut |walk, visit| {
             if walk.depth == usize::MAX {
                 walk.near.engine.budget.spend(1)?;
@@ -166,7 +171,8 @@ impl Walk<'_> {
     fn shown(&mut self, lines_at: &[u64]) -> Result<Vec<TreeNode>> {
         let (most, deepest) = self.room;
         let whole_depth = render::depth_that_fits(lines_at.iter().copied(), most).min(deepest);
-        let (mut line_depth, mut lines) = (whole_depth, lines_at.iter().take(whole_depth + 1).sum::<u64>() as usize);
+        let mut line_depth = whole_depth;
+        let mut lines = lines_at.iter().take(whole_depth + 1).sum::<u64>() as usize;
         while line_depth < self.best_line.len() {
             lines += self.near.branches(self.best_line[line_depth - 1].to)?.len();
             if lines > most {
@@ -174,7 +180,8 @@ impl Walk<'_> {
             }
             line_depth += 1;
         }
-        let (mut shown, mut line_ends_at) = (Vec::<TreeNode>::new(), 0);
+        let mut shown = Vec::<TreeNode>::new();
+        let mut line_ends_at = 0;
         self.run(&mut |walk, visit| {
             let is_beside_line = visit.depth <= line_depth && visit.depth <= line_ends_at + 1;
             line_ends_at = if visit.is_on_best_line { visit.depth } else { line_ends_at.min(visit.depth - 1) };
@@ -226,7 +233,8 @@ impl Walk<'_> {
         self.outlook(0, 0)?;
         let (nodes, lines_at) = self.count()?;
         self.find_best_line()?;
-        let (root, shown) = (Value::from(self.near.position(0).clone()).brief(), self.shown(&lines_at)?);
+        let root = Value::from(self.near.position(0).clone()).brief();
+        let shown = self.shown(&lines_at)?;
         Ok(render::Tree {
             root,
             start: self.near.position(0).clone(),
@@ -265,7 +273,8 @@ fn tree_within(
     is_pruned: bool,
     room: (usize, usize),
 ) -> Result<render::Tree> {
-    let (near, solved) = (Neighbourhood::new(engine, root), HashMap::new());
+    let near = Neighbourhood::new(engine, root);
+    let solved = HashMap::new();
     let mut walk = Walk { near, depth, is_pruned, basis: Basis::Solved, solved, best_line: Vec::new(), room };
     let solved = if depth == usize::MAX { Some(walk.view()?) } else { engine.at_once(|| walk.view())? };
     walk.basis = if walk.near.has_estimate() { Basis::Estimates } else { Basis::Endings };

@@ -23,7 +23,8 @@ fn listed(moves: impl ExactSizeIterator<Item = String>) -> String {
 }
 
 pub fn why(engine: &Engine, position: &Position) -> Result<String> {
-    let (features, who) = (engine.features(position), mover(position).unwrap_or("the player to move".to_owned()));
+    let features = engine.features(position);
+    let who = mover(position).unwrap_or("the player to move".to_owned());
     if let Some(ending) = ending_in_words(engine, position)? {
         return Ok(ending);
     } else if features.is_puzzle {
@@ -38,7 +39,8 @@ pub fn why(engine: &Engine, position: &Position) -> Result<String> {
     };
     let length = moves_left.map(|moves| format!(", in {} of best play", counted(moves, "move"))).unwrap_or_default();
     let best = surely_best(engine, position, value, usize::MAX)?;
-    let (names, subject) = (listed(best.iter().map(Move::text)), who.replace("the player", "The player"));
+    let names = listed(best.iter().map(Move::text));
+    let subject = who.replace("the player", "The player");
     let (verdict, table) = match value {
         _ if features.scores.is_some() => {
             let margin = engine.value_text(position, value);
@@ -54,7 +56,8 @@ pub fn why(engine: &Engine, position: &Position) -> Result<String> {
 }
 
 pub fn ending_in_words(engine: &Engine, position: &Position) -> Result<Option<String>> {
-    let (features, who) = (engine.features(position), mover(position).unwrap_or("the player to move".to_owned()));
+    let features = engine.features(position);
+    let who = mover(position).unwrap_or("the player to move".to_owned());
     let ending = engine.ending(position)?;
     let is_cut_off = ending.is_some() && unknown::is_unknown(engine, position)?;
     Ok(ending.map(|value| match value {
@@ -70,7 +73,8 @@ pub fn ending_in_words(engine: &Engine, position: &Position) -> Result<Option<St
 fn why_won(engine: &Engine, position: &Position, verdict: &str, winning: &[Move]) -> Result<(String, String)> {
     let quickest = engine.at_once(|| moves::best(engine, position, true, 1))?.and_then(|mut moves| moves.pop());
     let Some(chosen) = quickest.as_ref().or(winning.first()) else { return Ok(Default::default()) };
-    let (text, to) = (chosen.text(), Value::from(chosen.to.clone()).brief());
+    let text = chosen.text();
+    let to = Value::from(chosen.to.clone()).brief();
     let opening = match winning.len() {
         _ if engine.has_unknown(position) => format!("{verdict} A move that surely wins is {text}."),
         1 => format!("{verdict} The only winning move is {text}."),
@@ -139,7 +143,8 @@ fn why_by_parts(engine: &Engine, position: &Position) -> Result<String> {
         };
         values.push(value);
     }
-    let (total, values) = (values.iter().fold(0, |a, b| a ^ b), listed(values.iter().map(i64::to_string)));
+    let total = values.iter().fold(0, |a, b| a ^ b);
+    let values = listed(values.iter().map(i64::to_string));
     Ok(format!("The parts have the Grundy values {values}, whose xor is {total}; a sum is lost just when that is 0. "))
 }
 
@@ -160,6 +165,7 @@ fn why_of_puzzle(engine: &Engine, position: &Position) -> Result<String> {
     let Some(line) = moves::shortest(engine, position)? else {
         return Ok("It cannot be solved: no position that play can reach from here is a goal.".to_owned());
     };
-    let (length, moves) = (counted(line.size()? as u64, "move"), listed(line.to_vec()?.iter().map(Value::brief)));
+    let length = counted(line.size()? as u64, "move");
+    let moves = listed(line.to_vec()?.iter().map(Value::brief));
     Ok(wrapped(&format!("It can be solved in {length}, and in no fewer: {moves}."), 0))
 }

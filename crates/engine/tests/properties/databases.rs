@@ -14,12 +14,15 @@ use hissho_testing::{for_each_seed, generator, roots, shrinking};
 use crate::engine_with;
 
 fn check_database(engine: &Engine, graph: &Graph) {
-    let (root, folder) = (&graph.positions[0], tempfile::tempdir().expect("there is a folder for temporary files"));
-    let (game, made) = (engine.features(root), tabulate::tabulate(&engine, root, folder.path()));
+    let root = &graph.positions[0];
+    let folder = tempfile::tempdir().expect("there is a folder for temporary files");
+    let game = engine.features(root);
+    let made = tabulate::tabulate(&engine, root, folder.path());
     if game.scores.is_some() && graph.has_cycle() {
         return assert!(made.is_err_and(|error| error.message.contains("must not repeat")));
     }
-    let (made, mut counts) = (made.unwrap_or_else(|error| panic!("{root}: {error:?}")), [0usize; 3]);
+    let made = made.unwrap_or_else(|error| panic!("{root}: {error:?}"));
+    let mut counts = [0usize; 3];
     for (position, (value, moves)) in graph.positions.iter().zip(graph.worths()) {
         let is_unsolved = game.is_puzzle && value != 1;
         let value = if is_unsolved { -1 } else { value };
@@ -41,7 +44,9 @@ fn check_game(text: &str, seed: u64, most: usize) -> usize {
         let engine = engine_with(text, Options { backend, threads: chance.usize(1..4), tuning, ..Options::default() });
         let graphs: Vec<_> = roots(&engine).iter().filter_map(|root| Graph::new(&engine, root, most)).collect();
         for graph in &graphs {
-            let (root, depth, is_symmetric) = (&graph.positions[0], chance.usize(..12), chance.bool());
+            let root = &graph.positions[0];
+            let depth = chance.usize(..12);
+            let is_symmetric = chance.bool();
             let sizes = cache::ask(&engine, root, &Layers { depth, is_symmetric }).map(Value::list);
             assert_eq!(tabulate::layers_on(&engine, &Cluster::default(), root, depth, is_symmetric), sizes);
             if !engine.has_unknown(root) {

@@ -143,8 +143,8 @@ fn unknown_is_where_it_matters_whom_the_endings_count_for() {
     for_each_seed(150, |seed| {
         let graph = generator::graph_game(seed);
         let edges = graph.lines().next().and_then(|line| line.split_once(" made")).expect("it has a header").1;
-        let (again, stuck) =
-            (["", "if k > 1 { again }"][seed as usize % 2], ["turn loses", "draw", "CUT"][seed as usize % 3]);
+        let again = ["", "if k > 1 { again }"][seed as usize % 2];
+        let stuck = ["turn loses", "draw", "CUT"][seed as usize % 3];
         let game = |name: &str, ending: &str| {
             let rules = format!(
                 "terminal at % 7 == 0 => CUT; stuck => {stuck}\n  move go((to, k) in edges[at]) {{ at = to; {again} }}"

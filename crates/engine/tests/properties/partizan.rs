@@ -45,8 +45,11 @@ fn partizan_game(chance: &mut Rng) -> String {
 fn forms_and_outcomes_of_sums_agree_with_minimax_on_the_whole() {
     for_each_seed(160, |seed| {
         let mut chance = Rng::with_seed(seed);
-        let (game, sign) = (partizan_game(&mut chance), ["+", "-"][chance.usize(..2)]);
-        let (at, pile, turn) = (chance.usize(2..7), chance.usize(..3), ["X", "O"][chance.usize(..2)]);
+        let game = partizan_game(&mut chance);
+        let sign = ["+", "-"][chance.usize(..2)];
+        let at = chance.usize(2..7);
+        let pile = chance.usize(..3);
+        let turn = ["X", "O"][chance.usize(..2)];
         let text = format!(
             "{game}{PLAIN}let (p, q) = (made(turn = {turn}), made(at = {at}, turn = {turn}))
              let whole = p {sign} q + pile(n = {pile})

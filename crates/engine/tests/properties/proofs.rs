@@ -30,10 +30,12 @@ fn assert_refused(header: &Header, steps: &[(Vec<u8>, Step)], at: Option<&Positi
 
 /// Gives how many changes made the proof false.
 fn check_proof(engine: &Engine, graph: &Graph, chance: &mut Rng) -> usize {
-    let (root, game) = (&graph.positions[0], engine.features(&graph.positions[0]));
+    let root = &graph.positions[0];
+    let game = engine.features(&graph.positions[0]);
     let values: Vec<_> = graph.worths().iter().map(|it| if game.is_puzzle && it.0 != 1 { -1 } else { it.0 }).collect();
     let proof = proofs::proof(&engine, root).unwrap_or_else(|error| panic!("{root}: {error:?}"));
-    let (header, steps): (_, Vec<_>) = (&proof.header, proof.steps().map(|(key, step)| (key.to_vec(), step)).collect());
+    let header = &proof.header;
+    let steps: Vec<_> = proof.steps().map(|(key, step)| (key.to_vec(), step)).collect();
     assert_eq!(verify(header, &steps), Ok(game.result(values[0])), "{root}");
 
     let key = |claim: Claim, at: usize| claim.key(&proof::encoded(&graph.positions[at], root).expect("it is small"));
@@ -61,7 +63,8 @@ fn check_proof(engine: &Engine, graph: &Graph, chance: &mut Rng) -> usize {
 
     let mut falsified = 0;
     for _ in 0..steps.len().min(6) {
-        let (mut changed, which) = (steps.clone(), chance.usize(..steps.len()));
+        let mut changed = steps.clone();
+        let which = chance.usize(..steps.len());
         let Some(&(claim, at)) = meanings.get(&steps[which].0) else { continue };
         let choice = chance.u64(..graph.moves[at].len() as u64 + 1);
         let is_false = match claim {

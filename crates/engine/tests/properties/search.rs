@@ -46,7 +46,8 @@ fn true_claims_change_no_answer_and_false_ones_are_found() {
         let text = generator::graph_game(seed);
         let engine = engine_for(&text, Backend::Interpreter);
         let root = start(&engine);
-        let (features, graph) = (engine.features(&root), Graph::new(&engine, &root, 120));
+        let features = engine.features(&root);
+        let graph = Graph::new(&engine, &root, 120);
         let Some(graph) = graph.filter(|it| {
             !features.is_puzzle && features.split.is_none() && !(features.scores.is_some() && it.has_cycle())
         }) else {
@@ -97,7 +98,8 @@ fn board_game(seed: u64) -> String {
         ("require get(board, c + down, X) != empty", "assume symmetry { board = mirror(board) }"),
         ("", "terminal has_line(where(board, previous) & row(board, 1), 2) => turn wins"),
     ];
-    let ((effect, rule), stuck) = (twists[chance.usize(..twists.len())], ["draw", "turn loses"][chance.usize(..2)]);
+    let (effect, rule) = twists[chance.usize(..twists.len())];
+    let stuck = ["draw", "turn loses"][chance.usize(..2)];
     format!(
         "game made {{\n  players X, O\n  state board = grid(\"{}\")\n  \
          move place(c in where(board, empty)) {{ board[c] = turn; {effect} }}\n  \
@@ -115,8 +117,8 @@ fn threads_and_threats_agree_with_the_plain_search_on_boards() {
         shrinking(&text, |text| {
             let plain = Options { tuning: Tuning { plain_moves: u64::MAX, ..Tuning::default() }, ..Options::default() };
             let mut options = cramped(seed, Backend::Native);
-            (options.tuning.most_table_bytes, options.tuning.recent_bytes) =
-                (options.tuning.most_table_bytes * 100, 4_000);
+            options.tuning.most_table_bytes = options.tuning.most_table_bytes * 100;
+            options.tuning.recent_bytes = 4_000;
             let [expected, found] = [plain, options].map(|options| {
                 let engine = engine_with(text, options);
                 let root = start(&engine);

@@ -24,12 +24,14 @@ fn ask(engine: &Engine, builtin: Builtin, position: &Value, named: &[(&str, Valu
 pub type Methods = BTreeMap<String, usize>;
 
 fn check_values(engine: &Engine, graph: &Graph, seed: u64, methods: &mut Methods) {
-    let (features, worths) = (engine.features(&graph.positions[0]), graph.worths());
+    let features = engine.features(&graph.positions[0]);
+    let worths = graph.worths();
     // Each order of questions leaves other things in the tables.
     let mut order: Vec<_> = (0..worths.len()).collect();
     fastrand::Rng::with_seed(seed).shuffle(&mut order);
     for at in order.into_iter().take(20).chain([0]) {
-        let (position, (value, moves)) = (Value::from(graph.positions[at].clone()), worths[at]);
+        let position = Value::from(graph.positions[at].clone());
+        let (value, moves) = worths[at];
         let is_unsolved = features.is_puzzle && value != 1;
         let answer = |builtin, named: &[_]| {
             ask(engine, builtin, &position, named).unwrap_or_else(|it| panic!("{builtin:?} of {position}: {it:?}"))
@@ -67,7 +69,8 @@ fn check_counts(engine: &Engine, graph: &Graph, root: &Value) {
     for depth in 0..4usize {
         assert_eq!(ask(engine, Builtin::Perft, root, &[("depth", depth.into())]), Ok(graph.perft(0, depth).into()));
     }
-    let (census, mut counts) = (ask(engine, Builtin::Census, root, &[]), [0; 4]);
+    let census = ask(engine, Builtin::Census, root, &[]);
+    let mut counts = [0; 4];
     assert_eq!(census.is_err(), graph.has_cycle());
     if let Ok(census) = census
         && graph.census(0, 1, 0, &mut counts).is_some()
@@ -88,8 +91,8 @@ fn check_puzzle(engine: &Engine, graph: &Graph, root: &Value) {
     let goals: std::collections::BTreeSet<_> = goals.map(|(position, _)| position.clone()).collect();
     assert_eq!(ask(engine, Builtin::Solutions, root, &[]), Ok(Value::list(goals)));
     if graph.positions.len() <= 30 {
-        let (mut expected, lines) =
-            (Vec::new(), ask(engine, Builtin::Lines, root, &[("limit", 40i64.into())]).expect("it has lines"));
+        let mut expected = Vec::new();
+        let lines = ask(engine, Builtin::Lines, root, &[("limit", 40i64.into())]).expect("it has lines");
         graph.lines(&mut vec![0], 40, &mut expected);
         let index = |played: Value| graph.positions.get_index_of(member(&played, "to").ok()?.as_position().ok()?);
         let found =
@@ -147,7 +150,8 @@ fn solvers_agree_with_minimax_on_any_interpreted_game() {
 }
 
 fn check_any_games(backend: Backend) {
-    let (options, mut methods) = ([Options { backend, ..Options::default() }], Methods::new());
+    let options = [Options { backend, ..Options::default() }];
+    let mut methods = Methods::new();
     for_each_seed(150, |seed| check_game_with(&generator::game_without_hints(seed), seed, &options, &mut methods));
     assert!(methods.contains_key("AlphaBeta"), "{methods:?}");
 }

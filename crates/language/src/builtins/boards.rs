@@ -37,7 +37,8 @@ pub fn holding(grid: &Value, wanted: &Value) -> Result<Value> {
 }
 
 pub fn line(builtin: Builtin, of: &Value, number: &Value) -> Result<Value> {
-    let (board, number) = (board_of(of)?, number.as_int()?);
+    let board = board_of(of)?;
+    let number = number.as_int()?;
     let is_row = builtin == Builtin::Row;
     let (count, length) = if is_row { (board.rows, board.cols) } else { (board.cols, board.rows) };
     if !(1..=count).contains(&number) {

@@ -18,7 +18,8 @@ fn is_range(collection: &Value) -> bool {
 }
 
 pub fn extreme(builtin: Builtin, arguments: &Arguments, caller: &mut dyn Caller) -> Result<Value> {
-    let (items, by) = (gathered(arguments), given(arguments, 1));
+    let items = gathered(arguments);
+    let by = given(arguments, 1);
     let is_least = builtin == Builtin::Min;
     if by.is_none() && is_range(&items) {
         return or_default(builtin, end_item(&items, is_least)?, arguments.get(2));
@@ -177,7 +178,8 @@ pub fn range(first: &Value, last: &Value, step: Option<&Value>) -> Result<Value>
     }
     let steps = num_integer::Integer::div_floor(&(last.as_big()? - first.as_big()?), &step.as_big()?);
     let length = usize::try_from((steps + 1u8).max(0.into())).unwrap_or(usize::MAX);
-    let (mut items, mut next) = (Vec::new(), first.clone());
+    let mut items = Vec::new();
+    let mut next = first.clone();
     memory::reserve(&mut items, length)?;
     for _ in 0..length {
         watch::check()?;

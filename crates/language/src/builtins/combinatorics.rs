@@ -36,7 +36,8 @@ pub fn subsets(collection: &Value, size: Option<&Value>) -> Result<Value> {
 pub fn permutations(collection: &Value) -> Result<Value> {
     let items = collection.to_vec()?;
     ensure((1..=items.len()).map(|factor| factor as f64).product(), items.len())?;
-    let (mut indices, mut orders): (Vec<_>, _) = ((0..items.len()).collect(), Vec::new());
+    let mut indices: Vec<_> = (0..items.len()).collect();
+    let mut orders = Vec::new();
     loop {
         watch::check()?;
         orders.push(Value::from(pick(&items, &indices)));
@@ -61,7 +62,8 @@ pub fn cartesian(collections: &Value) -> Result<Value> {
         return Ok(Vec::new().into());
     }
     ensure(factors.iter().map(|factor| factor.len() as f64).product(), factors.len())?;
-    let (mut indices, mut picks) = (vec![0; factors.len()], Vec::new());
+    let mut indices = vec![0; factors.len()];
+    let mut picks = Vec::new();
     loop {
         watch::check()?;
         picks.push(Value::list(factors.iter().zip(&indices).map(|(factor, &index)| factor[index].clone())));

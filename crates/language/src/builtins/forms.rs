@@ -28,7 +28,8 @@ pub fn operate(left: &Value, operator: Binary, right: &Value) -> Result<Value> {
             count.as_int().and_then(|count| with_forms(|forms| forms.multiple(form, count)))
         }
         (_, Binary::Add | Binary::Subtract, _) if is_like_a_form(left) && is_like_a_form(right) => {
-            let (a, b) = (left.as_form()?, right.as_form()?);
+            let a = left.as_form()?;
+            let b = right.as_form()?;
             if operator == Binary::Add {
                 with_forms(|forms| forms.sum(a, b))
             } else {

@@ -84,7 +84,8 @@ fn falling(top: &BigInt, count: u64) -> Result<BigInt> {
 }
 
 pub fn choose(all: &Value, picked: &Value) -> Result<Value> {
-    let (all, picked) = (at_least(0, all)?, picked.as_big()?);
+    let all = at_least(0, all)?;
+    let picked = picked.as_big()?;
     let fewer = (&all - &picked).min(picked);
     if fewer.is_negative() {
         return Ok(ZERO);
@@ -219,7 +220,8 @@ pub fn round(number: &Value, places: Option<&Value>) -> Result<Value> {
 }
 
 pub fn digits(number: &Value, base: Option<&Value>) -> Result<Value> {
-    let (mut rest, base) = (at_least(0, number)?, base.map_or(Ok(10.into()), |base| at_least(2, base))?);
+    let mut rest = at_least(0, number)?;
+    let base = base.map_or(Ok(10.into()), |base| at_least(2, base))?;
     memory::ensure((rest.bits() / (base.bits() - 1)) as usize, size_of::<Value>())?;
     if let Ok(base @ ..=256) = u32::try_from(&base) {
         return Ok(Value::list(rest.to_radix_be(base).1.into_iter().map(i64::from)));
@@ -235,20 +237,24 @@ pub fn digits(number: &Value, base: Option<&Value>) -> Result<Value> {
 }
 
 pub fn valuation(number: &Value, base: Option<&Value>) -> Result<Value> {
-    let (mut rest, base) = (number.as_big()?, base.map_or(Ok(2.into()), |base| at_least(2, base))?);
+    let mut rest = number.as_big()?;
+    let base = base.map_or(Ok(2.into()), |base| at_least(2, base))?;
     if rest.is_zero() {
         bail!("0 has no valuation, since every power divides it");
     }
     let mut count = 0u64;
     while rest.is_multiple_of(&base) {
         watch::check()?;
-        (rest, count) = (rest / &base, count + 1);
+        rest = rest / &base;
+        count = count + 1;
     }
     Ok(count.into())
 }
 
 pub fn recurrence(first: &Value, next: &Value, limit: &Value, caller: &mut dyn Caller) -> Result<Value> {
-    let (mut terms, order, limit) = (first.to_vec()?, first.size()?, limit.as_big()?);
+    let mut terms = first.to_vec()?;
+    let order = first.size()?;
+    let limit = limit.as_big()?;
     let mut last = terms.last().ok_or_else(|| first.mismatch("at least one first term"))?.as_big()?;
     while last <= limit {
         let term = caller.call(next, &terms[terms.len() - order..])?;

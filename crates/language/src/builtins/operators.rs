@@ -175,7 +175,8 @@ pub fn negate(value: &Value) -> Result<Value> {
 }
 
 pub fn range(first: &Value, last: &Value) -> Result<Value> {
-    let (first, last) = (first.bare(), last.bare());
+    let first = first.bare();
+    let last = last.bare();
     match (first, last) {
         (Value::Int(first), Value::Int(last)) => Ok(List::range(*first, *last)?.into()),
         _ => super::collections::range(first, last, None).map_err(|error| match error.severity {
@@ -201,7 +202,8 @@ pub fn collect(collect: Collect, items: Value) -> Result<Value> {
 
 #[inline]
 pub fn compare(left: &Value, comparison: Comparison, right: &Value) -> Result<bool> {
-    let (left, right) = (left.bare(), right.bare());
+    let left = left.bare();
+    let right = right.bare();
     match (left, right) {
         (Value::Int(a), Value::Int(b)) if let Some(truth) = holds(a.cmp(b), comparison) => Ok(truth),
         _ => compare_any(left, comparison, right),

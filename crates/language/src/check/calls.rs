@@ -11,7 +11,8 @@ use crate::value::{Callable, Value};
 
 impl Resolver<'_> {
     pub fn call(&mut self, callee: &ast::Expr, written: &[ast::Argument], span: Span) -> Result<Call> {
-        let (mut method, mut arguments) = (None, Vec::new());
+        let mut method = None;
+        let mut arguments = Vec::new();
         let callee = match &callee.kind {
             Written::Name(name) => self.named_callee(name, callee.span)?,
             Written::Dot(receiver, name) => {
@@ -85,7 +86,8 @@ impl Resolver<'_> {
     }
 
     fn argument(&mut self, name: Option<&ast::Name>, value: &ast::Expr) -> Result<Argument> {
-        let (name, source) = (name.map(|name| name.text.as_str().into()), self.source(value));
+        let name = name.map(|name| name.text.as_str().into());
+        let source = self.source(value);
         Ok(Argument { name, value: self.value(value)?, source })
     }
 }

@@ -152,7 +152,9 @@ impl Resolver<'_> {
         if written.len() > limits::NESTING {
             return Err(crate::syntax::too_deep(limits::NESTING, item.span));
         }
-        let (mut clauses, mut variables, deeds) = (Vec::new(), Vec::new(), self.deeds);
+        let mut clauses = Vec::new();
+        let mut variables = Vec::new();
+        let deeds = self.deeds;
         for clause in written {
             clauses.push(match clause {
                 ast::Clause::If(test) => Clause::If(self.value(test)?),

@@ -210,7 +210,8 @@ impl Checker {
                         for name in pattern.names() {
                             globals.push(self.program.globals.len());
                             self.define(module, name, Definition::Global(self.program.globals.len()))?;
-                            let (name, declaration) = (name.text.clone(), statement.span);
+                            let name = name.text.clone();
+                            let declaration = statement.span;
                             self.program.globals.push(Global {
                                 name,
                                 definition: None,

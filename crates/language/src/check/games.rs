@@ -56,7 +56,9 @@ impl Checker {
     fn name_members(&mut self, id: GameId, name: &ast::Name, all: &Declarations) -> Result<(GameHeader, Members)> {
         let parameters: Vec<String> = all.parameters.iter().map(|(_, it)| it.name.text.clone()).collect();
         let mut names: HashMap<_, _> = parameters.iter().cloned().zip((0..).map(Member::Parameter)).collect();
-        let (mut constants, mut fields, mut players) = (Vec::new(), Vec::new(), None);
+        let mut constants = Vec::new();
+        let mut fields = Vec::new();
+        let mut players = None;
         for (_, member) in &all.members {
             let entry = match &member.kind {
                 MemberKind::Constant(name, _) => Member::Constant(push(&mut constants, name)),
@@ -154,7 +156,8 @@ impl Resolver<'_> {
                 bail!(*span, "a `known` rule must give the true result"; hint: "cut play off with `terminal CONDITION => unknown`")
             }
             MemberKind::Known(condition, ending) => {
-                let (condition, mut features) = (self.code(Role::Rule, condition)?, game.features);
+                let condition = self.code(Role::Rule, condition)?;
+                let mut features = game.features;
                 let rule = Terminal { condition, ending: self.ending(ending, &mut features)? };
                 game.known.push(Hint { rule, is_assumed, number: game.known.len() + 1, span });
             }

@@ -80,9 +80,11 @@ impl IncrementalChecker {
 
     /// An earlier declaration that no longer fits must not block the entry, since mending it may need the entry first.
     fn check_setting_aside(&mut self, input: &Input, variables: &[Variable]) -> Result<Entry> {
-        let (mut set_aside, mut warnings) = (Vec::new(), Vec::new());
+        let mut set_aside = Vec::new();
+        let mut warnings = Vec::new();
         loop {
-            let (mark, library) = (self.checker.mark(), self.library.clone());
+            let mark = self.checker.mark();
+            let library = self.library.clone();
             let error = match self.attempt(input, variables, &set_aside) {
                 Ok(entry) => return Ok(Entry { warnings, ..entry }),
                 Err(error) => error,
@@ -104,7 +106,8 @@ impl IncrementalChecker {
     fn attempt(&mut self, input: &Input, variables: &[Variable], set_aside: &[String]) -> Result<Entry> {
         let first_global = self.checker.program.globals.len();
         let script = self.checker.load(input.clone(), true)?;
-        let (mut standing, mut seen) = (self.standing.clone(), self.standing.names.clone());
+        let mut standing = self.standing.clone();
+        let mut seen = self.standing.names.clone();
         let mut touched = input.path.as_ref().map(|path| standing.take_back(path)).unwrap_or_default();
         let defined = standing.take_in(&self.checker, script, input.path.as_ref());
         touched.extend(defined.iter().cloned());
@@ -213,7 +216,8 @@ struct Mark {
 
 impl Checker {
     fn mark(&self) -> Mark {
-        let (modules, globals) = (self.modules.len(), self.program.globals.len());
+        let modules = self.modules.len();
+        let globals = self.program.globals.len();
         Mark { modules, games: self.declared_games.len(), functions: self.functions.len(), globals }
     }
 

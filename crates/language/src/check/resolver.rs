@@ -97,7 +97,8 @@ impl<'r> Resolver<'r> {
     }
 
     pub fn scoped<T>(&mut self, span: Span, resolve: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let (outer, locals) = (self.frame().declared.len(), self.frame().locals.len());
+        let outer = self.frame().declared.len();
+        let locals = self.frame().locals.len();
         let resolved = resolve(self)?;
         let frame = self.frame();
         frame.locals[locals..].iter_mut().for_each(|local| local.scope.end = local.scope.end.min(span.end));

@@ -83,7 +83,8 @@ pub fn constant(name: &str) -> Option<Value> {
 
 /// A built-in function as a value.
 pub fn function(builtin: Builtin) -> Value {
-    let (callable, label) = (Callable::Builtin(builtin as usize), builtin.entry().name().into());
+    let callable = Callable::Builtin(builtin as usize);
+    let label = builtin.entry().name().into();
     Function { callable, label, captures: Deep::default(), context: None }.into()
 }
 

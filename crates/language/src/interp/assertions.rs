@@ -32,13 +32,15 @@ impl Machine<'_> {
         match &claim.kind {
             ExprKind::Logic(Logic::And, claims) => claims.iter().find_map(|it| self.refute(it).transpose()).transpose(),
             ExprKind::Compare(first, rest) => {
-                let (mut left, mut left_span) = (self.eval(first)?, first.span);
+                let mut left = self.eval(first)?;
+                let mut left_span = first.span;
                 for (comparison, operand) in rest {
                     let right = self.eval(operand)?;
                     if !self.holds(&left, *comparison, &right, left_span.to(operand.span)).at(claim.span)? {
                         return Ok(Some((left_span.to(operand.span), sides(&left, *comparison, &right))));
                     }
-                    (left, left_span) = (right, operand.span);
+                    left = right;
+                    left_span = operand.span;
                 }
                 Ok(None)
             }
@@ -88,7 +90,8 @@ fn first_difference(left: &Value, right: &Value) -> Option<String> {
         }
         _ => {
             let same = left.items().ok()?.zip(right.items().ok()?).take_while(|(a, b)| a == b).count();
-            let (a, b) = (left.items().ok()?.nth(same), right.items().ok()?.nth(same));
+            let a = left.items().ok()?.nth(same);
+            let b = right.items().ok()?.nth(same);
             Some(format!(
                 "they first differ at index {}: {} against {}",
                 same + 1,

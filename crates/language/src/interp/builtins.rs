@@ -42,7 +42,8 @@ impl Machine<'_> {
                 self.host.print(&builtins::join(texts, " ")?).map(|()| Value::None)
             }
             Primitive::Random => {
-                let (least, most) = (arguments[0].as_big()?, arguments[1].as_big()?);
+                let least = arguments[0].as_big()?;
+                let most = arguments[1].as_big()?;
                 if most < least {
                     bail!("there is no integer in {least}..{most} to draw");
                 }

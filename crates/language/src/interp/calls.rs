@@ -36,7 +36,8 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     pub(super) fn call(&mut self, call: &Call, span: Span) -> Flow {
         let (Callee::Function(id), None) = (&call.callee, &call.method) else { return self.call_any(call, span) };
-        let (function, base) = (&self.program().functions[*id], self.stack.len());
+        let function = &self.program().functions[*id];
+        let base = self.stack.len();
         let lent = match self.quick_arguments(function, &call.arguments) {
             Some(lent) => lent,
             None if is_plain(function, &call.arguments) => self.push_arguments(&call.arguments).map(|()| None)?,

@@ -112,13 +112,15 @@ impl Machine<'_> {
 
     #[inline(never)]
     fn compare(&mut self, first: &Expr, rest: &[(Comparison, Expr)]) -> Flow<bool> {
-        let (mut left, mut left_span) = (self.eval(first)?, first.span);
+        let mut left = self.eval(first)?;
+        let mut left_span = first.span;
         for (comparison, operand) in rest {
             let right = self.eval(operand)?;
             if !self.holds(&left, *comparison, &right, left_span.to(operand.span))? {
                 return Ok(false);
             }
-            (left, left_span) = (right, operand.span);
+            left = right;
+            left_span = operand.span;
         }
         Ok(true)
     }

@@ -91,7 +91,8 @@ impl Machine<'_> {
 
     #[inline(never)]
     pub(super) fn assign(&mut self, place: &Expr, operator: Option<Binary>, value: &Expr) -> Flow<()> {
-        let (span, value) = (place.span.to(value.span), self.eval(value)?);
+        let span = place.span.to(value.span);
+        let value = self.eval(value)?;
         if let ExprKind::Local(slot) = place.kind {
             return Ok(self.assign_local(self.base + slot, operator, value)?);
         }
@@ -141,8 +142,10 @@ impl Machine<'_> {
 
     #[inline(never)]
     pub(super) fn swap(&mut self, first: &Expr, second: &Expr, span: Span) -> Flow<()> {
-        let (first, second) = (self.locate(first)?, self.locate(second)?);
-        let (of_first, of_second) = (self.read(&first)?, self.read(&second)?);
+        let first = self.locate(first)?;
+        let second = self.locate(second)?;
+        let of_first = self.read(&first)?;
+        let of_second = self.read(&second)?;
         self.write(&first, of_second.clone())?;
         self.write(&second, of_first.clone())?;
         self.tell(Deed::Swapped(&of_first, &of_second), span);

@@ -105,7 +105,8 @@ impl Machine<'_> {
     }
 
     fn value_of(&mut self, ending: &Ending) -> Result<i64> {
-        let (players, turn) = (players(self.part().variant.game()), self.part().state.turn);
+        let players = players(self.part().variant.game());
+        let turn = self.part().state.turn;
         Ok(match ending {
             Ending::Fixed(value) => *value,
             Ending::Unknown => 0,

@@ -229,7 +229,8 @@ impl Request {
                     None => return Err(no_member(game, name)),
                 },
             };
-            (self.values[index], self.origins[index]) = (Some(value.clone()), Origin::Given);
+            self.values[index] = Some(value.clone());
+            self.origins[index] = Origin::Given;
         }
         Ok(())
     }

@@ -102,7 +102,8 @@ impl Machine<'_> {
         let ([(comparison, second)], frame) = (rest, are_on().and_then(|()| self.stack.get(self.base..))?) else {
             return None;
         };
-        let (left, right) = (peek(frame, first)?, peek(frame, second)?);
+        let left = peek(frame, first)?;
+        let right = peek(frame, second)?;
         let holds = operators::holds(left.to_int()?.cmp(&right.to_int()?), *comparison)?;
         if let Some(watcher) = &mut self.watcher
             && left.mark().or(right.mark()).is_some()
@@ -140,7 +141,8 @@ impl Machine<'_> {
         function: &Function,
         arguments: &[Argument],
     ) -> Option<Option<(usize, usize)>> {
-        let (base, mut lent) = (self.stack.len(), None);
+        let base = self.stack.len();
+        let mut lent = None;
         are_on().filter(|()| arguments.len() == function.defaults.len() && !function.is_memo)?;
         self.stack.resize_with(base + function.code.slots, || Value::None);
         let (frame, parameters) = self.stack[self.base..].split_at_mut(base - self.base);
@@ -176,7 +178,8 @@ impl Machine<'_> {
     /// `swap A[i], A[j]`.
     #[inline]
     pub(super) fn quick_swap(&mut self, first: &Expr, second: &Expr, span: Span) -> Option<()> {
-        let ((slot, i), (same, j)) = (element(self.frame()?, first)?, element(self.frame()?, second)?);
+        let (slot, i) = element(self.frame()?, first)?;
+        let (same, j) = element(self.frame()?, second)?;
         self.elements_mut(slot).filter(|items| slot == same && i.max(j) < items.len())?.swap(i, j);
         if let (Some(watcher), Some(items)) = (&mut self.watcher, elements(&self.stack[self.base..], slot))
             && items[i].mark().or(items[j].mark()).is_some()
@@ -189,7 +192,8 @@ impl Machine<'_> {
     /// `A[k] = B[i]`.
     #[inline]
     pub(super) fn quick_store(&mut self, place: &Expr, value: &Expr) -> Option<()> {
-        let ((slot, at), stored) = (element(self.frame()?, place)?, self.quick_value(value)?);
+        let (slot, at) = element(self.frame()?, place)?;
+        let stored = self.quick_value(value)?;
         *self.elements_mut(slot)?.get_mut(at)? = stored;
         if let (Some(watcher), Some(items)) = (&mut self.watcher, elements(&self.stack[self.base..], slot))
             && items[at].mark().is_some()

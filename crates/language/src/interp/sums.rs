@@ -61,7 +61,8 @@ hint: "the first of `players` is Left and the second Right; set one with `p(turn
             (count, Binary::Multiply, Value::Position(position))
             | (Value::Position(position), Binary::Multiply, count) => {
                 let position = if count.as_int()? < 0 { &negated(position) } else { &**position };
-                let (parts, count) = (self.summands(position)?, count.as_int()?.unsigned_abs() as usize);
+                let parts = self.summands(position)?;
+                let count = count.as_int()?.unsigned_abs() as usize;
                 let length = parts.len().saturating_mul(count);
                 memory::ensure(length, 4 * size_of::<Part>())?;
                 Ok(Position::sum(parts.iter().cycle().take(length).cloned(), false))
@@ -188,7 +189,8 @@ hint: "the first of `players` is Left and the second Right; set one with `p(turn
 
     pub(super) fn misere(&self, position: &Position) -> Result<Position> {
         for part in &position.parts {
-            let (features, name) = (self.world.game(&part.variant).features, &part.variant.game().name);
+            let features = self.world.game(&part.variant).features;
+            let name = &part.variant.game().name;
             if features.is_puzzle || features.scores.is_some() {
                 let what = if features.is_puzzle { "is a puzzle" } else { "keeps a score" };
                 bail!("`{name}` {what}, so it has no misère form");

@@ -162,7 +162,8 @@ impl Machine<'_> {
 
     #[cold]
     fn evaluate_global(&self, id: GlobalId) -> Result<Value> {
-        let (world, global) = (self.world, &self.program().globals[id]);
+        let world = self.world;
+        let global = &self.program().globals[id];
         let Some(definition) = &global.definition else {
             bail!("the constant `{}` has no value yet", global.name;
                 hint: "move its `let` above the line that needs it");

@@ -29,7 +29,8 @@ struct Reasoner<'a> {
 
 pub fn slips(sandbox: &Sandbox, game: &Game, sources: &Sources) -> Vec<Diagnostic> {
     let reasoner = Reasoner { sandbox, sources };
-    let (mut slips, mut none_held) = (Vec::new(), Facts::default());
+    let mut slips = Vec::new();
+    let mut none_held = Facts::default();
     for (at, condition) in game.terminals.iter().map(|terminal| &terminal.condition.body).enumerate() {
         let never = mistake!("this rule can never hold").at(condition.span);
         if reasoner.rules_out(Facts::default(), condition) {

@@ -24,10 +24,14 @@ struct Usage {
 
 /// A game that is larger, or fails, gets no warning from here.
 pub fn slips(sandbox: &Sandbox, id: GameId) -> Result<Vec<Diagnostic>> {
-    let (game, start) = (&sandbox.world().program.games[id], Machine::new(sandbox, Power::Print).start(id)?);
+    let game = &sandbox.world().program.games[id];
+    let start = Machine::new(sandbox, Power::Print).start(id)?;
     let start = &start.as_position()?.parts[0];
-    let (mut states, mut steps, mut at) = (IndexSet::from([start.state.clone()]), MOST_STEPS, 0);
-    let (mut has_ended, mut usages) = (vec![false; game.terminals.len()], vec![Usage::default(); game.moves.len()]);
+    let mut states = IndexSet::from([start.state.clone()]);
+    let mut steps = MOST_STEPS;
+    let mut at = 0;
+    let mut has_ended = vec![false; game.terminals.len()];
+    let mut usages = vec![Usage::default(); game.moves.len()];
     while let Some(state) = states.get_index(at).cloned() {
         let mut machine = Machine::at(sandbox, start.with(state.clone())).with_steps(steps);
         let terminal = machine.terminal_rule()?;
@@ -41,10 +45,12 @@ pub fn slips(sandbox: &Sandbox, id: GameId) -> Result<Vec<Diagnostic>> {
         if states.len() > MOST_POSITIONS {
             return Ok(Vec::new());
         }
-        (steps, at) = (machine.steps_left(), at + 1);
+        steps = machine.steps_left();
+        at = at + 1;
     }
     let mut slips = Vec::new();
-    let (is_telling, reach) = (states.len() >= FEWEST_POSITIONS, counted(states.len() as u64, "position"));
+    let is_telling = states.len() >= FEWEST_POSITIONS;
+    let reach = counted(states.len() as u64, "position");
     let reach = format!("that is so in all {reach} that play reaches from the start");
     // A puzzle without a solution is no slip.
     for (terminal, _) in game.terminals.iter().zip(has_ended).filter(|it| !it.1 && !game.features.is_puzzle) {

@@ -57,7 +57,8 @@ impl<'a> Evaluator<'a> {
 
     /// Each as the heaps that it leaves.
     pub fn options(&mut self) -> Flow<Vec<Vec<Linear>>> {
-        let (game, mut options) = (self.host.world().game(&self.part.variant), Vec::new());
+        let game = self.host.world().game(&self.part.variant);
+        let mut options = Vec::new();
         for terminal in &game.terminals {
             self.frame = vec![NONE; terminal.condition.slots];
             if self.test(&terminal.condition.body)? {
@@ -73,7 +74,8 @@ impl<'a> Evaluator<'a> {
 
     fn list(&mut self, rule: &Move, arguments: &[(Pattern, Expr)], options: &mut Vec<Vec<Linear>>) -> Flow<()> {
         let Some(((pattern, collection), rest)) = arguments.split_first() else { return self.try_move(rule, options) };
-        let (collection, wide) = (self.eval(collection)?, self.wide);
+        let collection = self.eval(collection)?;
+        let wide = self.wide;
         let items = match (collection.items(self.margin), &collection) {
             (Err(Stop::Unsupported), &Form::Range(first, last)) => self.take_wide(first, last)?,
             (items, _) => items?,
@@ -307,7 +309,8 @@ impl<'a> Evaluator<'a> {
         let outer = std::mem::replace(&mut self.frame, frame);
         self.calls += 1;
         let result = self.eval(&function.code.body);
-        (self.frame, self.calls) = (outer, self.calls - 1);
+        self.frame = outer;
+        self.calls = self.calls - 1;
         if let Err(Stop::Return(value)) = result { Ok(value) } else { result }
     }
 

@@ -58,7 +58,8 @@ impl Linear {
     /// The sign that it has for all unknowns from `margin` up.
     pub fn sign(self, margin: i64) -> Flow<Ordering> {
         let [first, second, constant] = self.0;
-        let (slope, sign) = ((first + second).abs(), (first + second).signum());
+        let slope = (first + second).abs();
+        let sign = (first + second).signum();
         match self.constant() {
             Some(constant) => Ok(constant.cmp(&0)),
             None if first.signum() * second.signum() < 0 => Err(Stop::Unsupported),
@@ -118,7 +119,8 @@ impl Form {
         if let (Form::Known(left), Form::Known(right)) = (self, other) {
             return Ok(Form::Known(operators::binary(left, operator, right)?));
         }
-        let (a, b) = (self.linear()?, other.linear()?);
+        let a = self.linear()?;
+        let b = other.linear()?;
         let divides = |divisor: i64| divisor > 0 && a.0[0] % divisor == 0 && a.0[1] % divisor == 0;
         let result = match (operator, a.constant(), b.constant()) {
             (Binary::Add, ..) => a.plus(b),

@@ -92,15 +92,18 @@ impl Analysis<'_> {
     }
 
     fn by_parity(&mut self) -> Flow<HeapRules> {
-        let (even, odd) = (self.with_parity(0)?, self.with_parity(1)?);
+        let even = self.with_parity(0)?;
+        let odd = self.with_parity(1)?;
         let is_same = (&even.takes, &even.breaks) == (&odd.takes, &odd.breaks);
         if is_same { Ok(HeapRules { from: even.from.max(odd.from), ..even }) } else { Err(Stop::Unsupported) }
     }
 
     /// For the heaps `2 * m + parity`.
     fn with_parity(&mut self, parity: i64) -> Flow<HeapRules> {
-        let (margin, form) = (self.margin, Linear::new);
-        let (mut rules, mut breaks) = (HeapRules::default(), BTreeMap::<i64, Breaks>::new());
+        let margin = self.margin;
+        let form = Linear::new;
+        let mut rules = HeapRules::default();
+        let mut breaks = BTreeMap::<i64, Breaks>::new();
         // In these, `m` is the first unknown.
         let near = (-margin..margin).flat_map(|by| [form(0, 0, by), form(1, 0, by), form(2, 0, parity - by)]);
         // In these, the first is the distance from the nearer end, and the second that from `m`.
@@ -152,9 +155,11 @@ impl Analysis<'_> {
     fn lowered(&self, mut rules: HeapRules) -> HeapRules {
         let mut tried = 0;
         while rules.from > 0 && tried < MOVES_TRIED {
-            let (mut part, expected) = (self.part.clone(), rules.options(rules.from - 1));
+            let mut part = self.part.clone();
+            let expected = rules.options(rules.from - 1);
             part.state.fields[self.field] = Value::Int(rules.from - 1);
-            let (others, mut machine) = (part.state.fields.clone(), Machine::at(self.host, part).with_steps(STEPS));
+            let others = part.state.fields.clone();
+            let mut machine = Machine::at(self.host, part).with_steps(STEPS);
             let moves = (machine.ending() == Ok(None)).then(|| machine.legal_moves(usize::MAX).ok()).flatten();
             let heap_of = |mut state: State| {
                 let heap = std::mem::replace(&mut state.fields[self.field], others[self.field].clone());

@@ -21,9 +21,12 @@ pub fn check(file: FileId, text: &str) -> Result<()> {
             hint: "save it as UTF-8; UTF-16 needs its byte-order mark, and UTF-32 is not read");
     }
     let indent_at = |line: usize| text[line..].bytes().take_while(|byte| b" \t".contains(byte)).count();
-    let (mut open, mut line, mut indent) = (Vec::<Opening>::new(), 0, indent_at(0));
+    let mut open = Vec::<Opening>::new();
+    let mut line = 0;
+    let mut indent = indent_at(0);
     for (piece, range) in Scanner::new(text) {
-        let (span, written) = (Span::new(file, range.start, range.end), &text[range.clone()]);
+        let span = Span::new(file, range.start, range.end);
+        let written = &text[range.clone()];
         if let Some(at) = written.find(UNREADABLE).filter(|_| piece != Piece::Comment) {
             let span = Span::new(file, range.start + at, range.start + at + UNREADABLE.len_utf8());
             bail!(span, "this is not UTF-8 text, and nothing says which encoding it has";
@@ -74,7 +77,8 @@ fn unclosed(opening: &Opening) -> Diagnostic {
 
 fn open_string(text: &str, span: Span) -> Diagnostic {
     let (before, after) = text.split_at(span.start as usize);
-    let (before, after) = (before.rsplit('\n').next().unwrap_or(""), after.lines().next().unwrap_or(""));
+    let before = before.rsplit('\n').next().unwrap_or("");
+    let after = after.lines().next().unwrap_or("");
     let is_curly = |it: char| !it.is_ascii() && "\"'".contains(plain_character(it));
     let hint = match &text[span.range()] {
         _ if before.contains(is_curly) || after.contains(is_curly) => {
@@ -90,7 +94,8 @@ fn open_string(text: &str, span: Span) -> Diagnostic {
 /// The brackets and long strings that are open at the end of the text, if nothing else is wrong with it so far.
 /// Followed by more lines, they scan as the whole text would.
 pub fn left_open(text: &str) -> Option<String> {
-    let (text, mut open) = (format!("{text}\n"), Vec::new());
+    let text = format!("{text}\n");
+    let mut open = Vec::new();
     let mut scanner = Scanner::new(&text);
     while let Some((piece, range)) = scanner.next() {
         match piece {

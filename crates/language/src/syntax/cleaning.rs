@@ -14,7 +14,8 @@ pub fn clean(name: String, text: &str) -> Source {
     if typed.is_ascii() && !typed.contains('\u{c}') {
         return Source { name, plain: typed.clone(), typed, changes: Vec::new() };
     }
-    let (mut cleaned, mut changes) = (String::with_capacity(typed.len()), Vec::new());
+    let mut cleaned = String::with_capacity(typed.len());
+    let mut changes = Vec::new();
     let mut scanner = Scanner::new(&typed);
     while let Some((piece, range)) = scanner.next() {
         let text = &typed[range.clone()];
@@ -30,7 +31,8 @@ pub fn clean(name: String, text: &str) -> Source {
             continue;
         }
         for cluster in clusters(text) {
-            let (before, after) = (&text[cluster.clone()], plain(&text[cluster.clone()]));
+            let before = &text[cluster.clone()];
+            let after = plain(&text[cluster.clone()]);
             if before != after {
                 let stretch = |start: usize, text: &str| start as u32..(start + text.len()) as u32;
                 changes.push((stretch(cleaned.len(), &after), stretch(range.start + cluster.start, before)));

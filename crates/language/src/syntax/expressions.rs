@@ -72,7 +72,8 @@ impl Reader {
             }
             return Ok(operand);
         };
-        let (start, is_not) = (self.span(&prefix), prefix.as_str() == "not");
+        let start = self.span(&prefix);
+        let is_not = prefix.as_str() == "not";
         let level = if is_not { NOT_LEVEL } else { NEGATE_LEVEL };
         let operand = Box::new(self.nested(start, |reader| reader.operators(tokens, level))?);
         let span = start.to(operand.span);
@@ -80,7 +81,8 @@ impl Reader {
     }
 
     fn suffixed(&mut self, base: Expr, suffix: Pair) -> Result<Expr> {
-        let (suffix_span, rule) = (self.span(&suffix), suffix.as_rule());
+        let suffix_span = self.span(&suffix);
+        let rule = suffix.as_rule();
         let span = base.span.to(suffix_span);
         let mut children = Children::of(suffix);
         let kind = match rule {
@@ -120,7 +122,9 @@ impl Reader {
     }
 
     pub fn primary(&mut self, pair: Pair) -> Result<Expr> {
-        let (mut span, text, rule) = (self.span(&pair), pair.as_str(), pair.as_rule());
+        let mut span = self.span(&pair);
+        let text = pair.as_str();
+        let rule = pair.as_rule();
         let mut children = Children::of(pair);
         let kind = match rule {
             Rule::integer => ExprKind::Integer(integer(text).map_err(|error| error.at(span))?),
@@ -194,7 +198,8 @@ impl Reader {
     }
 
     fn text(&self, pair: Pair) -> Result<Expr> {
-        let (span, is_format) = (self.span(&pair), pair.as_rule() == Rule::format_text);
+        let span = self.span(&pair);
+        let is_format = pair.as_rule() == Rule::format_text;
         let mut text = String::new();
         let mut characters = pair.as_str().char_indices();
         while let Some((at, character)) = characters.next() {

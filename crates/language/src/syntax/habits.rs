@@ -89,10 +89,12 @@ pub fn of_sign(text: &str) -> Option<(&'static str, &'static str)> {
 
 /// For a token that is out of place where the line so far is `before`.
 pub fn in_context(before: &str, token: &str) -> Option<&'static str> {
-    let (is_in_index, line) = (before.rfind('[') > before.rfind(']'), before.trim());
+    let is_in_index = before.rfind('[') > before.rfind(']');
+    let line = before.trim();
     // The statement so far.
     let before = line.rsplit(['{', ';']).next().unwrap_or(line).trim();
-    let (opener, is_word) = (before.split([' ', '(']).next().unwrap_or(""), token.starts_with(char::is_alphabetic));
+    let opener = before.split([' ', '(']).next().unwrap_or("");
+    let is_word = token.starts_with(char::is_alphabetic);
     let follows_digit = before.ends_with(|it: char| it.is_ascii_digit());
     Some(match token {
         "," if opener == "for" && !before.contains('(') => "several names take parentheses: `for (i, x) in ...`",

@@ -109,8 +109,8 @@ impl<'a> Scanner<'a> {
                 (Piece::Break, 1)
             }
             _ => {
-                let (taken, is_special) =
-                    (first.len_utf8(), |it| matches!(it, '\\' | '{' | '}' | '\n') || quote.is_mark(it));
+                let taken = first.len_utf8();
+                let is_special = |it| matches!(it, '\\' | '{' | '}' | '\n') || quote.is_mark(it);
                 (Piece::Text, rest[taken..].find(is_special).map_or(rest.len(), |at| taken + at))
             }
         }

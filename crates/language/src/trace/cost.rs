@@ -120,7 +120,8 @@ fn ranked(inputs: Inputs) -> Result<(Vec<Value>, Vec<usize>)> {
 
 impl<'a> Tally<'a> {
     fn new(sort: &'a Sort, items: Vec<Value>, draws: Draws) -> Tally<'a> {
-        let (mut observer, length) = (sort.observer(draws), items.len());
+        let mut observer = sort.observer(draws);
+        let length = items.len();
         observer.meetings = (length <= limits::COMPARED_ITEMS).then(|| Meetings {
             length,
             has_met: vec![false; length * length],
@@ -135,7 +136,9 @@ impl<'a> Tally<'a> {
 
     /// 0 if a probe fails, so that the exact runs report the first input that does.
     fn estimated_runs(&self, order: &[usize], is_every_order: bool) -> Result<f64> {
-        let (mut observer, mut order, mut total) = (self.sort.observer(Draws::probe()), order.to_vec(), 0.0);
+        let mut observer = self.sort.observer(Draws::probe());
+        let mut order = order.to_vec();
+        let mut total = 0.0;
         let mut chance = fastrand::Rng::with_seed(0);
         for _ in 0..PROBES {
             if is_every_order {
@@ -169,7 +172,8 @@ impl<'a> Tally<'a> {
             return Err(self.sort.blamed(error, &self.arranged(order).into(), &self.observer));
         }
         let odds = self.observer.draws.odds().ok_or_else(|| refusal(self.sort, order.len()))?;
-        let (sums, counts) = (self.by_odds.entry(odds).or_default(), self.observer.counts);
+        let sums = self.by_odds.entry(odds).or_default();
+        let counts = self.observer.counts;
         sums.counts.iter_mut().zip([counts.comparisons, counts.swaps, counts.writes]).for_each(|(sum, it)| *sum += it);
         if let Some(meetings) = &self.observer.meetings {
             if sums.meetings.is_empty() {

@@ -6,7 +6,8 @@ use super::{Draws, Ending, Sort, too_many_runs};
 use crate::value::Value;
 
 pub fn counterexample(sort: &Sort, longest: usize) -> Result<Option<Value>> {
-    let (mut observer, mut runs) = (sort.observer(Draws::every()), 0u64);
+    let mut observer = sort.observer(Draws::every());
+    let mut runs = 0u64;
     // A wrong call is the caller's mistake, and would otherwise pass for a failure on the empty list.
     sort.host.world().program.functions[sort.id].signature.bind([(None, ())])?;
     for length in 0..=longest {

@@ -52,7 +52,8 @@ pub struct Recording {
 
 impl Recording {
     pub fn new(length: usize) -> Recording {
-        let (steps, recursion) = (StepRecorder::new(length), RecursionRecorder::new(length));
+        let steps = StepRecorder::new(length);
+        let recursion = RecursionRecorder::new(length);
         Recording { calls: BTreeMap::new(), depth: 0, nesting: 0, steps, recursion }
     }
 }
@@ -201,7 +202,8 @@ impl Watcher for Observer<'_> {
         }
         let values =
             frame.locals_at(condition).map(|it| format!("{} = {}", it.name, frame.slots(stack)[it.slot].brief()));
-        let (text, values) = (frame.source_text(condition), values.collect::<Vec<_>>().join(", "));
+        let text = frame.source_text(condition);
+        let values = values.collect::<Vec<_>>().join(", ");
         Err(self.repeated(format!("the loop `while {text}` comes back to {values}"), condition, stack))
     }
 

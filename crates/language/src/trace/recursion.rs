@@ -63,7 +63,8 @@ impl RecursionRecorder {
 
     pub fn enter(&mut self, frames: &[Frame], stack: &[Value], comparisons: u64) {
         self.charge(comparisons);
-        let (depth, kept) = (self.running.len(), self.tree.calls.len());
+        let depth = self.running.len();
+        let kept = self.tree.calls.len();
         let frame = frames.last().filter(|_| depth <= DEPTH_KEPT && kept < CALLS_KEPT);
         if let Some(frame) = frame {
             let list = frames::lists(frames, stack).next().filter(|_| self.keeps_items);
@@ -91,10 +92,12 @@ impl RecursionRecorder {
         self.charge(comparisons);
         let Some(ended) = self.running.pop() else { return };
         let level = &mut self.tree.levels[self.running.len()];
-        (level.calls, level.comparisons) = (level.calls + 1, level.comparisons + ended.comparisons);
+        level.calls = level.calls + 1;
+        level.comparisons = level.comparisons + ended.comparisons;
         self.running.last_mut().into_iter().for_each(|caller| caller.touched |= ended.touched);
         if let Some(call) = ended.kept_as.map(|index| &mut self.tree.calls[index]) {
-            (call.comparisons, call.below) = (ended.comparisons, self.calls - ended.calls_before);
+            call.comparisons = ended.comparisons;
+            call.below = self.calls - ended.calls_before;
             for item in &mut call.items {
                 *item = item.take().filter(|item| bit_of(item) & ended.touched != 0).map(|item| item.unmarked());
             }

@@ -38,7 +38,8 @@ impl Repeats {
     pub fn restart(&mut self, length: usize, is_traced: bool) {
         self.all_before = if is_traced && length <= SHORT_LIST { EARLY_STATES } else { 0 };
         // Keeping a state costs a copy of the list, which so many rounds of a loop can pay for.
-        (self.sparse_from, self.draws) = (FIRST_SPARSE + length / 8, 0);
+        self.sparse_from = FIRST_SPARSE + length / 8;
+        self.draws = 0;
         self.enclosing.clear();
     }
 

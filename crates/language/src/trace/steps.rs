@@ -104,7 +104,8 @@ impl StepRecorder {
 
     fn add_variables(&mut self, step: &mut Step, list: &Value, frame: Frame, span: Span, stack: &[Value]) {
         let indices = self.indices.entry(frame.id).or_insert_with(|| indices_in(&frame.function.code.body));
-        let (list_slot, length) = (frame.list_slot(stack), list.to_size().unwrap_or(0) as i64);
+        let list_slot = frame.list_slot(stack);
+        let length = list.to_size().unwrap_or(0) as i64;
         for local in frame.locals_at(span).filter(|local| Some(local.slot) != list_slot) {
             let value = &frame.slots(stack)[local.slot];
             let place = match value {

@@ -143,7 +143,8 @@ impl Value {
             }
             Value::Function(function) => {
                 let captures = Deep(function.captures.iter().map(Value::unmarked).collect());
-                let (label, context) = (function.label.clone(), function.context.clone());
+                let label = function.label.clone();
+                let context = function.context.clone();
                 Function { callable: function.callable, label, captures, context }.into()
             }
             _ => self.clone(),

@@ -62,9 +62,11 @@ fn runs(members: impl Iterator<Item = Value>) -> impl Iterator<Item = impl Debug
     let mut members = members.peekable();
     std::iter::from_fn(move || {
         let first = members.next()?;
-        let (mut last, mut length) = (first.clone(), 1);
+        let mut last = first.clone();
+        let mut length = 1;
         while let Some(next) = members.next_if(|next| follows(&last, next)) {
-            (last, length) = (next, length + 1);
+            last = next;
+            length = length + 1;
         }
         Some(fmt::from_fn(move |f| match length {
             1 => write!(f, "{first:?}"),
@@ -138,7 +140,8 @@ fn write_call<'a>(f: &mut Formatter, name: &str, arguments: impl Iterator<Item =
 
 impl Display for Part {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let (settings, game) = (&self.variant.settings, self.variant.game());
+        let settings = &self.variant.settings;
+        let game = self.variant.game();
         let parameters = game.parameters.iter().zip(&settings.parameters).zip(&settings.is_unusual);
         let is_initial =
             |at: usize, value: &Value| settings.start.get().is_some_and(|start| start[at].as_ref() == Some(value));

@@ -16,7 +16,8 @@ const TOP: f64 = 70.0;
 
 fn colour(share: f64) -> Colour {
     let place = share.clamp(0.0, 1.0) * (SCALE.len() - 1) as f64;
-    let (below, above) = (SCALE[place.floor() as usize], SCALE[place.ceil() as usize]);
+    let below = SCALE[place.floor() as usize];
+    let above = SCALE[place.ceil() as usize];
     std::array::from_fn(|at| {
         (f64::from(below[at]) * (1.0 - place.fract()) + f64::from(above[at]) * place.fract()) as u8
     })
@@ -49,7 +50,8 @@ pub fn figure(plot: &Plot) -> Figure {
         Chart { plot, frame: Area { x: 30.0 + labels(&plot.up), y: TOP, width, height }, shapes: Vec::new() };
     let legend =
         plot.shade.as_ref().map_or(0.0, |shade| (labels(shade) + 30.0).max(width_of(&clipped(&shade.name, 16))) + 24.0);
-    let (width, height) = (chart.frame.x + width + legend + 30.0, TOP + height + 64.0);
+    let width = chart.frame.x + width + legend + 30.0;
+    let height = TOP + height + 64.0;
     chart.rules();
     match &plot.shade {
         Some(shade) => chart.map(shade),
@@ -92,7 +94,8 @@ impl Chart<'_> {
     }
 
     fn axes(&mut self, widest_label: f64) {
-        let (Area { x, y, width, height }, Plot { across, up, .. }) = (self.frame, self.plot);
+        let Area { x, y, width, height } = self.frame;
+        let Plot { across, up, .. } = self.plot;
         self.block([x - 1.0, y, 1.0, height + 1.0], INK);
         self.block([x, y + height, width, 1.0], INK);
         for tick in self.up_ticks() {
@@ -106,7 +109,8 @@ impl Chart<'_> {
                 across.label(tick),
             ));
         }
-        let (across, up) = (clipped(&across.name, 40), clipped(&up.name, 40));
+        let across = clipped(&across.name, 40);
+        let up = clipped(&up.name, 40);
         self.shapes.push(Shape::Text([x + (width - width_of(&across)) / 2.0, y + height + 44.0], across));
         self.shapes.push(Shape::Text([(x - width_of(&up) / 2.0).max(16.0), y - 16.0], up));
     }
@@ -130,13 +134,16 @@ impl Chart<'_> {
     }
 
     fn map(&mut self, shade: &Axis) {
-        let (Area { x, y, width, height }, plot) = (self.frame, self.plot);
-        let (cols, rows) = (plot.across.cells().min(MOST_PIXELS_A_SIDE), plot.up.cells().min(MOST_PIXELS_A_SIDE));
+        let Area { x, y, width, height } = self.frame;
+        let plot = self.plot;
+        let cols = plot.across.cells().min(MOST_PIXELS_A_SIDE);
+        let rows = plot.up.cells().min(MOST_PIXELS_A_SIDE);
         let shares = plot.shades(cols, rows).into_iter().map(|value| Some(shade.share(value?)));
         if cols * rows > MOST_SHAPES {
             self.shapes.push(Shape::Image(self.frame, shaded(cols, shares)));
         } else {
-            let (across, down) = (width / cols as f64, height / rows as f64);
+            let across = width / cols as f64;
+            let down = height / rows as f64;
             for (at, share) in shares.enumerate().filter_map(|(at, share)| Some((at, share?))) {
                 self.block(
                     [x + (at % cols) as f64 * across, y + (at / cols) as f64 * down, across, down],

@@ -33,7 +33,8 @@ impl Diagram {
     pub fn of_tree(tree: &Tree) -> Diagram {
         let node = |at: usize| {
             let shown = &tree.shown[at];
-            let (depth, lines) = (shown.depth, tree.card(at, WIDEST_LINE));
+            let depth = shown.depth;
+            let lines = tree.card(at, WIDEST_LINE);
             Node { depth, lines, is_round: !shown.is_max, is_bold: shown.is_on_best_line, is_cut: shown.is_cut() }
         };
         let folded = if tree.shown.iter().any(|it| it.folded > 0) { "\n(+n) stands for n folded nodes." } else { "" };
@@ -55,7 +56,8 @@ impl Diagram {
 
     /// Each node but the root, after its parent.
     fn edges(&self) -> Vec<(usize, usize)> {
-        let (mut path, mut edges) = (Vec::new(), Vec::new());
+        let mut path = Vec::new();
+        let mut edges = Vec::new();
         for (at, node) in self.nodes.iter().enumerate() {
             path.truncate(node.depth);
             edges.extend(path.last().map(|&parent| (parent, at)));
@@ -70,8 +72,10 @@ impl Diagram {
             let width = node.lines.iter().map(|line| width_of(line)).fold(0.0, f64::max) + 2.0 * PADDING;
             Area { x: 0.0, y: 0.0, width, height: node.lines.len() as f64 * LINE_HEIGHT + 2.0 * PADDING }
         };
-        let (mut areas, edges): (Vec<_>, _) = (self.nodes.iter().map(sized).collect(), self.edges());
-        let (mut below, mut heights) = (vec![0.0; areas.len()], Vec::<f64>::new());
+        let mut areas: Vec<_> = self.nodes.iter().map(sized).collect();
+        let edges = self.edges();
+        let mut below = vec![0.0; areas.len()];
+        let mut heights = Vec::<f64>::new();
         let strip = |below: f64, area: &Area| below.max(area.width + GAP);
         edges.iter().rev().for_each(|&(parent, child)| below[parent] += strip(below[child], &areas[child]));
         for (node, area) in self.nodes.iter().zip(&areas) {
@@ -83,7 +87,8 @@ impl Diagram {
         for (parent, at) in
             (!areas.is_empty()).then_some((None, 0)).into_iter().chain(edges.iter().map(|it| (Some(it.0), it.1)))
         {
-            let (start, width) = (parent.map_or(0.0, |parent| cursors[parent]), strip(below[at], &areas[at]));
+            let start = parent.map_or(0.0, |parent| cursors[parent]);
+            let width = strip(below[at], &areas[at]);
             parent.into_iter().for_each(|parent| cursors[parent] += width);
             cursors[at] = start + (width - below[at]) / 2.0;
             (areas[at].x, areas[at].y) =
@@ -107,7 +112,8 @@ impl Diagram {
             .map(|(line, at)| Shape::Text([GAP, f64::from(at) * LINE_HEIGHT], line.to_owned()));
         let mut shapes: Vec<_> = heading.collect();
         for (parent, child) in self.edges() {
-            let (from, to) = (areas[parent], areas[child]);
+            let from = areas[parent];
+            let to = areas[child];
             let ends = format!(
                 "M{:.1} {:.1}L{:.1} {:.1}",
                 from.x + from.width / 2.0,
@@ -152,7 +158,8 @@ impl Diagram {
             }
         };
         let nodes = self.nodes.iter().enumerate().map(|(at, node)| {
-            let (label, corners) = (escape::dot(&node.lines.join("\n")), if node.is_round { ",rounded" } else { "" });
+            let label = escape::dot(&node.lines.join("\n"));
+            let corners = if node.is_round { ",rounded" } else { "" };
             format!("  n{at} [label=\"{label}\", style=\"{}{corners}\"];\n", pen(node))
         });
         let edges = self
@@ -168,7 +175,8 @@ impl Diagram {
     }
 
     pub fn tikz(&self) -> String {
-        let (areas, mut text) = (self.areas(), String::new());
+        let areas = self.areas();
+        let mut text = String::new();
         let pen = |node: &Node| {
             if node.is_bold {
                 "line width=\\unit*1.4pt"
@@ -182,7 +190,8 @@ impl Diagram {
         // TeX has no length beyond 16,383 pt, so the coordinates are shares of the whole width.
         for (at, (node, area)) in self.nodes.iter().zip(&areas).enumerate() {
             let lines: Vec<_> = node.lines.iter().map(|line| escape::latex(line)).collect();
-            let (x, y) = ((area.x + area.width / 2.0) * POINTS / width, area.y * POINTS * 1.25 / width);
+            let x = (area.x + area.width / 2.0) * POINTS / width;
+            let y = area.y * POINTS * 1.25 / width;
             let corners = if node.is_round { ", rounded corners=\\unit*5 pt" } else { "" };
             text += &format!(
                 "  \\node[{}{corners}] (n{at}) at ({x:.5}, {:.5}) {{{}}};\n",

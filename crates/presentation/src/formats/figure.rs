@@ -82,7 +82,9 @@ impl Shape {
 
 impl Figure {
     pub fn svg(&self) -> String {
-        let (width, height, title) = (self.width.ceil(), self.height.ceil(), escape::markup(&self.title));
+        let width = self.width.ceil();
+        let height = self.height.ceil();
+        let title = escape::markup(&self.title);
         let shapes: String = self.shapes.iter().map(|shape| shape.svg() + "\n").collect();
         format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"

@@ -28,10 +28,8 @@ pub fn folding(diagram: &Diagram) -> String {
         let classes = [(node.is_round, " round"), (node.is_bold, " best"), (node.is_cut, " cut")];
         let classes: String = classes.iter().filter(|class| class.0).map(|class| class.1).collect();
         let text = markup(&node.lines.join(if node.lines.len() > 4 { "\n" } else { "   " }));
-        let (card, next_depth) = (
-            format!("<span class=\"node{classes}\">{text}</span>"),
-            diagram.nodes.get(at + 1).map_or(0, |it| it.depth),
-        );
+        let card = format!("<span class=\"node{classes}\">{text}</span>");
+        let next_depth = diagram.nodes.get(at + 1).map_or(0, |it| it.depth);
         body += &match next_depth > node.depth {
             true => {
                 format!("<details{}><summary>{card}</summary>\n", if node.depth < OPEN_LEVELS { " open" } else { "" })
@@ -43,7 +41,8 @@ pub fn folding(diagram: &Diagram) -> String {
 }
 
 pub fn stepping(view: &TraceView) -> String {
-    let (trace, steps) = (&view.trace, view.trace.steps.len());
+    let trace = &view.trace;
+    let steps = view.trace.steps.len();
     let mut body = format!(
         "<nav><button id=\"back\">Back</button> <button id=\"next\">Next</button> \
          <input id=\"step\" type=\"range\" max=\"{steps}\" value=\"0\" aria-label=\"step\"></nav>\n<div id=\"bars\"></div>\n"

@@ -17,8 +17,8 @@ impl Canvas {
         let span = |start: f64, length: f64, most: usize| {
             (start * SCALE).round() as usize..(((start + length) * SCALE).round() as usize).min(most)
         };
-        let (cols, rows) =
-            (span(area.x, area.width, self.width), span(area.y, area.height, self.pixels.len() / self.width));
+        let cols = span(area.x, area.width, self.width);
+        let rows = span(area.y, area.height, self.pixels.len() / self.width);
         let share = |at: usize, all: &std::ops::Range<usize>| ((at - all.start) as f64 + 0.5) / all.len() as f64;
         for (row, col) in rows.clone().flat_map(|row| cols.clone().map(move |col| (row, col))) {
             let (colour, cover) = paint(share(col, &cols), share(row, &rows));
@@ -42,7 +42,8 @@ impl Canvas {
                 for (letter, glyph) in
                     text.chars().filter_map(|letter| Some((letter, glyph(letter).or(glyph('\u{fffd}'))?)))
                 {
-                    let (width, height) = (glyph.width() as f64, glyph.height() as f64);
+                    let width = glyph.width() as f64;
+                    let height = glyph.height() as f64;
                     let area = Area {
                         x: x.round(),
                         y: y.round() - height / SCALE / 2.0,
@@ -80,7 +81,8 @@ pub fn indexed_png(image: &Image) -> Vec<u8> {
 }
 
 pub fn png(figure: &Figure) -> Vec<u8> {
-    let (width, height) = ((figure.width * SCALE).ceil() as usize, (figure.height * SCALE).ceil() as usize);
+    let width = (figure.width * SCALE).ceil() as usize;
+    let height = (figure.height * SCALE).ceil() as usize;
     let mut canvas = Canvas { width, pixels: vec![PAPER; width * height] };
     figure.shapes.iter().for_each(|shape| canvas.draw(shape));
     encoded(width, height, canvas.pixels.as_flattened(), None)

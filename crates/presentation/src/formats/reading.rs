@@ -74,7 +74,8 @@ fn json_value(raw: &RawValue, depth: usize) -> Result<Value> {
     if depth > limits::NESTING {
         return Err(Diagnostic::limit(format!("this nests deeper than the limit of {}", limits::NESTING)));
     }
-    let (text, inner) = (raw.get(), |raw| memory::with_stack(|| json_value(raw, depth + 1)));
+    let text = raw.get();
+    let inner = |raw| memory::with_stack(|| json_value(raw, depth + 1));
     Ok(match text.as_bytes()[0] {
         b'n' => Value::None,
         b't' | b'f' => (text == "true").into(),

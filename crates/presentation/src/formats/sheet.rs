@@ -94,7 +94,8 @@ pub fn latex(rows: &Rows) -> String {
 
 /// A row is a term, which is then counted from 1, or an index and its term.
 pub fn b_file(rows: &Rows) -> Result<String> {
-    let (mut text, mut last) = (String::new(), None);
+    let mut text = String::new();
+    let mut last = None;
     for (row, count) in rows.body.iter().zip(1i64..) {
         let (index, term) = match &row[..] {
             [term] if term.kind() == Kind::Integer => (count, term),

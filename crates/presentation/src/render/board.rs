@@ -113,7 +113,8 @@ impl Picture {
 
     /// All of one width.
     pub fn lines(&self) -> Vec<String> {
-        let (width, align) = (widest(self.rows.iter().flatten()), if self.is_board { right } else { left });
+        let width = widest(self.rows.iter().flatten());
+        let align = if self.is_board { right } else { left };
         let line = |row: &Vec<String>| row.iter().map(|cell| align(cell, width)).collect::<Vec<_>>().join(" ");
         self.rows.iter().map(line).collect()
     }
@@ -130,7 +131,8 @@ impl Picture {
         if self.is_board {
             picture.rows.insert(0, (1..=self.rows[0].len()).map(|col| col.to_string()).collect());
         }
-        let (mut lines, margin) = (picture.lines(), self.rows.len().to_string().len());
+        let mut lines = picture.lines();
+        let margin = self.rows.len().to_string().len();
         if self.is_board {
             let rule = format!("{:margin$} ┌{}", "", "─".repeat(widest(&lines) + 1));
             lines[0] = format!("{:margin$}   {}", "", lines[0]);

@@ -31,7 +31,8 @@ impl Excerpt {
         let source = sources.get(span.file);
         let range = source.typed_range(span);
         let (before, after) = source.typed.split_at(range.start);
-        let (before, after) = (before.rsplit('\n').next().unwrap_or(""), after.split('\n').next().unwrap_or(""));
+        let before = before.rsplit('\n').next().unwrap_or("");
+        let after = after.split('\n').next().unwrap_or("");
         let (marked, rest) = after.split_at(after.len().min(range.len()));
         let room_before = WIDEST_LINE.saturating_sub(after.width()).max(WIDEST_LINE / 2);
         let reversed = |text: &str| text.chars().rev().take(2 * WIDEST_LINE).collect::<String>();
@@ -61,7 +62,8 @@ impl SourceCode for Excerpt {
         before: usize,
         _: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        let (whole, column) = ((0, self.text.len()).into(), if before == 0 { self.column } else { 0 });
+        let whole = (0, self.text.len()).into();
+        let column = if before == 0 { self.column } else { 0 };
         Ok(Box::new(MietteSpanContents::new_named(
             self.name.clone(),
             self.text.as_bytes(),

@@ -53,7 +53,8 @@ pub fn wrapped_to(width: usize, text: &str, indent: usize) -> String {
 /// Keeps a short piece of code or a short bracket on one line, by a stand-in for its spaces that no visible text has.
 fn glued(text: &str) -> String {
     const LONGEST: usize = 36;
-    let (mut glued, mut rest) = (String::new(), text);
+    let mut glued = String::new();
+    let mut rest = text;
     while let Some(start) = rest.find(['`', '(', '[']) {
         let closer = match &rest[start..=start] {
             "(" => ')',

@@ -38,7 +38,8 @@ impl Axis {
     /// themselves.
     fn of(name: &str, values: &[Value], is_for_cells: bool) -> Result<(Axis, Vec<f64>)> {
         let numbers = values.iter().map(|value| value.is_number().then(|| value.as_float().ok()).flatten());
-        let (mut places, mut labels) = (numbers.collect::<Option<Vec<_>>>(), Vec::new());
+        let mut places = numbers.collect::<Option<Vec<_>>>();
+        let mut labels = Vec::new();
         if let Some(at) = places.iter().flatten().position(|place| place.abs() > 1e300) {
             bail!("{} is too large to plot", values[at].brief());
         }
@@ -109,7 +110,9 @@ impl Plot {
         }
         let is_map = columns.len() == 3;
         let axis = |at: usize| Axis::of(columns[at].0, &columns[at].1, is_map && at < 2);
-        let ((across, xs), (up, ys), shade) = (axis(0)?, axis(1)?, is_map.then(|| axis(2)).transpose()?);
+        let (across, xs) = axis(0)?;
+        let (up, ys) = axis(1)?;
+        let shade = is_map.then(|| axis(2)).transpose()?;
         let points = (0..xs.len()).map(|at| [xs[at], ys[at], shade.as_ref().map_or(0.0, |it| it.1[at])]).collect();
         Ok(Plot { title, across, up, shade: shade.map(|it| it.0), points })
     }
@@ -140,7 +143,8 @@ impl Plot {
             let temperature = &top * BigRational::new(step.into(), DOTS.into());
             push_row(&mut columns, [wall.at(&temperature).into(), temperature.into()])?;
         }
-        let (mean, temperature) = (Value::from(heat.mean.clone()), Value::from(heat.temperature.clone()));
+        let mean = Value::from(heat.mean.clone());
+        let temperature = Value::from(heat.temperature.clone());
         let mut plot = Plot::new(
             format!("{}: mean {mean}, temperature {temperature}", super::clipped(&form.brief(), 36)),
             &columns,

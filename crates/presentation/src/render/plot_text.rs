@@ -53,7 +53,8 @@ impl Plot {
     }
 
     fn map(&self, shade: &Axis, room: usize) -> Drawing<'_> {
-        let (cols, rows) = (self.across.cells().min(room), self.up.cells().min(MAP_ROWS));
+        let cols = self.across.cells().min(room);
+        let rows = self.up.cells().min(MAP_ROWS);
         let stretch = if 2 * cols <= room { 2 } else { 1 };
         let cell =
             |value: &Option<f64>| std::iter::repeat_n(value.map_or(' ', |value| shade_of(shade, value)), stretch);
@@ -88,11 +89,13 @@ impl fmt::Display for Plot {
             let edge = if label.is_some() { '┤' } else { '│' };
             lines.push(format!("{} {edge}{}", right(&label.unwrap_or_default(), margin), String::from_iter(cells)));
         }
-        let (mut rule, mut labels) = (vec!['─'; rows[0].len()], String::new());
+        let mut rule = vec!['─'; rows[0].len()];
+        let mut labels = String::new();
         let mut ticks = self.across.ticks(rule.len() / 7 + 2);
         ticks.sort_by_key(|&tick| column(tick));
         for tick in ticks {
-            let (at, label) = (margin + 2 + column(tick), self.across.label(tick));
+            let at = margin + 2 + column(tick);
+            let label = self.across.label(tick);
             if labels.width() < at && at + label.width() <= WIDTH {
                 rule[column(tick)] = '┬';
                 labels = left(&labels, at) + &label;

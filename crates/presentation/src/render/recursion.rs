@@ -73,7 +73,8 @@ impl RecursionView {
 impl fmt::Display for RecursionView {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let calls = self.0.recursion.levels.iter().map(|level| level.calls).sum();
-        let (total, comparisons) = (counted(calls, "call"), counted(self.0.counts.comparisons, "comparison"));
+        let total = counted(calls, "call");
+        let comparisons = counted(self.0.counts.comparisons, "comparison");
         let heading = wrapped(&format!("Recursion tree of {}: {total}, {comparisons}", self.0.name), 2);
         write!(f, "{heading}\n\n{}\n\n{}", self.calls(calls), self.levels())
     }

@@ -26,7 +26,8 @@ fn bands<'a>(axis: &'a Value, rows: &'a Value) -> impl Iterator<Item = (String, 
     let mut rows = axis.items().into_iter().flatten().zip(rows.items().into_iter().flatten()).peekable();
     std::iter::from_fn(move || {
         let (first, row) = rows.find(|(_, row)| !matches!(row, Value::None))?;
-        let (mut label, mut last) = (first.brief(), first.clone());
+        let mut label = first.brief();
+        let mut last = first.clone();
 
         let mut is_run = false;
         while let Some((next, _)) =
@@ -35,7 +36,8 @@ fn bands<'a>(axis: &'a Value, rows: &'a Value) -> impl Iterator<Item = (String, 
             if !follows(&last, &next) {
                 label += &if is_run { format!("..{last}, {}", next.brief()) } else { format!(", {}", next.brief()) };
             }
-            (is_run, last) = (follows(&last, &next), next);
+            is_run = follows(&last, &next);
+            last = next;
         }
         Some((if is_run { format!("{label}..{last}") } else { label }, row))
     })

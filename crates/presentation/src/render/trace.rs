@@ -40,7 +40,8 @@ fn window(step: &Step, length: i64, most: usize) -> Vec<Option<i64>> {
         indices.extend(indices.contains(&1).then_some(0));
         indices.sort_unstable();
         indices.dedup();
-        let (mut drawn, mut next) = (Vec::new(), 0);
+        let mut drawn = Vec::new();
+        let mut next = 0;
         for index in indices {
             drawn.extend((index > next).then_some(None));
             drawn.push(Some(index));

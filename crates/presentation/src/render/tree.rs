@@ -84,8 +84,8 @@ impl TreeNode {
 impl Tree {
     pub fn heading(&self) -> String {
         let kind = if self.is_pruned { "Pruned tree" } else { "Tree" };
-        let (nodes, depth) =
-            (counted(self.nodes, "node"), self.depth.map(|it| format!(" to depth {it}")).unwrap_or_default());
+        let nodes = counted(self.nodes, "node");
+        let depth = self.depth.map(|it| format!(" to depth {it}")).unwrap_or_default();
         let unsolved = format!("It cannot be solved within {} nodes, so", grouped(limits::NODES_AT_ONCE));
         let basis = match self.basis {
             Basis::Solved => String::new(),
@@ -114,7 +114,8 @@ impl Tree {
     }
 
     fn as_boards(&self, outline: &Outline) -> String {
-        let (mut lines, mut at) = (Vec::new(), 0);
+        let mut lines = Vec::new();
+        let mut at = 0;
         while let Some(node) = self.shown.get(at) {
             let is_sibling_leaf =
                 |&it: &usize| self.shown[it].depth == node.depth && outline.is_leaf(it) && !self.shown[it].is_cut();
@@ -156,7 +157,8 @@ impl Tree {
         let height = board.len().max(if node.picture.caption.is_empty() { 2 } else { 3 });
         let line = |row: usize| {
             let margin = if row == 0 { outline.stem(at) } else { outline.trunk(at) };
-            let (cells, words) = (board.get(row).map_or("", String::as_str), words.get(row).map_or("", String::as_str));
+            let cells = board.get(row).map_or("", String::as_str);
+            let words = words.get(row).map_or("", String::as_str);
             format!("{margin}{}   {words}", left(cells, widest(&board)))
         };
         let gap = outline.trunk(at) + if outline.is_leaf(at) { "" } else { "│" };

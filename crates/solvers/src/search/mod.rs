@@ -128,7 +128,8 @@ fn search_of<'k, K: Key>(knowledge: &'k mut Knowledge<K>, rules: &mut dyn Rules<
 impl<K: Key> Search<K> {
     fn new(rules: &mut dyn Rules<K>, tuning: Tuning) -> Step<Search<K>, K> {
         let main = Worker::new(rules.fork()?, rules.nature(), Style::first(rules.nature()), tuning.recent_bytes);
-        let (table, trials) = (SharedTable::new(tuning.table_bytes), trials::Trials::new(tuning.first_trial));
+        let table = SharedTable::new(tuning.table_bytes);
+        let trials = trials::Trials::new(tuning.first_trial);
         Ok(Search {
             tuning,
             table,
@@ -144,7 +145,8 @@ impl<K: Key> Search<K> {
 
     /// The score, or 1, 0 or -1. `None` if the game does not suit this search.
     fn value(&mut self, rules: &mut dyn Rules<K>, root: K) -> Step<Option<i64>, K> {
-        let (mut range, is_scoring) = (self.begin(root), rules.nature().is_scoring);
+        let mut range = self.begin(root);
+        let is_scoring = rules.nature().is_scoring;
         let is_open = |range: Range| {
             if is_scoring { range.lower < range.upper } else { range.lower.signum() < range.upper.signum() }
         };
@@ -168,12 +170,14 @@ impl<K: Key> Search<K> {
 
     /// The moves to the end of a position whose outcome is `sign`, 1 or -1.
     fn distance(&mut self, rules: &mut dyn Rules<K>, root: K, sign: i32) -> Step<Option<u64>, K> {
-        let (mut range, has_parity) = (self.begin(root), self.workers[0].scale.has_parity);
+        let mut range = self.begin(root);
+        let has_parity = self.workers[0].scale.has_parity;
         loop {
             // The fewest and the most moves that it can still be.
             let (near, far) =
                 if sign > 0 { (range.upper, range.lower.max(1)) } else { (-range.lower, (-range.upper).max(1)) };
-            let (mut fewest, mut most) = (LIMIT - near, LIMIT - far);
+            let mut fewest = LIMIT - near;
+            let mut most = LIMIT - far;
             let is_possible = |moves: i32| !has_parity || (moves % 2 == 1) == (sign > 0);
             fewest += i32::from(!is_possible(fewest));
             most -= i32::from(!is_possible(most) && far > 1);
@@ -227,7 +231,9 @@ impl<K: Key> Search<K> {
     }
 
     fn test(&mut self, rules: &mut dyn Rules<K>, threshold: i32) -> Step<Option<i32>, K> {
-        let (mut length, mut threads, mut room) = (self.tuning.first_round, 1, self.table.capacity());
+        let mut length = self.tuning.first_round;
+        let mut threads = 1;
+        let mut room = self.table.capacity();
         loop {
             // A round ends before it can overfill a table that could grow. Most positions take no entry, so how long
             // that is has to be found by trying.
@@ -248,7 +254,8 @@ impl<K: Key> Search<K> {
 
     /// Gives the number of threads that can work.
     fn hire(&mut self, rules: &mut dyn Rules<K>) -> Step<usize, K> {
-        let (nature, main) = (rules.nature(), &self.workers[0]);
+        let nature = rules.nature();
+        let main = &self.workers[0];
         let threads = if main.fork.is_some() { nature.threads.max(1) } else { 1 };
         while self.workers.len() < threads {
             let history = self.workers[0].history.clone();
@@ -262,7 +269,8 @@ impl<K: Key> Search<K> {
     }
 
     fn round(&mut self, rules: &mut dyn Rules<K>, threshold: i32, threads: usize, most: u64) -> Result<i32, Stop> {
-        let (root, is_over) = (self.root, AtomicBool::new(false));
+        let root = self.root;
+        let is_over = AtomicBool::new(false);
         let shared =
             Shared { table: &self.table, marks: if threads > 1 { &self.marks } else { &[] }, is_over: &is_over };
         let (main, helpers) = self.workers[..threads].split_first_mut().expect("there is a main thread");
@@ -292,10 +300,12 @@ impl<K: Key> Search<K> {
         }
         // A small table is faster, and what was cheap to learn about earlier roots is cheap to learn again.
         if self.earlier_entries > self.entries / 4 * 3 {
-            (self.entries, self.earlier_entries) = (self.table.thin(self.table.capacity() / 8), 0);
+            self.entries = self.table.thin(self.table.capacity() / 8);
+            self.earlier_entries = 0;
             return true;
         }
-        let (bytes, most) = (self.table.bytes(), (memory::available() / 8 * 7).saturating_sub(4 * memory::HUGE_PAGE));
+        let bytes = self.table.bytes();
+        let most = (memory::available() / 8 * 7).saturating_sub(4 * memory::HUGE_PAGE);
         let most = most.min(self.tuning.most_table_bytes);
         self.can_grow = 12 * bytes < most;
         if most > bytes + bytes / 4 {

@@ -145,9 +145,13 @@ impl<K: Key> Round<'_, K> {
         first: usize,
         hinted: usize,
     ) -> Result<(i32, usize), Stop> {
-        let (scale, style, end) = (self.worker.scale, self.worker.style, self.worker.edges.len());
-        let (work, start) = (self.worker.levels[depth].usual_work(), self.worker.candidates.len());
-        let (is_far, mut bound) = (self.is_far(depth + 1), i32::MIN);
+        let scale = self.worker.scale;
+        let style = self.worker.style;
+        let end = self.worker.edges.len();
+        let work = self.worker.levels[depth].usual_work();
+        let start = self.worker.candidates.len();
+        let is_far = self.is_far(depth + 1);
+        let mut bound = i32::MIN;
         let looks_up = work >= style.lookups_from && end - first > 1;
         let is_guided = end - first > 1 && (work >= GUIDED_FROM || !scale.is_scoring);
         let guide = if is_guided { style.guide } else { Guide::History };
@@ -167,7 +171,8 @@ impl<K: Key> Round<'_, K> {
                 }
                 None if takes_hints && let Some(value) = self.take_hints(&edge, needed, guide, &mut promise)? => value,
                 None => {
-                    let (hash, slot) = (hash(&edge.to), slot_of(&key, &edge, style.knows_by_change));
+                    let hash = hash(&edge.to);
+                    let slot = slot_of(&key, &edge, style.knows_by_change);
                     if looks_up {
                         self.table(is_far).prefetch(hash);
                     }
@@ -202,7 +207,8 @@ impl<K: Key> Round<'_, K> {
     /// pass, so only the machine code is asked, and may fail.
     #[inline(always)]
     fn threat(&mut self, key: K) -> Option<MoveId> {
-        let (first, worker) = (self.worker.edges.len(), &mut *self.worker);
+        let first = self.worker.edges.len();
+        let worker = &mut *self.worker;
         let fork = worker.fork.as_mut()?;
         let listed = fork.list(fork.pass(key)?, Wanted::until_won(false), &mut worker.edges);
         worker.nodes += (worker.edges.len() - first) as u64;

@@ -71,7 +71,8 @@ impl<K: Key> Round<'_, K> {
 
     /// Play may never reach that position, so only the machine code is asked, and may fail.
     fn moves_after_a_pass(&mut self, key: K) -> i64 {
-        let (first, worker) = (self.worker.edges.len(), &mut *self.worker);
+        let first = self.worker.edges.len();
+        let worker = &mut *self.worker;
         let Some(fork) = &mut worker.fork else { return 0 };
         let is_listed = fork.pass(key).is_some_and(|passed| fork.list(passed, Wanted::ALL, &mut worker.edges).is_ok());
         let count = if is_listed { worker.edges.len() - first } else { 0 };

@@ -32,7 +32,8 @@ impl<K: Key> Worker<K> {
         self.edges.clear();
         self.candidates.clear();
 
-        let (charged, pause_at) = ((self.positions, self.nodes), self.positions.saturating_add(most));
+        let charged = (self.positions, self.nodes);
+        let pause_at = self.positions.saturating_add(most);
         let mut round = Round {
             poll_at: self.positions + POLL.min(most),
             worker: self,
@@ -104,7 +105,8 @@ impl<K: Key> Round<'_, K> {
 
     fn charge(&mut self) -> Result<(), Stop> {
         let now = (self.worker.positions, self.worker.nodes);
-        let (positions, nodes) = (now.0 - self.charged.0, now.1 - std::mem::replace(&mut self.charged, now).1);
+        let positions = now.0 - self.charged.0;
+        let nodes = now.1 - std::mem::replace(&mut self.charged, now).1;
         if self.rules.is_some() {
             return self.ask_rules(&mut |rules, _| rules.charge(positions, nodes));
         }
@@ -130,7 +132,9 @@ impl<K: Key> Round<'_, K> {
 
     /// Gives at least `threshold` and at most the value, or less than `threshold` and at least the value.
     fn test(&mut self, key: K, key_hash: u64, threshold: i32, depth: usize) -> Result<i32, Stop> {
-        let (scale, first, candidates) = (self.worker.scale, self.worker.edges.len(), self.worker.candidates.len());
+        let scale = self.worker.scale;
+        let first = self.worker.edges.len();
+        let candidates = self.worker.candidates.len();
         if self.worker.positions >= self.poll_at {
             self.poll(depth)?;
         }
@@ -170,9 +174,11 @@ impl<K: Key> Round<'_, K> {
     #[inline(always)]
     fn search(&mut self, key: K, key_hash: u64, threshold: i32, depth: usize, first: usize) -> Result<i32, Stop> {
         // 2. Look the position up, and where that has paid, its representative under the symmetries.
-        let (table, began) = (self.shared.table, self.worker.positions);
+        let table = self.shared.table;
+        let began = self.worker.positions;
         let level = &mut self.worker.levels[depth];
-        (level.key, level.threshold) = (key, threshold);
+        level.key = key;
+        level.threshold = threshold;
         let is_far = self.is_far(depth);
         let entry = self.table(is_far).get(&key, key_hash);
         if let Some(bound) = entry.answer(threshold) {
@@ -199,7 +205,8 @@ impl<K: Key> Round<'_, K> {
             tried => tried?,
         };
         // 4. Keep the result.
-        let (work, worker) = (self.worker.positions - began + 1, &mut *self.worker);
+        let work = self.worker.positions - began + 1;
+        let worker = &mut *self.worker;
         let level = &mut worker.levels[depth];
         level.work = level.work - level.work / 16 + work.min(1 << 24) as u32;
         let (lower, upper) = if bound >= threshold { (bound, LIMIT) } else { (-LIMIT, bound) };
@@ -250,13 +257,15 @@ impl<K: Key> Round<'_, K> {
         first: usize,
         hinted: usize,
     ) -> Result<(i32, usize), Stop> {
-        let (scale, start) = (self.worker.scale, self.worker.candidates.len());
+        let scale = self.worker.scale;
+        let start = self.worker.candidates.len();
         let (mut bound, best) = self.gather(key, threshold, depth, first, hinted)?;
         if bound >= threshold {
             return Ok((bound, best));
         }
         let is_shared = !self.shared.marks.is_empty() && self.worker.levels[depth + 1].usual_work() >= WORTH_SHARING;
-        let (end, mut failures) = (self.worker.candidates.len(), 0);
+        let end = self.worker.candidates.len();
+        let mut failures = 0;
         self.worker.levels[depth + 1].refutation = None;
         let mut at = start;
         while at < self.worker.candidates.len() {

@@ -23,7 +23,8 @@ pub struct Scale {
 
 impl Scale {
     pub fn of(nature: Nature) -> Scale {
-        let (is_scoring, has_parity) = (nature.is_scoring, nature.only_movers_win && !nature.is_scoring);
+        let is_scoring = nature.is_scoring;
+        let has_parity = nature.only_movers_win && !nature.is_scoring;
         let floor = match (is_scoring || !nature.stuck_is_a_draw, has_parity) {
             (true, _) => -LIMIT,
             (false, true) => 2 - LIMIT,

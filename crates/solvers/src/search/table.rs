@@ -173,7 +173,9 @@ impl<K: Key> SharedTable<K> {
             return false;
         }
         fence(Release);
-        let (mut way, mut least, mut old) = (0, u32::MAX, 0);
+        let mut way = 0;
+        let mut least = u32::MAX;
+        let mut old = 0;
         for other in 0..Self::WAYS {
             let same = Self::matching(bucket, other, key);
             let cost = if same != 0 { 0 } else { Self::entry_at(bucket, other) / 2 + 1 };
@@ -188,10 +190,12 @@ impl<K: Key> SharedTable<K> {
     #[inline(always)]
     pub fn put_recent(&mut self, key: &K, hash: u64, entry: Entry) {
         let bucket = self.bucket(hash);
-        let (mut way, mut old) = ((bucket[0].load(Relaxed) as u32 / 2) as usize % Self::WAYS, 0);
+        let mut way = (bucket[0].load(Relaxed) as u32 / 2) as usize % Self::WAYS;
+        let mut old = 0;
         for other in 0..Self::WAYS {
             let same = Self::matching(bucket, other, key);
-            (way, old) = (std::hint::select_unpredictable(same != 0, other, way), old | same);
+            way = std::hint::select_unpredictable(same != 0, other, way);
+            old = old | same;
         }
         Self::write(bucket, way, key, if old == 0 { entry } else { Entry(old).merged(entry) });
     }
@@ -200,7 +204,8 @@ impl<K: Key> SharedTable<K> {
     #[inline(always)]
     fn write(bucket: &[AtomicU64], way: usize, key: &K, entry: Entry) {
         Self::key_words(bucket, way).iter().zip(key.as_ref()).for_each(|(held, &word)| held.store(word, Relaxed));
-        let (word, shift) = (&bucket[way.div_ceil(2)], 32 * ((way + 1) % 2));
+        let word = &bucket[way.div_ceil(2)];
+        let shift = 32 * ((way + 1) % 2);
         word.store(word.load(Relaxed) & !(0xffff_ffff << shift) | u64::from(entry.0) << shift, Relaxed);
         let head = bucket[0].load(Relaxed);
         bucket[0].store(head >> 32 << 32 | u64::from((head as u32 | 1).wrapping_add(1)), Release);
@@ -230,7 +235,8 @@ impl<K: Key> SharedTable<K> {
         for (bucket, way) in
             (0..self.buckets).flat_map(|index| (0..Self::WAYS).map(move |way| (self.bucket_at(index), way)))
         {
-            let (entry, mut key) = (Self::entry_at(bucket, way), K::ZERO);
+            let entry = Self::entry_at(bucket, way);
+            let mut key = K::ZERO;
             if entry != 0 {
                 key.as_mut()
                     .iter_mut()
@@ -248,9 +254,11 @@ fn threads_that_fight_over_one_bucket_never_read_another_keys_entry() {
     let table = SharedTable::<[u64; 2]>::new(1);
     let entry_of = |number: u64| Entry::new(-(number as i32), number as i32, NO_MOVE, 0);
     let fight = |seed| {
-        let (mut chance, mut hits) = (fastrand::Rng::with_seed(seed), 0);
+        let mut chance = fastrand::Rng::with_seed(seed);
+        let mut hits = 0;
         for _ in 0..500_000 {
-            let (written, read) = (chance.u64(..9), chance.u64(..9));
+            let written = chance.u64(..9);
+            let read = chance.u64(..9);
             table.put(&[written / 3, written % 3], 0, entry_of(written));
             let found = table.get(&[read / 3, read % 3], 0);
             assert!(found == entry_of(read) || found == Entry::UNKNOWN);

@@ -60,7 +60,8 @@ impl Trials {
 fn best_style<K: Key>(main: &mut Worker<K>, rules: &mut dyn Rules<K>, pieces: &[(K, i32)]) -> Step<Style, K> {
     let Some(first) = pieces.first() else { return Ok(main.style) };
     let can_pass = main.fork.as_ref().is_some_and(|fork| fork.pass(first.0).is_some());
-    let (mut best, mut tried) = (main.style, vec![main.style]);
+    let mut best = main.style;
+    let mut tried = vec![main.style];
     let mut least = costs_of(best, main, rules, pieces, &[])?;
     let pieces = &pieces[..least.len()];
     loop {
@@ -69,7 +70,8 @@ fn best_style<K: Key>(main: &mut Worker<K>, rules: &mut dyn Rules<K>, pieces: &[
             if !tried.contains(&style) {
                 let costs = costs_of(style, main, rules, pieces, &least)?;
                 if costs.len() == least.len() && ratio(&costs, &least) < margin(style, best) {
-                    (best, least) = (style, costs);
+                    best = style;
+                    least = costs;
                 }
                 tried.push(style);
             }
@@ -106,7 +108,9 @@ fn costs_of<K: Key>(
     pieces: &[(K, i32)],
     rival: &[(u64, u64)],
 ) -> Step<Costs, K> {
-    let (most, is_over, mut costs) = (main.positions / TRIAL_SHARE + 1, AtomicBool::new(false), Costs::new());
+    let most = main.positions / TRIAL_SHARE + 1;
+    let is_over = AtomicBool::new(false);
+    let mut costs = Costs::new();
     let table = SharedTable::new((most as usize * size_of::<K>()).min(memory::available() / 4));
     let shared = Shared { table: &table, marks: &[], is_over: &is_over };
     let mut worker = Worker {

@@ -16,10 +16,13 @@ pub type Line = Vec<MoveId>;
 
 /// The lines of the player to move at `root`.
 pub fn learn<K: Key>(fork: &mut dyn Rules<K>, rules: &mut dyn Rules<K>, root: K) -> Step<Vec<Line>, K> {
-    let (mut edges, mut lines, mut chance) = (Vec::new(), BTreeSet::new(), fastrand::Rng::with_seed(0));
+    let mut edges = Vec::new();
+    let mut lines = BTreeSet::new();
+    let mut chance = fastrand::Rng::with_seed(0);
     let mut ids: Vec<MoveId> =
         fork.list(root, Wanted::ALL, &mut edges).map_or(Vec::new(), |_| edges.iter().map(|it| it.id()).collect());
-    let (mut last_news, mut newest) = (0, Line::new());
+    let mut last_news = 0;
+    let mut newest = Line::new();
     for play in 0..MOST_PLAYS {
         if play - last_news > PATIENCE + PATIENCE_PER_LINE * lines.len() || lines.len() > MOST_LINES {
             break;
@@ -45,9 +48,11 @@ pub fn learn<K: Key>(fork: &mut dyn Rules<K>, rules: &mut dyn Rules<K>, root: K)
 /// The move that wins is needed, so it goes to the front and the play starts again, until only needed ones are made.
 /// Also gives the number of moves that this took.
 fn smallest_win<K: Key>(fork: &mut dyn Rules<K>, root: K, mut order: Vec<MoveId>) -> (Option<Line>, u64) {
-    let (mut edges, mut moves) = (Vec::new(), 0);
+    let mut edges = Vec::new();
+    let mut moves = 0;
     for needed in 0..=LONGEST_LINE {
-        let (mut key, mut winner) = (root, None);
+        let mut key = root;
+        let mut winner = None;
         for (at, &id) in order.iter().enumerate() {
             edges.clear();
             moves += 1;

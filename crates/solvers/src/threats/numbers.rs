@@ -82,7 +82,8 @@ fn code(side: Side, id: MoveId) -> u64 {
 
 impl Planner {
     pub fn new(attacker: &[Line], defender: &[Line]) -> Planner {
-        let (chances, is_taken) = ([Chances::new(attacker), Chances::new(defender)], vec![false; 1 << MoveId::BITS]);
+        let chances = [Chances::new(attacker), Chances::new(defender)];
+        let is_taken = vec![false; 1 << MoveId::BITS];
         Planner {
             chances,
             is_taken,
@@ -175,7 +176,8 @@ impl Planner {
             return Ok(if blocks.len() == 1 { blocks } else { Places::new() });
         }
         self.fork().map_or(Ok(()), Err)?;
-        let (mut threats, mut slower) = (self.places(Side::Attacker, 2), self.places(Side::Attacker, 3));
+        let mut threats = self.places(Side::Attacker, 2);
+        let mut slower = self.places(Side::Attacker, 3);
         slower.retain(|&mut id| !threats.contains(&id) && self.with(Side::Attacker, id, |it| it.fork().is_some()));
         threats.extend(slower);
         Ok(threats)
@@ -190,7 +192,8 @@ impl Planner {
             return Some(if blocks.len() == 1 { blocks } else { Places::new() });
         }
         self.fork()?;
-        let (mut replies, mut blocks) = (self.places(Side::Defender, 2), self.places(Side::Attacker, 2));
+        let mut replies = self.places(Side::Defender, 2);
+        let mut blocks = self.places(Side::Attacker, 2);
         blocks.retain(|&mut id| !replies.contains(&id) && self.with(Side::Defender, id, |it| it.fork().is_none()));
         replies.extend(blocks);
         Some(replies)
@@ -238,7 +241,8 @@ impl Planner {
         if side == Side::Attacker && (proof == 0 || disproof == 0) {
             self.plans.insert(self.hash, children.iter().find(|child| child.proof == 0).map(|child| child.id));
         }
-        (tree[at].proof, tree[at].disproof) = (proof, disproof);
+        tree[at].proof = proof;
+        tree[at].disproof = disproof;
     }
 
     /// Says whether the attacker wins, if that is clear without children.

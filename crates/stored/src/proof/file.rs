@@ -105,7 +105,8 @@ impl Proof {
         let header = serde_json::from_slice(header).map_err(|_| damaged(path))?;
         let mut decoder = zstd::Decoder::with_buffer(&packed[1..]).map_err(|_| damaged(path))?;
         decoder.window_log_max(WINDOW_BITS).map_err(|_| damaged(path))?;
-        let (mut steps, mut piece) = (Vec::new(), vec![0; 1 << 16]);
+        let mut steps = Vec::new();
+        let mut piece = vec![0; 1 << 16];
         loop {
             watch::check()?;
             match decoder.read(&mut piece).map_err(|_| damaged(path))? {

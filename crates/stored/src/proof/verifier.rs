@@ -38,7 +38,8 @@ pub fn verify(proof: &Proof, path: &Path, sources: &Sources) -> Result<Verdict> 
             steps.entry(position).or_default().push(Filed { claim, step, is_relied_on: false });
         }
     }
-    let (game, value) = (sandbox.0.features(&root), proof.header.value);
+    let game = sandbox.0.features(&root);
+    let value = proof.header.value;
     let mut verifier = Verifier { sandbox: &sandbox, root: &root, game, steps, waiting: Vec::new() };
     if proof.header.by_parts {
         verifier.rely_on_parts(value)?;
@@ -161,7 +162,8 @@ impl Verifier<'_> {
 
     /// The theorem needs normal play, in which the players take turns and have the same moves.
     fn rely_on_parts(&mut self, value: i64) -> Result<()> {
-        let (root, world) = (self.root, &self.sandbox.0);
+        let root = self.root;
+        let world = &self.sandbox.0;
         if root.is_misere
             || root.parts.iter().any(|it| it.has_players() || world.game(&it.variant).admit_to_sum().is_err())
         {

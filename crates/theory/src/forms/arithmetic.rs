@@ -8,7 +8,8 @@ impl Forms {
     /// Whether `a <= b`: Left wins `b - a` moving second.
     #[inline]
     pub fn is_at_most(&mut self, a: Form, b: Form) -> Result<bool> {
-        let ([a_left, a_right], [b_left, b_right]) = (self.stops[a.0 as usize], self.stops[b.0 as usize]);
+        let [a_left, a_right] = self.stops[a.0 as usize];
+        let [b_left, b_right] = self.stops[b.0 as usize];
         match () {
             _ if a == b || a_left < b_right => Ok(true),
             _ if a_left > b_left || a_right > b_right => Ok(false),
@@ -25,7 +26,8 @@ impl Forms {
     fn compare_closely(&mut self, a: Form, b: Form) -> Result<bool> {
         if let (Some(a), Some(b)) = (self.plain(a), self.plain(b)) {
             // Up is confused with star, and with no other nimber.
-            let (ups, star) = (i128::from(b.ups) - i128::from(a.ups), a.star ^ b.star);
+            let ups = i128::from(b.ups) - i128::from(a.ups);
+            let star = a.star ^ b.star;
             let by_number = || self.as_number(a.number) < self.as_number(b.number);
             return Ok(if a.number == b.number { ups > 1 || ups == 1 && star != 1 } else { by_number() });
         } else if let Some(&known) = self.comparisons.0.get(&(a, b)) {
@@ -113,7 +115,8 @@ impl Forms {
 
     /// By doubling.
     pub fn multiple(&mut self, form: Form, count: i64) -> Result<Form> {
-        let (form, mut total) = (if count < 0 { self.negative(form)? } else { form }, Form::ZERO);
+        let form = if count < 0 { self.negative(form)? } else { form };
+        let mut total = Form::ZERO;
         for place in (0..u64::BITS).rev() {
             total = self.sum(total, total)?;
             total = self.sum(total, if count.unsigned_abs() >> place & 1 == 1 { form } else { Form::ZERO })?;

@@ -25,7 +25,8 @@ impl Forms {
             return Ok(Some(known));
         }
         watch::check()?;
-        let (mut sides, mut largest) = ([Options::new(), Options::new()], 0);
+        let mut sides = [Options::new(), Options::new()];
+        let mut largest = 0;
         for (side, handicap) in [(LEFT, -2), (RIGHT, 2)] {
             for option in self.options_of(form, side)? {
                 let Some((weight, star)) = memory::with_stack(|| self.weigh(option, weights))? else { return Ok(None) };
@@ -50,10 +51,12 @@ impl Forms {
 
     /// The integer that `side` likes best among those that are not as good as any of the bounds. `start` is such a one.
     fn furthest(&mut self, start: Form, side: usize, bounds: &[Form]) -> Result<Form> {
-        let (mut best, mut step) = (start, 1i64);
+        let mut best = start;
+        let mut step = 1i64;
         while step > 0 {
             let stride = self.whole(if side == LEFT { step } else { -step })?;
-            let (next, mut fits) = (self.sum(best, stride)?, true);
+            let next = self.sum(best, stride)?;
+            let mut fits = true;
             for &bound in bounds {
                 fits = fits && !self.is_no_better(side, bound, next)?;
             }

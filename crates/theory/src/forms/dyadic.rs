@@ -71,7 +71,8 @@ impl Dyadic {
         match (low, high) {
             (Some(low), _) if !low.above.is_negative() => {
                 let next = |halvings| Dyadic::new(low.scaled(halvings) + 1, halvings);
-                let (mut fewest, mut most) = (0, high.map_or(0, |high| high.halvings.max(low.halvings) + 1));
+                let mut fewest = 0;
+                let mut most = high.map_or(0, |high| high.halvings.max(low.halvings) + 1);
                 // The answer is often the middle, and then one step settles it.
                 let mut halvings = most.saturating_sub(1);
                 while fewest < most {

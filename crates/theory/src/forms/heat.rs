@@ -51,7 +51,8 @@ impl Wall {
         points.dedup();
         let gap = |at: &Exact| self.at(at) - other.at(at);
         let crossing = |at: usize| {
-            let (from, next) = (&points[at], points.get(at + 1));
+            let from = &points[at];
+            let next = points.get(at + 1);
             let to = next.cloned().unwrap_or(from + Exact::one());
             let closing = (gap(from) - gap(&to)) / (&to - from);
             let meeting = (!closing.is_zero()).then(|| from + gap(from) / closing)?;
@@ -112,7 +113,8 @@ impl Forms {
             }
             Ok(highest.expect("only an integer leaves a player no move").taxed(sign, 0))
         };
-        let (left, right) = (scaffold(LEFT, 1)?, scaffold(RIGHT, -1)?);
+        let left = scaffold(LEFT, 1)?;
+        let right = scaffold(RIGHT, -1)?;
         let temperature = left.turning_points(&right).into_iter().find(|at| left.at(at) <= right.at(at));
         let temperature = temperature.expect("the scaffolds close in on each other");
         let walls = [left.frozen(&temperature), right.frozen(&temperature)];

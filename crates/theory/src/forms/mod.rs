@@ -199,7 +199,8 @@ impl Forms {
         if self.by_options.len() == self.by_options.capacity() {
             memory::ensure(2, self.by_options.allocation_size())?;
         }
-        let (form, mut table) = (self.add_node(node, stops)?, std::mem::take(&mut self.by_options));
+        let form = self.add_node(node, stops)?;
+        let mut table = std::mem::take(&mut self.by_options);
         sides.into_iter().for_each(|side| self.options.extend_from_slice(side));
         table.insert_unique(hash(sides), form, |&form| hash(self.listed(form)));
         self.by_options = table;
@@ -245,7 +246,8 @@ impl Forms {
     /// For sorting and printing: plain forms first, and then the shallower ones. It is not the order of games.
     pub fn order(&self, a: Form, b: Form) -> Ordering {
         let of_plain = |it: Plain| (self.as_number(it.number), it.ups.unsigned_abs(), it.ups < 0, it.star);
-        let ([a_left, a_right], [b_left, b_right]) = (self.stops[a.0 as usize], self.stops[b.0 as usize]);
+        let [a_left, a_right] = self.stops[a.0 as usize];
+        let [b_left, b_right] = self.stops[b.0 as usize];
         match (self.plain(a), self.plain(b)) {
             (Some(a), Some(b)) => of_plain(a).cmp(&of_plain(b)),
             _ => (self.node(a).depth.cmp(&self.node(b).depth))

@@ -73,7 +73,8 @@ impl Forms {
 
     /// Whether that side likes the number more than its own stop in the form.
     fn is_beyond(&self, side: usize, number: Form, form: Form) -> bool {
-        let (number, stop) = (self.stops[number.0 as usize][side], self.stops[form.0 as usize][side]);
+        let number = self.stops[number.0 as usize][side];
+        let stop = self.stops[form.0 as usize][side];
         if side == LEFT { number > stop } else { number < stop }
     }
 

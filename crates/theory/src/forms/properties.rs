@@ -53,7 +53,8 @@ fn text(forms: &mut Forms, form: Form) -> String {
 #[test]
 fn order_equality_and_sums_agree_with_minimax() -> Result<()> {
     for seed in 0..4_000 {
-        let (mut chance, forms) = (Rng::with_seed(seed), &mut Forms::new());
+        let mut chance = Rng::with_seed(seed);
+        let forms = &mut Forms::new();
         let trees = [(); 3].map(|()| random_tree(&mut chance, 3, seed % 3 == 0));
         let [a, b, c] = [form_of(forms, &trees[0])?, form_of(forms, &trees[1])?, form_of(forms, &trees[2])?];
         let [won_by_left, won_by_right] =
@@ -69,15 +70,19 @@ fn order_equality_and_sums_agree_with_minimax() -> Result<()> {
 #[test]
 fn forms_are_an_ordered_group_and_read_back() -> Result<()> {
     for seed in 0..1_500 {
-        let (mut chance, forms) = (Rng::with_seed(seed), &mut Forms::new());
+        let mut chance = Rng::with_seed(seed);
+        let forms = &mut Forms::new();
         let mut any = || {
             let extra =
                 ["0", "0", "5/8*3", "-2^3", "vv*", "+-3/2", "Tiny(1)", "{7|2}", "1Miny(1/4)"][chance.usize(..9)];
-            let (tree, extra) = (form_of(forms, &random_tree(&mut chance, 4, seed % 3 == 0))?, forms.read(extra)?);
+            let tree = form_of(forms, &random_tree(&mut chance, 4, seed % 3 == 0))?;
+            let extra = forms.read(extra)?;
             forms.sum(tree, extra)
         };
         let [a, b, c] = [any()?, any()?, any()?];
-        let (ab, bc, ac) = (forms.sum(a, b)?, forms.sum(b, c)?, forms.sum(a, c)?);
+        let ab = forms.sum(a, b)?;
+        let bc = forms.sum(b, c)?;
+        let ac = forms.sum(a, c)?;
         assert_eq!(
             (forms.sum(ab, c)?, forms.difference(ab, b)?, forms.difference(a, a)?),
             (forms.sum(a, bc)?, a, Form::ZERO)
@@ -85,7 +90,8 @@ fn forms_are_an_ordered_group_and_read_back() -> Result<()> {
         assert_eq!(forms.is_at_most(a, b)?, forms.is_at_most(ac, bc)?);
         assert_eq!(forms.is_at_most(a, b)? && forms.is_at_most(b, a)?, a == b);
         assert!(!forms.is_at_most(a, b)? || !forms.is_at_most(b, c)? || forms.is_at_most(a, c)?);
-        let (printed, options) = (text(forms, ab), [forms.options_of(ab, LEFT)?, forms.options_of(ab, RIGHT)?]);
+        let printed = text(forms, ab);
+        let options = [forms.options_of(ab, LEFT)?, forms.options_of(ab, RIGHT)?];
         assert_eq!((forms.read(&printed)?, forms.simplified(options)?), (ab, ab), "{printed}");
 
         // Means add, no sum is hotter than its parts, and a game lies within its temperature of its mean.
@@ -104,9 +110,12 @@ fn forms_are_an_ordered_group_and_read_back() -> Result<()> {
 #[test]
 fn atomic_weights_add_and_two_ahead_wins() -> Result<()> {
     for seed in 0..1_000 {
-        let (mut chance, forms) = (Rng::with_seed(seed), &mut Forms::new());
+        let mut chance = Rng::with_seed(seed);
+        let forms = &mut Forms::new();
         let [a, b] = [(); 2].map(|()| random_tree(&mut chance, 5, true));
-        let (a, b, two) = (form_of(forms, &a)?, form_of(forms, &b)?, forms.read("2")?);
+        let a = form_of(forms, &a)?;
+        let b = form_of(forms, &b)?;
+        let two = forms.read("2")?;
         let sum = forms.sum(a, b)?;
         let [of_a, of_b, of_sum] =
             [a, b, sum].map(|form| forms.atomic_weight(form).ok().flatten().expect("it is all small"));
@@ -135,7 +144,8 @@ fn antichains(forms: &mut Forms, all: &[Form]) -> Result<Vec<Options>> {
 /// Hickerson and Li, 1974.
 #[test]
 fn so_many_forms_are_born_by_each_day() -> Result<()> {
-    let (forms, mut born) = (&mut Forms::new(), vec![Form::ZERO]);
+    let forms = &mut Forms::new();
+    let mut born = vec![Form::ZERO];
     for expected in [4, 22, 1_474] {
         let chains = antichains(forms, &born)?;
         let pairs = chains.iter().flat_map(|lefts| chains.iter().map(move |rights| [lefts.clone(), rights.clone()]));

@@ -138,7 +138,8 @@ impl Reader<'_> {
 
     /// A number, ups, a nimber and a tiny, of which at least one is there.
     fn atom(&mut self) -> Result<Form> {
-        let (start, is_negative) = (self.at, self.take("-"));
+        let start = self.at;
+        let is_negative = self.take("-");
         let above = self.digits()?;
         let below = if above.is_some() && self.take("/") {
             self.digits()?.ok_or_else(|| self.wrong("expected a denominator"))?
@@ -156,7 +157,8 @@ impl Reader<'_> {
             let repeats = if ups == 0 { std::iter::from_fn(|| self.take(arrow).then_some(())).count() } else { 0 };
             ups += sign * if repeats == 1 { self.count()?.unwrap_or(1) } else { repeats as i64 };
         }
-        let (star, number) = (if self.take("*") { self.count()?.unwrap_or(1) } else { 0 }, self.forms.number(number)?);
+        let star = if self.take("*") { self.count()?.unwrap_or(1) } else { 0 };
+        let number = self.forms.number(number)?;
         let mut form = self.forms.of_plain(Plain { number, ups, star })?;
         for (name, sign) in [("Tiny(", 1), ("Miny(", -1)] {
             if self.take(name) {
@@ -171,7 +173,8 @@ impl Reader<'_> {
 
     /// After the opening brace.
     fn braces(&mut self) -> Result<Braced> {
-        let (mut lists, mut bars) = (vec![self.list()?], Vec::new());
+        let mut lists = vec![self.list()?];
+        let mut bars = Vec::new();
         while self.peek() == Some('|') {
             let start = self.at;
             while (self.at == start || self.is_joined()) && self.take("|") {}

@@ -113,7 +113,8 @@ impl Bank {
                 }
                 let both_ways = ORDERED.iter().flat_map(|&operator| [(operator, a, b), (operator, b, a)]);
                 for (operator, a, b) in COMMUTING.iter().map(|&operator| (operator, a, b)).chain(both_ways) {
-                    let (left, right) = (self.values[a], self.values[b]);
+                    let left = self.values[a];
+                    let right = self.values[b];
                     let value = |lane: usize| operator.apply(left[lane].into(), right[lane].into());
                     self.add(value, |terms| Formula::Binary(operator, terms[a].clone(), terms[b].clone()));
                 }
@@ -130,8 +131,8 @@ impl Bank {
             for (operator, constant) in
                 WITH_CONSTANTS.into_iter().flat_map(|(it, all)| all.map(move |constant| (it, constant)))
             {
-                let (value, constant) =
-                    (|lane: usize| operator.apply(values[lane].into(), constant), constants[constant as usize].clone());
+                let value = |lane: usize| operator.apply(values[lane].into(), constant);
+                let constant = constants[constant as usize].clone();
                 self.add(value, |terms| match operator {
                     Binary::Multiply => Formula::Binary(operator, constant, terms[at].clone()),
                     _ => Formula::Binary(operator, terms[at].clone(), constant),

@@ -65,7 +65,9 @@ fn passing(a: &[u64], b: &[u64]) -> u32 {
 impl Side<'_> {
     /// Each holds in the members' lanes, and comes with the lanes where it holds.
     fn conditions(&self) -> Vec<(Term, u64)> {
-        let (terms, values, mut found) = (&self.bank.terms, &self.bank.values, Vec::new());
+        let terms = &self.bank.terms;
+        let values = &self.bank.values;
+        let mut found = Vec::new();
         let own_lanes = mask(|lane| self.own.contains(&lane));
         let mut offer = |holds: u64, condition: &dyn Fn() -> Term| {
             if holds & own_lanes == own_lanes && holds != u64::MAX {
@@ -86,7 +88,8 @@ impl Side<'_> {
             let mut taken = lanes[self.own.clone()].to_vec();
             taken.sort_unstable();
             taken.dedup();
-            let (least, most) = (taken[0], taken[taken.len() - 1]);
+            let least = taken[0];
+            let most = taken[taken.len() - 1];
             if (2..=(self.members.len() / 4).min(6)).contains(&taken.len()) {
                 offer(mask(|lane| taken.contains(&lanes[lane])), &|| {
                     member(term, taken.iter().map(|&it| it.into()).collect())
@@ -147,7 +150,9 @@ impl Side<'_> {
         // The sample cannot tell those apart that shut out all of its outsiders.
         let (whole, mut partial): (Vec<_>, Vec<_>) =
             conditions.into_iter().partition(|it| it.1.count_ones() as usize == HALF);
-        let (mut masks, mut seen, mut sieves) = (HashSet::new(), HashSet::new(), Vec::new());
+        let mut masks = HashSet::new();
+        let mut seen = HashSet::new();
+        let mut sieves = Vec::new();
         partial.retain(|it| masks.insert(it.1));
         let plain =
             [whole, partial].into_iter().flat_map(|all| all.into_iter().take(MOST_CONDITIONS)).map(|it| (it.0, false));
@@ -180,7 +185,8 @@ impl Side<'_> {
         }
         // Longer conjunctions greedily, by what each further condition shuts out for its length.
         for first in partial.iter().take(LANES) {
-            let (mut joined, mut passed) = (first.condition.clone(), first.passed.clone());
+            let mut joined = first.condition.clone();
+            let mut passed = first.passed.clone();
             for _ in 1..MOST_JOINED {
                 let left = passing(&passed, &passed) as usize;
                 let gain = |it: &&&Sieve| 1_000 * (left - passing(&passed, &it.passed) as usize) / it.length;

@@ -180,7 +180,8 @@ impl Formula {
             Formula::Table(entries, index) => entries.get(usize::try_from(index.at(point)?).ok()?).copied(),
             Formula::In(x, members) => Some(members.contains(&x.at(point)?).into()),
             Formula::Recurs { subject, first, next } => {
-                let (wanted, mut terms) = (subject.at(point)?, first.clone());
+                let wanted = subject.at(point)?;
+                let mut terms = first.clone();
                 while let Some(&last) = terms.last().filter(|&&last| last <= wanted) {
                     terms.push(next.at(&terms[terms.len() - first.len()..]).filter(|&next| next > last)?);
                 }

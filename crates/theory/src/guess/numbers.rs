@@ -90,8 +90,10 @@ impl<'a> Search<'a> {
 
     /// Adds, subtracts, xors or divides out each of the bank's first `count` terms.
     fn one_step(&self, target: &Lanes, count: usize) -> Result<Vec<Term>> {
-        let (shadow, mut found) = (self.shadow(target), Vec::from_iter(self.affine(target)));
-        let (mut sums, mut others) = (Vec::new(), Vec::new());
+        let shadow = self.shadow(target);
+        let mut found = Vec::from_iter(self.affine(target));
+        let mut sums = Vec::new();
+        let mut others = Vec::new();
         for (at, (term, values)) in self.bank.terms.iter().zip(&self.bank.values).enumerate().take(count) {
             watch::check()?;
             for factor in [1, -1, 2, -2, 3, 4].into_iter().take(if at < self.bank.within(2).end { 6 } else { 2 }) {
@@ -121,7 +123,9 @@ impl<'a> Search<'a> {
 
     /// Where taking a term or a constant out leaves multiples of one number, goes on with the quotients.
     fn two_steps(&self, target: &Lanes) -> Result<Vec<Term>> {
-        let (mut found, mut steps, short) = (Vec::new(), 0, self.bank.within(2));
+        let mut found = Vec::new();
+        let mut steps = 0;
+        let short = self.bank.within(2);
         let terms = short.clone().flat_map(|at| [(1, at, 0), (-1, at, 0)]);
         for (factor, at, constant) in
             [-2, -1, 1, 2].map(|constant| (0, 0, constant)).into_iter().chain([(0, 0, 0)]).chain(terms)
@@ -157,7 +161,8 @@ fn by_cases(bank: &Bank, target: &Lanes) -> Vec<Term> {
         constants.chain(terms).filter(|it| it.1.count_ones() >= 6 && seen.insert(it.1)).take(20_000).collect();
     let mut found: Vec<_> =
         right.iter().filter(|it| it.1.count_zeros() <= SLIPS).map(|it| it.0.clone()).take(MOST_OF_A_KIND).collect();
-    let (terms, values) = (&bank.terms, &bank.values);
+    let terms = &bank.terms;
+    let values = &bank.values;
     let constants = bank.within(2).flat_map(|at| {
         (0..2).map(move |it| (Binary::Equal.by(&terms[at], it.into()), mask(|lane| values[at][lane] == it)))
     });

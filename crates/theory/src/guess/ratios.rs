@@ -32,7 +32,8 @@ static IRRATIONALS: LazyLock<Vec<(f64, Ratio)>> = LazyLock::new(|| {
 /// The factors `f` with `floor(f * x) == y` for every pair `(x, y)`.
 pub fn bounds(pairs: impl IntoIterator<Item = (i64, i64)>) -> Option<Range<f64>> {
     pairs.into_iter().try_fold(0.0..f64::INFINITY, |so_far, (x, y)| {
-        let (low, high) = (y as f64 / x as f64, (y as f64 + 1.0) / x as f64);
+        let low = y as f64 / x as f64;
+        let high = (y as f64 + 1.0) / x as f64;
         let narrowed = if x == 0 { so_far } else { so_far.start.max(low)..so_far.end.min(high) };
         ((x > 0 || x == 0 && y == 0) && narrowed.start < narrowed.end).then_some(narrowed)
     })
@@ -145,7 +146,8 @@ impl Ratio {
 /// An irrational one as a factor, in mathematics.
 impl fmt::Display for Ratio {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (whole, root) = (self.whole, format!("√{}", self.radicand.abs()));
+        let whole = self.whole;
+        let root = format!("√{}", self.radicand.abs());
         match whole {
             _ if self.radicand < 0 => write!(f, "({whole} - {root})"),
             0 => f.write_str(&root),

@@ -24,7 +24,8 @@ pub fn looked_up(entries: Vec<i64>, index: &Term, is_truth: bool) -> Term {
 pub fn candidates(facts: &[&Fact], bank: &Bank, is_truth: bool) -> Result<Vec<Term>> {
     let facts = &facts[..facts.len().min(MOST_FACTS)];
     let column = |term: &Term| facts.iter().map(|fact| term.at(&fact.point)).collect::<Option<Vec<_>>>();
-    let (names, short) = (&bank.terms[bank.within(0)], &bank.terms[bank.within(1)]);
+    let names = &bank.terms[bank.within(0)];
+    let short = &bank.terms[bank.within(1)];
     let residue = |term: &Term, modulus: i64| Binary::Remainder.by(term, modulus);
     let mut indices: Vec<_> =
         short.iter().flat_map(|term| (2..=LARGEST_MODULUS).map(|size| (residue(term, size), size))).collect();

@@ -17,12 +17,14 @@ pub fn candidates(facts: &[Fact], is_truth: bool) -> Result<Vec<Term>> {
     let mut pairs: Vec<_> =
         facts.iter().filter(|fact| fact.point.len() == 1).map(|it| (it.point[0], it.value)).collect();
     pairs.sort_unstable();
-    let (name, values): (Term, Vec<_>) = (Formula::Name(0).into(), pairs.iter().map(|pair| pair.1).collect());
+    let name: Term = Formula::Name(0).into();
+    let values: Vec<_> = pairs.iter().map(|pair| pair.1).collect();
     let mut found = Vec::new();
     if pairs.windows(2).all(|it| it[0].0 + 1 == it[1].0)
         && let Some(period) = period::least(&values, !is_truth, |_, _| false)?
     {
-        let (length, mut entries) = (period.length as i64, vec![0; period.length]);
+        let length = period.length as i64;
+        let mut entries = vec![0; period.length];
         for &(at, value) in &pairs[period.start..][..period.length] {
             entries[at.rem_euclid(length) as usize] =
                 value.wrapping_sub(period.saltus.wrapping_mul(at.div_euclid(length)));
@@ -42,7 +44,8 @@ pub fn candidates(facts: &[Fact], is_truth: bool) -> Result<Vec<Term>> {
 }
 
 fn recurrences(terms: &[i64], name: &Term) -> Vec<Term> {
-    let (earliest, mut found): (Term, _) = (Formula::Name(0).into(), Vec::new());
+    let earliest: Term = Formula::Name(0).into();
+    let mut found = Vec::new();
     let mut add = |lag: usize, next| {
         found.push(Formula::Recurs { subject: name.clone(), first: terms[..lag].to_vec(), next }.into())
     };

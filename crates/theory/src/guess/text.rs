@@ -86,8 +86,8 @@ impl Formula {
                 let terms: Vec<_> = ('s'..='z').rev().take(first.len()).map(String::from).collect();
                 let terms: Vec<_> =
                     if let [_] = first[..] { vec!["x".to_owned()] } else { terms.into_iter().rev().collect() };
-                let (subject, rule) =
-                    (subject.within(Rank::Sum, style), format!("fn({}) = {}", joined(&terms), next.text(&terms)));
+                let subject = subject.within(Rank::Sum, style);
+                let rule = format!("fn({}) = {}", joined(&terms), next.text(&terms));
                 (format!("{subject} in recurrence([{}], {rule}, {subject})", joined(first)), Rank::Comparison)
             }
             Formula::Not(truth) => match **truth {
@@ -115,7 +115,8 @@ impl Formula {
                 (cases.collect::<Vec<_>>().join(" or "), Rank::Or)
             }
             Formula::Except { points, rule, .. } => {
-                let (point, otherwise) = (tuple(style.names), rule.written(style));
+                let point = tuple(style.names);
+                let otherwise = rule.written(style);
                 let listed = joined(points.iter().map(|(at, value)| format!("{}: {value}", tuple(at))));
                 let text = match points.first_key_value() {
                     Some((at, value)) if points.len() == 1 => {
@@ -136,7 +137,8 @@ impl Formula {
 }
 
 fn unary(operator: Unary, x: &Formula, style: Style) -> (String, Rank) {
-    let (whole, atom) = (x.written(style), x.within(Rank::Atom, style));
+    let whole = x.written(style);
+    let atom = x.within(Rank::Atom, style);
     match operator {
         Unary::Square => (format!("{atom} ** 2"), Rank::Power),
         Unary::PowerOfTwo => (format!("2 ** {atom}"), Rank::Power),

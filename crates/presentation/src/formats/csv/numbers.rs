@@ -52,7 +52,9 @@ pub fn are_run_together(cell: &str) -> bool {
 
 /// The convention that the cells show. Nothing where each cell can go by the one that reads it.
 pub fn decimal_mark(records: &[csv::StringRecord], has_commas_between: bool) -> Result<Option<DecimalMark>> {
-    let (mut only_point, mut only_comma, mut open) = (None, None, None);
+    let mut only_point = None;
+    let mut only_comma = None;
+    let mut open = None;
     for cell in records.iter().flatten().filter(|cell| text::plain(cell).contains(['.', ','])) {
         watch::check()?;
         match (read(cell, DecimalMark::Point), read(cell, DecimalMark::Comma)) {
