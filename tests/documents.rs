@@ -3,6 +3,7 @@
 //! In a page, a `hissho` block is a script. What it prints must be the `text` block right after it, and if its first
 //! line is `# name.game`, it is also saved under that name. A `repl` block is a session, and a `console` block has
 //! commands after `$`.
+#![cfg_attr(not(unix), allow(dead_code, reason = "the examples need a Unix shell"))]
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -42,6 +43,7 @@ fn split_transcript(block: &str, prompts: &[&str]) -> (String, String) {
     (typed, printed)
 }
 
+#[cfg(unix)]
 #[cfg(unix)]
 #[test]
 fn every_example_in_the_manual_prints_what_it_shows() {

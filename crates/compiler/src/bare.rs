@@ -63,7 +63,7 @@ impl<K: Key> Rules<K> for Bare<K> {
         if status == DONE { Ok(image) } else { Err(self.after_failure()) }
     }
 
-    fn representative(&mut self, key: K) -> Step<K, K> {
+    fn canonical_key(&mut self, key: K) -> Step<K, K> {
         let mut orbits = std::mem::take(&mut self.orbits);
         let least = orbits.least_image(self, key, self.nature.trusted_symmetries);
         self.orbits = orbits;

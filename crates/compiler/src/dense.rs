@@ -32,9 +32,12 @@ impl<'a> Points<'a> {
         let compile = |types| kernel::kernel(self.host, &self.part, types, region, measure).map(Arc::new);
         let Some((family, _)) = self.family else { return compile(None) };
         let known = family.kernels.borrow().iter().find(|it| it.1 == *region && it.2 == measure).map(|it| it.0.clone());
-        let remember =
-            |routine: &Arc<Routine>| family.kernels.borrow_mut().push((routine.clone(), region.clone(), measure));
-        known.map_or_else(|| compile(Some(&family.types)).inspect(remember).or_else(|_| compile(None)), Ok)
+        if let Some(routine) = known {
+            return Ok(routine);
+        }
+        let Ok(shared) = compile(Some(&family.types)) else { return compile(None) };
+        family.kernels.borrow_mut().push((shared.clone(), region.clone(), measure));
+        Ok(shared)
     }
 
     pub fn point_of(state: &State) -> Option<Point> {

@@ -113,7 +113,11 @@ impl<K: Key> Worker<'_, '_, K> {
         let mut parents = Writer::new(&scratch);
         draft.for_each(|keys: &[K], values| {
             let open = keys.iter().zip(values).filter(|(_, value)| !scale.is_final(**value, passes));
-            open.inspect(|_| count += 1).try_for_each(|(key, _)| parents.push(key.clone()))
+            for (key, _) in open {
+                count += 1;
+                parents.push(key.clone())?;
+            }
+            Ok(())
         })?;
         self.progress.begin(format!("solving, pass {} over a cycle", passes + 1), count);
         let (own, all) = shard.open_in(group.start..group.end + 1);

@@ -23,7 +23,10 @@ impl Progress {
     }
 
     pub fn begin(&mut self, what: String, total: u64) {
-        (self.what, self.start, self.done, self.total) = (what, Instant::now(), 0, total);
+        self.what = what;
+        self.start = Instant::now();
+        self.done = 0;
+        self.total = total;
     }
 
     pub fn advance(&mut self, steps: usize) {

@@ -21,7 +21,7 @@ const NO_ARROW: u32 = u32::MAX;
 
 /// The open positions of the group from its last layer back, and then those of the next layer.
 #[derive(Clone, Copy)]
-struct Node {
+struct OpenPosition {
     /// The worth of its best move so far.
     best: i64,
     open_moves: u32,
@@ -40,7 +40,7 @@ struct Arrow {
 
 struct Graph {
     scale: Scale,
-    nodes: Vec<Node>,
+    nodes: Vec<OpenPosition>,
     arrows: Vec<Arrow>,
     /// Nodes that may be decided, the least remote first.
     queue: BinaryHeap<(u64, u32)>,
@@ -49,7 +49,7 @@ struct Graph {
 impl Graph {
     /// Queues the node if it has a result: a win as soon as one move wins, and anything else once all are known.
     fn consider(&mut self, at: usize, is_better: bool) {
-        let Node { best, open_moves, .. } = self.nodes[at];
+        let OpenPosition { best, open_moves, .. } = self.nodes[at];
         let urgency = match self.scale.is_scoring {
             true => u64::from(open_moves == 0),
             false if best > 0 && is_better || best < 0 && open_moves == 0 => best.unsigned_abs(),
@@ -65,7 +65,7 @@ impl<K: Key> Worker<'_, '_, K> {
         let share = |total: u64| (total as usize).div_ceil(self.team.size) * if self.team.size > 1 { 3 } else { 2 } / 2;
         let nodes = share(layers.iter().map(|it| it.open).sum());
         let arrows = share(layers[1..].iter().map(|it| it.moves).sum());
-        let bytes = nodes * (self.entry_bytes(8) + 3 * size_of::<Node>()) + arrows * size_of::<Arrow>();
+        let bytes = nodes * (self.entry_bytes(8) + 3 * size_of::<OpenPosition>()) + arrows * size_of::<Arrow>();
         bytes <= self.bytes * 3 / 4 && nodes.max(arrows) < NO_ARROW as usize / 4
     }
 
@@ -105,7 +105,7 @@ impl<K: Key> Worker<'_, '_, K> {
         let mut nodes = graph.nodes.iter();
         group.rev().try_for_each(|layer| {
             shard.add_values(|shard, write| {
-                let value = |node: &Node| if node.is_decided { scale.turned(node.best) } else { scale.blank() };
+                let value = |node: &OpenPosition| if node.is_decided { scale.turned(node.best) } else { scale.blank() };
                 nodes
                     .by_ref()
                     .take(shard.layers()[layer].count(OPEN) as usize)
@@ -127,7 +127,7 @@ impl<K: Key> Worker<'_, '_, K> {
         memory::reserve(&mut arrows, moves as usize / workers)?;
         let mut add = |key: &K, best| {
             entries.push((key.clone(), nodes.len() as u32));
-            nodes.push(Node { best, open_moves: 0, arrow: NO_ARROW, is_decided: false });
+            nodes.push(OpenPosition { best, open_moves: 0, arrow: NO_ARROW, is_decided: false });
         };
         let mut keys = Reader::new(&shard.keys, &parents);
         while let keys @ [_, ..] = keys.take(usize::MAX)? {

@@ -78,9 +78,12 @@ impl<'a, K: Key> Sorter<'a, K> {
             watch::check()?;
             let mut pieces = std::mem::take(&mut waiting[stretch]);
             for run in &mut pieces {
-                let rest =
-                    run.split_off(cuts.get(stretch).map_or(run.len(), |cut| run.partition_point(|it| it < cut))..);
-                rest.filter(|rest| !rest.is_empty()).inspect(|rest| waiting[stretch_of(&rest[0])].push(rest));
+                let end = cuts.get(stretch).map_or(run.len(), |cut| run.partition_point(|it| it < cut));
+                let (piece, rest) = run.split_at(end);
+                *run = piece;
+                if let Some(next) = rest.first() {
+                    waiting[stretch_of(next)].push(rest);
+                }
             }
             take(merger.merge(&pieces))?;
         }

@@ -175,9 +175,9 @@ impl<K> Edge<K> {
 pub enum Halt<K> {
     /// A mistake in the rules, or a limit.
     Error(Diagnostic),
-    /// A position does not fit the keys. Their owner starts again with larger ones.
+    /// A position does not fit the keys. The engine starts again with larger ones.
     Outgrown,
-    /// The expansions that the owner allowed are used up.
+    /// The node budget is used up.
     Spent,
     /// Each position leads to the next, and the last to the first.
     Cycle(Vec<K>),
@@ -330,7 +330,7 @@ pub trait Rules<K: Key> {
     }
 
     /// A position that plays like this one by the trusted symmetries, and stands for all that do.
-    fn representative(&mut self, key: K) -> Step<K, K> {
+    fn canonical_key(&mut self, key: K) -> Step<K, K> {
         Ok(key)
     }
 }

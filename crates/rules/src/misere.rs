@@ -79,8 +79,8 @@ impl<K: Key, R: Rules<K>> Rules<K> for Misere<R> {
         self.rules.count_below(key, Standing { side, ..standing }, most)
     }
 
-    fn representative(&mut self, key: K) -> Step<K, K> {
-        self.rules.representative(key)
+    fn canonical_key(&mut self, key: K) -> Step<K, K> {
+        self.rules.canonical_key(key)
     }
 }
 
@@ -104,7 +104,7 @@ impl<K: Key> Rules<K> for Forked<K> {
         self.0.list(key, wanted, edges)
     }
 
-    fn representative(&mut self, key: K) -> Step<K, K> {
-        self.0.representative(key)
+    fn canonical_key(&mut self, key: K) -> Step<K, K> {
+        self.0.canonical_key(key)
     }
 }

@@ -81,7 +81,7 @@ impl<P: Parts> Rules<K> for WholeSum<'_, P> {
         Ok((edges.len() == first).then_some(-1))
     }
 
-    fn representative(&mut self, key: K) -> Step<K, K> {
+    fn canonical_key(&mut self, key: K) -> Step<K, K> {
         let parts = self.keys.parts(key).iter().map(|&part| self.parts.representative(part));
         let mut parts = parts.collect::<Result<Vec<_>>>()?;
         Ok(self.keys.key(&mut parts))

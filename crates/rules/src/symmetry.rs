@@ -56,7 +56,7 @@ enum Conduct<K> {
     TooLarge,
 }
 
-/// Representatives, each with its ending.
+/// Canonical keys, each with its ending.
 type Parts<K> = Vec<(K, i64)>;
 
 impl<K: Key> Orbits<K> {
@@ -231,7 +231,7 @@ impl<K: Key, R: Rules<K>> Rules<K> for Symmetric<'_, K, R> {
         self.rules.count_below(key, standing, most)
     }
 
-    fn representative(&mut self, key: K) -> Step<K, K> {
+    fn canonical_key(&mut self, key: K) -> Step<K, K> {
         let Nature { symmetries, trusted_symmetries, .. } = self.rules.nature();
         if symmetries == 0 {
             return Ok(key);

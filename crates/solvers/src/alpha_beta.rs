@@ -1,4 +1,4 @@
-//! Plain alpha-beta with a table that forgets nothing: for small games, long plays and large scores.
+//! Plain alpha-beta with a transposition table that forgets nothing: for small games, long plays and large scores.
 //!
 //! Every bound rests on a finite tree, so it is right also where endless play would be a draw.
 
@@ -64,7 +64,7 @@ impl Scale {
     }
 }
 
-struct Node {
+struct Window {
     alpha: i64,
     beta: i64,
     best: i64,
@@ -74,7 +74,7 @@ struct Search<'a, K> {
     rules: &'a mut dyn Rules<K>,
     table: &'a mut Table<K, Bounds>,
     scale: Scale,
-    path: Path<K, Node>,
+    path: Path<K, Window>,
     nature: Nature,
     claims: Option<&'a mut Sample<K>>,
     moves: u64,
@@ -177,7 +177,7 @@ impl<K: Key> Search<'_, K> {
                 return Ok(Some(known.value));
             }
         }
-        let key = self.rules.representative(key)?;
+        let key = self.rules.canonical_key(key)?;
         let Bounds { lower, upper, searches } = self.bounds(key);
         if lower >= beta || lower == upper {
             return Ok(Some(lower));
@@ -187,7 +187,7 @@ impl<K: Key> Search<'_, K> {
         let (alpha, beta) =
             if searches < NARROW_SEARCHES { (alpha.max(lower), beta.min(upper)) } else { (lower, upper) };
         let mut best = -self.scale.limit();
-        if let Some(stuck) = self.path.enter(self.rules, key, || Node { alpha, beta, best })? {
+        if let Some(stuck) = self.path.enter(self.rules, key, || Window { alpha, beta, best })? {
             return Ok(Some(self.scale.ending(stuck)));
         }
         self.moves += self.path.untried().len() as u64;
@@ -220,7 +220,7 @@ impl<K: Key> Search<'_, K> {
 
     fn leave(&mut self) -> Step<i64, K> {
         let frame = self.path.leave().expect("the search ends when the root is left");
-        let Node { alpha, beta, best } = frame.data;
+        let Window { alpha, beta, best } = frame.data;
         let limit = self.scale.limit();
         let bounds = self.table.entry(frame.key)?.or_insert(Bounds { lower: -limit, upper: limit, searches: 0 });
         bounds.searches = bounds.searches.saturating_add(1);

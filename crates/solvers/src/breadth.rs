@@ -38,7 +38,7 @@ impl<K: Key> Explorer<K> {
         ending: Option<i64>,
         (parent, choice): (usize, u32),
     ) -> Step<(), K> {
-        let class = if self.is_symmetric { rules.representative(key)? } else { key };
+        let class = if self.is_symmetric { rules.canonical_key(key)? } else { key };
         if self.seen.insert(class, ())? {
             memory::push(
                 &mut self.found,

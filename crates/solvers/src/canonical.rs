@@ -41,12 +41,12 @@ impl<K: Key> Rules<K> for BothSides<'_, K> {
     }
 }
 
-struct Node<K> {
+struct FormFrame<K> {
     /// Where this node's options start among those of the whole path.
     first: usize,
     /// Of the parts so far of the current move.
     sum: Form,
-    /// The key that was asked for, of which the frame's is the representative.
+    /// The key that was asked for, of which the frame's is the canonical key.
     asked: K,
 }
 
@@ -54,7 +54,7 @@ struct Search<'a, K> {
     rules: BothSides<'a, K>,
     table: &'a mut Table<K, Form>,
     is_symmetric: bool,
-    path: Path<K, Node<K>>,
+    path: Path<K, FormFrame<K>>,
     options: Vec<(Form, usize)>,
 }
 
@@ -99,8 +99,8 @@ impl<K: Key> Search<'_, K> {
         if let Some(&form) = self.table.get(&asked) {
             return Ok(Some(form));
         }
-        let key = if self.is_symmetric && !has_ended { self.rules.0.representative(asked)? } else { asked };
-        let node = Node { first: self.options.len(), sum: Form::ZERO, asked };
+        let key = if self.is_symmetric && !has_ended { self.rules.0.canonical_key(asked)? } else { asked };
+        let node = FormFrame { first: self.options.len(), sum: Form::ZERO, asked };
         let form = match self.table.get(&key).copied() {
             Some(form) => Some(form),
             None if has_ended => self.rules.ending(key)?.map(|_| Form::ZERO),

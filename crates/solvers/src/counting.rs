@@ -65,7 +65,7 @@ pub fn census<K: Key>(rules: &mut dyn Rules<K>, root: K) -> Step<Census<BigUint>
     Walk::run(rules, root).map(|census| census.expect("big integers hold any count"))
 }
 
-struct Node<N> {
+struct CensusFrame<N> {
     standing: Standing,
     /// The totals and the expansions when the node was entered.
     before: Census<N>,
@@ -75,7 +75,7 @@ struct Node<N> {
 /// Remembers only the subtrees that were costly, so a tree without transpositions is walked at full speed.
 struct Walk<K, N> {
     total: Census<N>,
-    path: Path<K, Node<N>>,
+    path: Path<K, CensusFrame<N>>,
     known: Table<(K, Standing), Census<N>>,
     /// No deeper subtree has been costly, so those are not looked up, and the rules may count them.
     deepest_known: usize,
@@ -134,7 +134,7 @@ impl<K: Key, N: Count> Walk<K, N> {
                     None => self.deepest_known = self.path.depth() + self.path.depth() / 16,
                 }
             }
-            let node = || Node { standing, before: self.total.clone(), positions: watch::positions() };
+            let node = || CensusFrame { standing, before: self.total.clone(), positions: watch::positions() };
             ending = self.path.enter(rules, key, node)?;
         }
         if let Some(value) = ending {

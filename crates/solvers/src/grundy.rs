@@ -11,7 +11,7 @@ use crate::Knowledge;
 
 const SHORTEST_POSTPONED: usize = 4;
 
-struct Node {
+struct MexFrame {
     /// Where the values of this node's options start among those of the whole path.
     first: usize,
     /// Of the parts so far of the current move.
@@ -88,7 +88,7 @@ fn descend<K: Key>(
 fn enter<K: Key>(
     rules: &mut dyn Rules<K>,
     table: &mut Table<K, u32>,
-    path: &mut Path<K, Node>,
+    path: &mut Path<K, MexFrame>,
     mut key: K,
     mut ending: Option<i64>,
     first: usize,
@@ -97,11 +97,11 @@ fn enter<K: Key>(
         if let Some(&value) = table.get(&key) {
             return Ok(Some(value));
         }
-        key = rules.representative(key)?;
+        key = rules.canonical_key(key)?;
         if let Some(&value) = table.get(&key) {
             return Ok(Some(value));
         }
-        ending = path.enter(rules, key, || Node { first, sum: 0 })?;
+        ending = path.enter(rules, key, || MexFrame { first, sum: 0 })?;
     }
     match ending {
         None => Ok(None),

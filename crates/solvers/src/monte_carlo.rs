@@ -15,7 +15,7 @@ pub struct Guess {
     pub plays: u64,
 }
 
-struct Node<K> {
+struct PlayoutNode<K> {
     edge: Edge<K>,
     children: std::ops::Range<usize>,
     visits: f64,
@@ -29,7 +29,7 @@ struct Node<K> {
 
 struct Tree<'a, K> {
     rules: &'a mut dyn Rules<K>,
-    nodes: Vec<Node<K>>,
+    nodes: Vec<PlayoutNode<K>>,
     edges: Vec<Edge<K>>,
     chance: fastrand::Rng,
     is_scoring: bool,
@@ -64,7 +64,10 @@ pub fn guess<K: Key>(rules: &mut dyn Rules<K>, root: K, lead: i64, moves: u64) -
 impl<K: Key> Tree<'_, K> {
     fn add(&mut self, edge: Edge<K>, promise: f64) -> Step<(), K> {
         let proved = edge.ending().filter(|_| !self.is_scoring);
-        Ok(memory::push(&mut self.nodes, Node { edge, children: 0..0, visits: 0.0, results: 0.0, promise, proved })?)
+        Ok(memory::push(
+            &mut self.nodes,
+            PlayoutNode { edge, children: 0..0, visits: 0.0, results: 0.0, promise, proved },
+        )?)
     }
 
     fn open(&mut self, at: usize) -> Step<(), K> {
@@ -73,7 +76,8 @@ impl<K: Key> Tree<'_, K> {
         if edge.ending().is_some() {
             return Ok(());
         } else if let Some(stuck) = self.rules.expand(edge.to, &mut edges)? {
-            (self.nodes[at].edge.ending, self.nodes[at].proved) = (stuck, (!self.is_scoring).then_some(stuck));
+            self.nodes[at].edge.ending = stuck;
+            self.nodes[at].proved = (!self.is_scoring).then_some(stuck);
         }
         self.moves_left -= 2 * edges.len() as i64;
         let estimates =
@@ -163,7 +167,8 @@ impl<K: Key> Tree<'_, K> {
             self.moves_left -= self.edges.len() as i64;
             let winning = self.edges.last().filter(|last| !self.is_scoring && last.wins_at_once());
             edge = *winning.or(self.chance.choice(&self.edges)).expect("a position that is not stuck has a move");
-            (gained, side) = (gained.saturating_add(side * edge.gain), if edge.is_again() { side } else { -side });
+            gained = gained.saturating_add(side * edge.gain);
+            side = if edge.is_again() { side } else { -side };
         }
         Ok(gained.saturating_add(side * edge.ending().map_or_else(|| self.estimate(&edge), Ok)?))
     }

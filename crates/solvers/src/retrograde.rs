@@ -46,7 +46,7 @@ pub(crate) fn analyse_within<K: Key>(
     root: K,
     most: usize,
 ) -> Step<Option<i64>, K> {
-    let root = rules.representative(root)?;
+    let root = rules.canonical_key(root)?;
     if let Some(&value) = settled.get(&root) {
         return Ok(Some(value));
     }
@@ -97,7 +97,7 @@ impl<K: Key> Graph<K> {
                 self.known[from] = rules.expand(self.keys[from], &mut edges)?.map(|stuck| stuck * FAR);
             }
             for edge in edges.drain(..) {
-                let key = if edge.ending().is_some() { edge.to } else { rules.representative(edge.to)? };
+                let key = if edge.ending().is_some() { edge.to } else { rules.canonical_key(edge.to)? };
                 let known = edge.ending().map(|value| value * FAR).or_else(|| settled.get(&key).copied());
                 let to = self.number(key, known)?;
                 memory::push(&mut self.arrows, Arrow { to, from: from as u32, is_again: edge.is_again() })?;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use hissho_base::text::is_letter;
 use hissho_base::{Result, Span, memory};
 use hissho_language::check::tree::{Ending, Expr, ExprKind, Game, Program};
-use hissho_language::check::walk::Node;
+use hissho_language::check::walk::SyntaxNode;
 use hissho_language::check::{Definition, Power};
 use hissho_language::interp::{Host, Machine};
 use hissho_language::syntax::scanner::{Piece, Scanner};
@@ -121,8 +121,8 @@ impl<'a> Reading<'a> {
         self.text(span);
         let mut mentions = Vec::new();
         for expression in expressions {
-            Node::Expr(expression).walk(&mut |node| {
-                if let Node::Expr(expr) = node
+            SyntaxNode::Expr(expression).walk(&mut |node| {
+                if let SyntaxNode::Expr(expr) = node
                     && (expr.mention().is_some() || matches!(expr.kind, ExprKind::Constant(_)))
                 {
                     mentions.push(expr);

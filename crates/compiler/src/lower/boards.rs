@@ -75,7 +75,8 @@ impl Lowerer<'_> {
                 let further = this.moved_bits(&reached, jump, from.len());
                 let behind = this.moved_bits(&open, jump, from.len());
                 let further = this.bitwise(&further, Op::And, &open);
-                (reached, open) = (this.bitwise(&reached, Op::Or, &further), this.bitwise(&open, Op::And, &behind));
+                reached = this.bitwise(&reached, Op::Or, &further);
+                open = this.bitwise(&open, Op::And, &behind);
                 length *= 2;
             }
             Ok(this.cells_of(board, &reached))

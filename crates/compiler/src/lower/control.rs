@@ -166,7 +166,8 @@ impl Lowerer<'_> {
             differing.map(|at| (at, jumps.iter().fold(Type::Never, |all, it| all.join(&it.vals[at].ty)))).collect();
         let mut edges = Vec::new();
         for jump in &jumps {
-            (self.ir.current, self.env) = (jump.block, Env::default());
+            self.ir.current = jump.block;
+            self.env = Env::default();
             let words = self.all_words_as(types.iter().map(|(at, ty)| (&jump.vals[*at], ty)));
             edges.extend(unless_diverged(words)?.map(|words| (self.ir.current, words, Vec::new())));
         }

@@ -1,4 +1,4 @@
-//! Lowers one variant's rules to words, by running them on what is known before play.
+//! Lowers one variant's rules to words by partial evaluation: it runs them on what is known before play.
 //!
 //! It walks the same tree as the interpreter, with a [`Val`] in place of each value. Constants fold, functions are
 //! inlined, short loops unroll, and each turn gets its own code. One rule keeps this simple and safe: **code may fail

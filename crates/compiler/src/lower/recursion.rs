@@ -92,7 +92,9 @@ impl Lowerer<'_> {
             let caller = this.ir.current;
             let env = std::mem::take(&mut this.env);
             let open = &mut this.recursions[at];
-            (open.index, open.round, open.has_widened) = (this.ir.new_function(), round.saturating_sub(1), false);
+            open.index = this.ir.new_function();
+            open.round = round.saturating_sub(1);
+            open.has_widened = false;
             let scope = Scope {
                 turn: this.scope.turn,
                 inlined_calls: this.scope.inlined_calls,

@@ -71,7 +71,8 @@ impl Lowerer<'_> {
             let (index, is_member) = self.locate(&item, domain)?;
             let bit = self.single_bit(index, is_member, domain.words());
             let is_other = self.ir.not(is_member);
-            (words, has_others) = (self.bitwise(&words, Op::Or, &bit), self.ir.or(has_others, is_other));
+            words = self.bitwise(&words, Op::Or, &bit);
+            has_others = self.ir.or(has_others, is_other);
         }
         Ok(Some((words, has_others)))
     }

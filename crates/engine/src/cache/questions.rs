@@ -72,7 +72,7 @@ questions! {
     Guess { lead: i64, moves: u64 } -> Option<monte_carlo::Guess> = |space, _, root| {
         monte_carlo::guess(space, root, lead, moves)
     };
-    Representative {} -> Position = |space, _, root| space.representative(root).map(|key| space.position(key));
+    Representative {} -> Position = |space, _, root| space.canonical_key(root).map(|key| space.position(key));
     /// The moves that lead to the nearest error in the rules, with that error.
     NearestError {} -> Option<(Vec<usize>, Diagnostic)> = |space, _, root| {
         let Some((choices, halt)) = breadth::nearest_failure(space, root) else { return Ok(None) };

@@ -41,7 +41,7 @@ impl Question for Pieces {
         for edge in edges {
             if edge.flags & NO_PART == 0 {
                 let key = space.with_turn(edge.to, LEFT)?;
-                let key = if self.is_symmetric { space.representative(key)? } else { key };
+                let key = if self.is_symmetric { space.canonical_key(key)? } else { key };
                 let mut counts = [0; 2];
                 for turn in [LEFT, RIGHT].into_iter().filter(|_| edge.ending().is_none()) {
                     let turned = space.with_turn(key, turn)?;

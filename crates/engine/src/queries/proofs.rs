@@ -166,7 +166,8 @@ impl Prover<'_> {
         let mut frame = Frame { key, claim, step: Step::default(), needs: Vec::new(), options: Vec::new() };
         if let Claim::AtLeast(_) = claim {
             let choice = self.choose(position, claim, &moves)?;
-            (frame.step.choice, moves) = (choice as u64, vec![moves.swap_remove(choice)]);
+            frame.step.choice = choice as u64;
+            moves = vec![moves.swap_remove(choice)];
         }
         for played in moves {
             if claim == Claim::Grundy {

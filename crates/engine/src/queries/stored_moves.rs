@@ -108,7 +108,7 @@ impl<const WORDS: usize> Native<'_, WORDS> {
             taken += 1;
         }
         if self.plain.is_symmetric {
-            edges.iter_mut().try_for_each(|edge| self.rules.representative(edge.to).map(|it| edge.to = it))?;
+            edges.iter_mut().try_for_each(|edge| self.rules.canonical_key(edge.to).map(|it| edge.to = it))?;
         }
         if self.plain.keys.root.is_misere {
             edges.iter_mut().for_each(|edge| edge.ending = edge.ending().map_or(GOES_ON, |value| -value));

@@ -116,7 +116,9 @@ pub struct Module {
 
 impl Module {
     pub fn surround(&mut self, outer: Names, library: &[ModuleId], given: &[Variable]) {
-        (self.outer, self.fallbacks, self.given) = (outer, library.to_vec(), given.to_vec());
+        self.outer = outer;
+        self.fallbacks = library.to_vec();
+        self.given = given.to_vec();
         self.variables.extend(given.iter().map(|variable| variable.name.clone()));
     }
 

@@ -9,31 +9,33 @@ use super::tree::{
 use crate::value::Value;
 
 #[derive(Clone, Copy)]
-pub enum Node<'a> {
+pub enum SyntaxNode<'a> {
     Expr(&'a Expr),
     Statement(&'a Statement),
 }
 
-impl<'a> Node<'a> {
+impl<'a> SyntaxNode<'a> {
     /// Shows `visit` this node and all below it, each before its parts.
-    pub fn walk(self, visit: &mut dyn FnMut(Node<'a>)) {
+    pub fn walk(self, visit: &mut dyn FnMut(SyntaxNode<'a>)) {
         visit(self);
         memory::with_stack(|| self.parts().into_iter().for_each(|part| part.walk(visit)));
     }
 
-    pub fn any(self, mut test: impl FnMut(Node<'a>) -> bool) -> bool {
+    pub fn any(self, mut test: impl FnMut(SyntaxNode<'a>) -> bool) -> bool {
         let mut is_found = false;
         self.walk(&mut |node| is_found |= test(node));
         is_found
     }
 
-    pub fn parts(self) -> Vec<Node<'a>> {
+    pub fn parts(self) -> Vec<SyntaxNode<'a>> {
         match self {
-            Node::Expr(Expr { kind: ExprKind::Block(statements), .. }) => {
-                statements.iter().map(Node::Statement).collect()
+            SyntaxNode::Expr(Expr { kind: ExprKind::Block(statements), .. }) => {
+                statements.iter().map(SyntaxNode::Statement).collect()
             }
-            Node::Expr(expr) => operands(&expr.kind).into_iter().map(Node::Expr).collect(),
-            Node::Statement(statement) => expressions(&statement.kind).into_iter().map(Node::Expr).collect(),
+            SyntaxNode::Expr(expr) => operands(&expr.kind).into_iter().map(SyntaxNode::Expr).collect(),
+            SyntaxNode::Statement(statement) => {
+                expressions(&statement.kind).into_iter().map(SyntaxNode::Expr).collect()
+            }
         }
     }
 }
@@ -93,8 +95,8 @@ impl Expr {
     /// Those of all its nodes, with their places.
     pub fn mentions(&self) -> Vec<(Span, Definition)> {
         let mut mentions = Vec::new();
-        Node::Expr(self).walk(&mut |node| {
-            if let Node::Expr(expr) = node {
+        SyntaxNode::Expr(self).walk(&mut |node| {
+            if let SyntaxNode::Expr(expr) = node {
                 mentions.extend(expr.mention().map(|definition| (expr.span, definition)));
             }
         });

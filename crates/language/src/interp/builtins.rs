@@ -103,8 +103,9 @@ impl Machine<'_> {
 impl Caller for Machine<'_> {
     fn call(&mut self, function: &Value, arguments: &[Value]) -> Result<Value> {
         let span = self.call_span;
-        self.apply(function, arguments.iter().map(|argument| (None, argument.clone())))
-            .inspect(|_| self.call_span = span)
+        let result = self.apply(function, arguments.iter().map(|argument| (None, argument.clone())))?;
+        self.call_span = span;
+        Ok(result)
     }
 
     fn operate(&mut self, left: &mut Value, operator: Binary, right: &Value) -> Result<()> {

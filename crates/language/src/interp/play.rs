@@ -172,7 +172,8 @@ impl Machine<'_> {
     pub fn some_moves(&mut self, of_each: usize) -> Vec<Played> {
         let mut listing = Listing { moves: Vec::new(), most: 0, rule: 0, arguments: Vec::new() };
         for (index, rule) in self.game().moves.iter().enumerate().filter(|(_, rule)| !rule.is_fallback) {
-            (listing.rule, listing.most) = (index, listing.moves.len() + of_each);
+            listing.rule = index;
+            listing.most = listing.moves.len() + of_each;
             if self
                 .in_frame(self.stack.len(), rule.slots, |this| this.list(rule, &rule.arguments, &mut listing))
                 .is_err()

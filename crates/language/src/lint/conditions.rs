@@ -7,7 +7,7 @@ use hissho_base::{Diagnostic, Sources, memory, mistake};
 use super::Sandbox;
 use crate::builtins::operators;
 use crate::check::tree::{Callee, Comparison, Expr, ExprKind, Game, Logic, Move};
-use crate::check::walk::Node;
+use crate::check::walk::SyntaxNode;
 use crate::check::{Builtin, Power};
 use crate::interp::Machine;
 use crate::value::Value;
@@ -104,13 +104,17 @@ impl Reasoner<'_> {
         let is_open = |node| {
             !matches!(
                 node,
-                Node::Expr(Expr {
+                SyntaxNode::Expr(Expr {
                     kind: Literal(_) | Negate(_) | Binary(..) | Range(_) | Tuple(_) | Collection(..),
                     ..
                 })
             )
         };
-        if Node::Expr(expr).any(is_open) { None } else { Machine::new(self.sandbox, Power::Pure).evaluate(expr).ok() }
+        if SyntaxNode::Expr(expr).any(is_open) {
+            None
+        } else {
+            Machine::new(self.sandbox, Power::Pure).evaluate(expr).ok()
+        }
     }
 
     fn text(&self, expr: &Expr) -> String {

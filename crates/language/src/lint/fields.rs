@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use hissho_base::{Diagnostic, mistake};
 
 use crate::check::tree::{Callee, Expr, ExprKind, Game, Move, Program, Source, Statement, StatementKind};
-use crate::check::walk::Node;
+use crate::check::walk::SyntaxNode;
 
 /// The names that the program reads after a dot, and those that it sets as named arguments.
 #[derive(Default)]
@@ -16,12 +16,12 @@ pub struct Names<'a> {
 
 pub fn names_in(program: &Program) -> Names<'_> {
     let bodies = program.functions.iter().map(|function| &function.code.body);
-    let expressions = bodies.chain(program.games.iter().flat_map(Game::expressions)).map(Node::Expr);
+    let expressions = bodies.chain(program.games.iter().flat_map(Game::expressions)).map(SyntaxNode::Expr);
     let mut names = Names::default();
-    for root in expressions.chain(program.script.statements.iter().map(Node::Statement)) {
+    for root in expressions.chain(program.script.statements.iter().map(SyntaxNode::Statement)) {
         root.walk(&mut |node| match node {
-            Node::Expr(Expr { kind: ExprKind::Dot(_, name), .. }) => names.read.extend([&**name]),
-            Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => {
+            SyntaxNode::Expr(Expr { kind: ExprKind::Dot(_, name), .. }) => names.read.extend([&**name]),
+            SyntaxNode::Expr(Expr { kind: ExprKind::Call(call), .. }) => {
                 names.set.extend(call.arguments.iter().filter_map(|it| it.name.as_deref()))
             }
             _ => {}
@@ -39,8 +39,10 @@ pub fn slips(program: &Program, game: &Game, read_by_name: &HashSet<&str>) -> Ve
         let hint = "no rule depends on it, so it only tells apart positions that play the same";
         mistake!("the field `{name}` is never read").at(field.span).hint(hint)
     });
-    let idle =
-        game.moves.iter().filter(|rule| !is_pass(game, rule) && !Node::Expr(&rule.body).any(|it| acts(program, it)));
+    let idle = game
+        .moves
+        .iter()
+        .filter(|rule| !is_pass(game, rule) && !SyntaxNode::Expr(&rule.body).any(|it| acts(program, it)));
     unread.chain(idle.map(changes_nothing)).collect()
 }
 
@@ -62,14 +64,14 @@ fn count_reads(program: &Program, game: &Game) -> Vec<i64> {
     let mut seen: HashSet<_> = game.functions.values().copied().collect();
     roots.extend(seen.iter().flat_map(|&id| program.functions[id].defaults.iter().flatten()));
     while let Some(root) = roots.pop() {
-        Node::Expr(root).walk(&mut |node| match node {
-            Node::Expr(Expr { kind: ExprKind::Field(index), .. }) => reads[*index] += 1,
-            Node::Expr(Expr { kind: ExprKind::Function(id, _), .. })
+        SyntaxNode::Expr(root).walk(&mut |node| match node {
+            SyntaxNode::Expr(Expr { kind: ExprKind::Field(index), .. }) => reads[*index] += 1,
+            SyntaxNode::Expr(Expr { kind: ExprKind::Function(id, _), .. })
                 if program.functions[*id].needs_game && seen.insert(*id) =>
             {
                 roots.push(&program.functions[*id].code.body);
             }
-            Node::Statement(Statement { kind: StatementKind::Assign(place, ..), .. }) => {
+            SyntaxNode::Statement(Statement { kind: StatementKind::Assign(place, ..), .. }) => {
                 fields_of(place).into_iter().for_each(|index| reads[index] -= 1);
             }
             _ => {}
@@ -88,9 +90,9 @@ fn fields_of(place: &Expr) -> Vec<usize> {
     }
 }
 
-fn acts(program: &Program, node: Node) -> bool {
+fn acts(program: &Program, node: SyntaxNode) -> bool {
     match node {
-        Node::Statement(statement) => match &statement.kind {
+        SyntaxNode::Statement(statement) => match &statement.kind {
             StatementKind::Assign(place, None, value)
                 if let (ExprKind::Field(a), ExprKind::Field(b)) = (&place.kind, &value.kind) =>
             {
@@ -100,7 +102,7 @@ fn acts(program: &Program, node: Node) -> bool {
             StatementKind::Swap(first, second) => !(fields_of(first).is_empty() && fields_of(second).is_empty()),
             kind => matches!(kind, StatementKind::Gain(_) | StatementKind::Split(..)),
         },
-        Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => {
+        SyntaxNode::Expr(Expr { kind: ExprKind::Call(call), .. }) => {
             let lends_field =
                 call.arguments.iter().any(|it| it.source == Source::Place && !fields_of(&it.value).is_empty());
             match call.callee {
@@ -111,6 +113,6 @@ fn acts(program: &Program, node: Node) -> bool {
                 Callee::Builtin(_) | Callee::Game(_) => false,
             }
         }
-        Node::Expr(_) => false,
+        SyntaxNode::Expr(_) => false,
     }
 }

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::{Sandbox, fields};
 use crate::check::Power;
 use crate::check::tree::{Expr, ExprKind};
-use crate::check::walk::Node;
+use crate::check::walk::SyntaxNode;
 use crate::interp::{Host, Machine, Successor};
 use crate::value::GameId;
 
@@ -76,6 +76,6 @@ pub fn slips(sandbox: &Sandbox, id: GameId) -> Result<Vec<Diagnostic>> {
 
 /// Whether other parameters could bring it into play.
 fn is_optional(expr: &Expr) -> bool {
-    Node::Expr(expr)
-        .any(|node| matches!(node, Node::Expr(Expr { kind: ExprKind::Parameter(_) | ExprKind::Constant(_), .. })))
+    SyntaxNode::Expr(expr)
+        .any(|node| matches!(node, SyntaxNode::Expr(Expr { kind: ExprKind::Parameter(_) | ExprKind::Constant(_), .. })))
 }

@@ -78,7 +78,10 @@ impl<'a> Observer<'a> {
     }
 
     pub fn restart(&mut self, length: usize) {
-        (self.length, self.counts, self.has_repeated, self.last_list) = (length, Counts::default(), false, None);
+        self.length = length;
+        self.counts = Counts::default();
+        self.has_repeated = false;
+        self.last_list = None;
         self.is_failing = false;
         self.first_mixed_write = None;
         self.frames.clear();

@@ -8,7 +8,7 @@ use hissho_base::{Span, limits};
 use super::Counts;
 use super::frames::{self, Frame};
 use crate::check::tree::{Expr, ExprKind, FunctionId, Slot};
-use crate::check::walk::Node;
+use crate::check::walk::SyntaxNode;
 use crate::interp::{Deed, mark_in};
 use crate::value::{Mark, Value};
 
@@ -141,16 +141,16 @@ fn places_of(number: Option<u32>, list: &Value) -> impl Iterator<Item = i64> {
 
 fn indices_in(body: &Expr) -> HashSet<(Slot, Slot)> {
     let mut pairs = HashSet::new();
-    Node::Expr(body).walk(&mut |node| {
+    SyntaxNode::Expr(body).walk(&mut |node| {
         let parts = match node {
-            Node::Expr(Expr { kind: ExprKind::Index(parts), .. }) => &parts[..],
-            Node::Expr(Expr { kind: ExprKind::Slice(parts), .. }) => &parts[..],
+            SyntaxNode::Expr(Expr { kind: ExprKind::Index(parts), .. }) => &parts[..],
+            SyntaxNode::Expr(Expr { kind: ExprKind::Slice(parts), .. }) => &parts[..],
             _ => return,
         };
         let ExprKind::Local(container) = parts[0].kind else { return };
         for key in &parts[1..] {
-            Node::Expr(key).walk(&mut |node| {
-                if let Node::Expr(Expr { kind: ExprKind::Local(slot), .. }) = node {
+            SyntaxNode::Expr(key).walk(&mut |node| {
+                if let SyntaxNode::Expr(Expr { kind: ExprKind::Local(slot), .. }) = node {
                     pairs.insert((container, *slot));
                 }
             });

@@ -17,11 +17,11 @@ const POINTS: f64 = 5.25 / 9.0;
 pub struct Diagram {
     pub heading: String,
     /// Each before its children.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<DiagramNode>,
 }
 
 #[derive(Default)]
-pub struct Node {
+pub struct DiagramNode {
     pub depth: usize,
     pub lines: Vec<String>,
     pub is_round: bool,
@@ -35,7 +35,13 @@ impl Diagram {
             let shown = &tree.shown[at];
             let depth = shown.depth;
             let lines = tree.card(at, WIDEST_LINE);
-            Node { depth, lines, is_round: !shown.is_max, is_bold: shown.is_on_best_line, is_cut: shown.is_cut() }
+            DiagramNode {
+                depth,
+                lines,
+                is_round: !shown.is_max,
+                is_bold: shown.is_on_best_line,
+                is_cut: shown.is_cut(),
+            }
         };
         let folded = if tree.shown.iter().any(|it| it.folded > 0) { "\n(+n) stands for n folded nodes." } else { "" };
         Diagram { heading: tree.heading() + folded, nodes: (0..tree.shown.len()).map(node).collect() }
@@ -47,7 +53,7 @@ impl Diagram {
             let folded = if folded > 0 { format!("(+{})", grouped(folded)) } else { String::new() };
             let lines = [call.text.clone(), items.join(" "), counted(call.comparisons, "comparison"), folded];
             let lines = lines.iter().filter(|line| !line.is_empty()).map(|line| clipped(line, WIDEST_LINE)).collect();
-            Node { depth: call.depth, lines, ..Node::default() }
+            DiagramNode { depth: call.depth, lines, ..DiagramNode::default() }
         });
         let heading =
             format!("Recursion tree of {}: {}", view.0.name, counted(view.0.counts.comparisons, "comparison"));
@@ -68,7 +74,7 @@ impl Diagram {
 
     /// Each subtree gets a strip of its own, with its root over the middle of its children.
     fn areas(&self) -> Vec<Area> {
-        let sized = |node: &Node| {
+        let sized = |node: &DiagramNode| {
             let width = node.lines.iter().map(|line| width_of(line)).fold(0.0, f64::max) + 2.0 * PADDING;
             Area { x: 0.0, y: 0.0, width, height: node.lines.len() as f64 * LINE_HEIGHT + 2.0 * PADDING }
         };
@@ -100,7 +106,7 @@ impl Diagram {
     pub fn figure(&self) -> Figure {
         let top = (self.heading.lines().count() + 1) as f64 * LINE_HEIGHT + GAP;
         let areas: Vec<_> = self.areas().into_iter().map(|it| Area { x: it.x + GAP, y: it.y + top, ..it }).collect();
-        let pen = |node: &Node| match (node.is_bold, node.is_cut) {
+        let pen = |node: &DiagramNode| match (node.is_bold, node.is_cut) {
             (true, _) => r#"stroke="black" stroke-width="2.5""#,
             (_, true) => r#"stroke="gray" stroke-dasharray="4 3""#,
             _ => r#"stroke="dimgray""#,
@@ -148,7 +154,7 @@ impl Diagram {
     }
 
     pub fn dot(&self) -> String {
-        let pen = |node: &Node| {
+        let pen = |node: &DiagramNode| {
             if node.is_bold {
                 "bold"
             } else if node.is_cut {
@@ -177,7 +183,7 @@ impl Diagram {
     pub fn tikz(&self) -> String {
         let areas = self.areas();
         let mut text = String::new();
-        let pen = |node: &Node| {
+        let pen = |node: &DiagramNode| {
             if node.is_bold {
                 "line width=\\unit*1.4pt"
             } else if node.is_cut {

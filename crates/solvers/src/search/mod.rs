@@ -1,4 +1,4 @@
-//! The search for large games: tests with null windows, on every thread, over a table that may forget.
+//! The search for large games: tests with null windows, on every thread, over a transposition table that may forget.
 //!
 //! A test runs in rounds of growing length. Between two rounds no thread is running, so the table can grow, and trials
 //! can change the way that moves are ordered. A new round loses little, since the last one's results are in the table.
@@ -21,7 +21,7 @@ use super::{Method, threats};
 use crate::{Attempt, FAR, Goal, Knowledge, Size};
 use ordering::Style;
 use scale::LIMIT;
-use table::{Entry, NO_MOVE, SharedTable, hash};
+use table::{Entry, NO_MOVE, TranspositionTable, hash};
 use worker::{MARKS, Shared, Stop, Worker};
 
 const HELPER_STACK: usize = 8 << 20;
@@ -66,7 +66,7 @@ impl Default for Tuning {
 
 pub(crate) struct Search<K> {
     tuning: Tuning,
-    table: SharedTable<K>,
+    table: TranspositionTable<K>,
     /// The main thread's comes first.
     workers: Vec<Worker<K>>,
     marks: Vec<AtomicU64>,
@@ -128,7 +128,7 @@ fn search_of<'k, K: Key>(knowledge: &'k mut Knowledge<K>, rules: &mut dyn Rules<
 impl<K: Key> Search<K> {
     fn new(rules: &mut dyn Rules<K>, tuning: Tuning) -> Step<Search<K>, K> {
         let main = Worker::new(rules.fork()?, rules.nature(), Style::first(rules.nature()), tuning.recent_bytes);
-        let table = SharedTable::new(tuning.table_bytes);
+        let table = TranspositionTable::new(tuning.table_bytes);
         let trials = trials::Trials::new(tuning.first_trial);
         Ok(Search {
             tuning,

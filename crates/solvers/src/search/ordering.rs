@@ -1,4 +1,5 @@
-//! Settles what it can of a position's moves without search, and puts the rest in order.
+//! Move ordering. Settles what it can of a position's moves without search, as by enhanced transposition cut-offs, and
+//! ranks the rest by estimates and the history heuristic.
 
 use hissho_rules::{Edge, Key, MoveId, Nature, Wanted};
 
@@ -281,7 +282,7 @@ impl<K: Key> Round<'_, K> {
         let worker = &mut *self.worker;
         let candidates = &mut worker.candidates[at..end];
         let mut best = (0, candidates[0].rank);
-        match worker.levels[depth + 1].refutation {
+        match worker.levels[depth + 1].killer {
             Some(id) => {
                 best.0 = candidates.iter().position(|it| worker.edges[first + it.index()].id() == id).unwrap_or(0)
             }

@@ -10,7 +10,7 @@ use hissho_rules::{Edge, GOES_ON, Hints, Key, MoveId, Rules, Step, Wanted};
 
 use super::ordering::Candidate;
 use super::scale::LIMIT;
-use super::table::{Entry, NO_MOVE, SharedTable, hash};
+use super::table::{Entry, NO_MOVE, TranspositionTable, hash};
 use super::worker::{DEEPEST, Level, MARKS, Shared, Stop, Worker};
 
 /// Positions between two looks at the clock and at the other threads.
@@ -99,14 +99,14 @@ impl<K: Key> Round<'_, K> {
     }
 
     #[inline(always)]
-    pub fn table(&self, is_far: bool) -> &SharedTable<K> {
+    pub fn table(&self, is_far: bool) -> &TranspositionTable<K> {
         if is_far { self.shared.table } else { &self.worker.recent }
     }
 
     fn charge(&mut self) -> Result<(), Stop> {
-        let now = (self.worker.positions, self.worker.nodes);
-        let positions = now.0 - self.charged.0;
-        let nodes = now.1 - std::mem::replace(&mut self.charged, now).1;
+        let positions = self.worker.positions - self.charged.0;
+        let nodes = self.worker.nodes - self.charged.1;
+        self.charged = (self.worker.positions, self.worker.nodes);
         if self.rules.is_some() {
             return self.ask_rules(&mut |rules, _| rules.charge(positions, nodes));
         }
@@ -143,7 +143,7 @@ impl<K: Key> Round<'_, K> {
         // 1. List the moves, as far as one that wins at once.
         let answer = match self.list(key, Wanted::until_won(scale.is_scoring))? {
             GOES_ON if let Some(id) = self.winning_move() => {
-                self.worker.levels[depth].refutation = Some(id);
+                self.worker.levels[depth].killer = Some(id);
                 Ok(LIMIT - 1)
             }
             GOES_ON => self.search(key, key_hash, threshold, depth, first),
@@ -173,7 +173,7 @@ impl<K: Key> Round<'_, K> {
     /// The position's moves are the edges from `first` on.
     #[inline(always)]
     fn search(&mut self, key: K, key_hash: u64, threshold: i32, depth: usize, first: usize) -> Result<i32, Stop> {
-        // 2. Look the position up, and where that has paid, its representative under the symmetries.
+        // 2. Look the position up, and where that has paid, its canonical key under the symmetries.
         let table = self.shared.table;
         let began = self.worker.positions;
         let level = &mut self.worker.levels[depth];
@@ -228,7 +228,7 @@ impl<K: Key> Round<'_, K> {
         Ok(bound)
     }
 
-    /// The representative, if it is another position and worth looking for at this depth.
+    /// The canonical key, if it is another position and worth looking for at this depth.
     #[inline(always)]
     fn twin(&mut self, key: K, depth: usize) -> Result<Option<K>, Stop> {
         let level = &mut self.worker.levels[depth];
@@ -241,8 +241,8 @@ impl<K: Key> Round<'_, K> {
         level.symmetry_tries += 1;
         // The whole rules also spot-check the symmetries.
         let twin = match (&self.rules, &mut self.worker.fork) {
-            (None, Some(fork)) => fork.representative(key).unwrap_or(key),
-            _ => self.ask_rules(&mut |rules, _| rules.representative(key))?,
+            (None, Some(fork)) => fork.canonical_key(key).unwrap_or(key),
+            _ => self.ask_rules(&mut |rules, _| rules.canonical_key(key))?,
         };
         Ok((twin != key).then_some(twin))
     }
@@ -266,14 +266,14 @@ impl<K: Key> Round<'_, K> {
         let is_shared = !self.shared.marks.is_empty() && self.worker.levels[depth + 1].usual_work() >= WORTH_SHARING;
         let end = self.worker.candidates.len();
         let mut failures = 0;
-        self.worker.levels[depth + 1].refutation = None;
+        self.worker.levels[depth + 1].killer = None;
         let mut at = start;
         while at < self.worker.candidates.len() {
             let candidate = if at < end { self.pick(at, end, first, depth) } else { self.worker.candidates[at] };
             let edge = self.worker.edges[first + candidate.index()];
-            let refutation = self.worker.levels[depth + 1].refutation;
-            let value = match refutation {
-                // The reply that refuted a sibling often wins here too.
+            let killer = self.worker.levels[depth + 1].killer;
+            let value = match killer {
+                // The killer move, which refuted a sibling, often wins here too.
                 Some(id) if self.is_won_by(edge.to, id)? && candidate.needed < LIMIT => Some(LIMIT - 1),
                 _ if is_shared => self.test_shared(edge.to, candidate, depth + 1, at < end && failures > 0)?,
                 _ => Some(self.test(edge.to, candidate.hash, candidate.needed, depth + 1)?),

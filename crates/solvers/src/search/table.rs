@@ -1,4 +1,4 @@
-//! The table of bounds that all threads share. It forgets entries, but never takes one position for another.
+//! The transposition table that all threads share. It forgets entries, but never takes one position for another.
 //!
 //! A bucket is a few whole keys, with 32 bits of data for each and a version. A writer makes the version odd while it
 //! works, and a reader that sees the version move treats the bucket as empty.
@@ -66,7 +66,7 @@ impl Entry {
     }
 }
 
-pub struct SharedTable<K> {
+pub struct TranspositionTable<K> {
     _block: Zeroed,
     /// Into the block.
     start: *const AtomicU64,
@@ -75,9 +75,9 @@ pub struct SharedTable<K> {
 }
 
 // SAFETY: the pointer leads into the table's own block, which is touched only through atomics.
-unsafe impl<K> Sync for SharedTable<K> {}
+unsafe impl<K> Sync for TranspositionTable<K> {}
 // SAFETY: the block moves with the table.
-unsafe impl<K> Send for SharedTable<K> {}
+unsafe impl<K> Send for TranspositionTable<K> {}
 
 #[inline(always)]
 pub fn hash<K: Key>(key: &K) -> u64 {
@@ -88,7 +88,7 @@ pub fn hash<K: Key>(key: &K) -> u64 {
     key.as_ref().iter().fold(0x2545_f491_4f6c_dd1d, fold).wrapping_mul(0xd6e8_feb8_6659_fd93)
 }
 
-impl<K: Key> SharedTable<K> {
+impl<K: Key> TranspositionTable<K> {
     const WORDS: usize = size_of::<K>() / 8;
     /// So that short keys fill exactly one cache line.
     const WAYS: usize = if Self::WORDS == 1 { 5 } else { 3 };
@@ -101,7 +101,7 @@ impl<K: Key> SharedTable<K> {
         let mut block = Zeroed::new(8 * Self::STRIDE * buckets + CACHE_LINE);
         let skipped = block.as_ptr().align_offset(CACHE_LINE);
         let start = block[skipped..].as_mut_ptr().cast_const().cast();
-        SharedTable { _block: block, start, buckets, keys: PhantomData }
+        TranspositionTable { _block: block, start, buckets, keys: PhantomData }
     }
 
     pub fn bytes(&self) -> usize {
@@ -231,7 +231,7 @@ impl<K: Key> SharedTable<K> {
 
     /// A table of another size with the same entries, as far as they fit.
     pub fn resized(&self, bytes: usize) -> Self {
-        let table = SharedTable::new(bytes);
+        let table = TranspositionTable::new(bytes);
         for (bucket, way) in
             (0..self.buckets).flat_map(|index| (0..Self::WAYS).map(move |way| (self.bucket_at(index), way)))
         {
@@ -251,7 +251,7 @@ impl<K: Key> SharedTable<K> {
 
 #[test]
 fn threads_that_fight_over_one_bucket_never_read_another_keys_entry() {
-    let table = SharedTable::<[u64; 2]>::new(1);
+    let table = TranspositionTable::<[u64; 2]>::new(1);
     let entry_of = |number: u64| Entry::new(-(number as i32), number as i32, NO_MOVE, 0);
     let fight = |seed| {
         let mut chance = fastrand::Rng::with_seed(seed);

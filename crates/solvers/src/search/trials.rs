@@ -9,7 +9,7 @@ use hissho_base::memory;
 use hissho_rules::{Key, Rules, Step};
 
 use super::ordering::Style;
-use super::table::SharedTable;
+use super::table::TranspositionTable;
 use super::worker::{Shared, Stop, Worker};
 
 const TRIALS: u32 = 4;
@@ -111,7 +111,7 @@ fn costs_of<K: Key>(
     let most = main.positions / TRIAL_SHARE + 1;
     let is_over = AtomicBool::new(false);
     let mut costs = Costs::new();
-    let table = SharedTable::new((most as usize * size_of::<K>()).min(memory::available() / 4));
+    let table = TranspositionTable::new((most as usize * size_of::<K>()).min(memory::available() / 4));
     let shared = Shared { table: &table, marks: &[], is_over: &is_over };
     let mut worker = Worker {
         history: main.history.clone(),

@@ -6,7 +6,7 @@ use hissho_rules::{Edge, Fork, Halt, Key, MoveId, Nature};
 
 use super::ordering::{Candidate, History, Style};
 use super::scale::Scale;
-use super::table::SharedTable;
+use super::table::TranspositionTable;
 use crate::claims::Sample;
 
 /// The search recurses, so a longer play is left to the plain one.
@@ -15,7 +15,7 @@ pub const MARKS: usize = 1 << 12;
 
 /// What the threads of one round have in common.
 pub struct Shared<'a, K> {
-    pub table: &'a SharedTable<K>,
+    pub table: &'a TranspositionTable<K>,
     /// The hashes of the subtrees that some thread is in. Empty on one thread.
     pub marks: &'a [AtomicU64],
     pub is_over: &'a AtomicBool,
@@ -41,8 +41,8 @@ pub struct Level<K> {
     pub work: u32,
     pub symmetry_tries: u32,
     pub symmetry_hits: u32,
-    /// The reply that has just won at once against a sibling.
-    pub refutation: Option<MoveId>,
+    /// The killer move: the reply that has just won at once against a sibling.
+    pub killer: Option<MoveId>,
     pub key: K,
     pub threshold: i32,
 }
@@ -64,7 +64,7 @@ pub struct Worker<K> {
     pub style: Style,
     pub history: History,
     /// The latest results, small enough to stay in the cache. Most subtrees cost less than a trip to the shared table.
-    pub recent: SharedTable<K>,
+    pub recent: TranspositionTable<K>,
     pub levels: Vec<Level<K>>,
     pub edges: Vec<Edge<K>>,
     pub candidates: Vec<Candidate>,
@@ -89,7 +89,7 @@ impl<K: Key> Worker<K> {
             scale: Scale::of(nature),
             style,
             history: History::default(),
-            recent: SharedTable::new(recent_bytes),
+            recent: TranspositionTable::new(recent_bytes),
             levels: Vec::new(),
             edges: Vec::new(),
             candidates: Vec::new(),
@@ -109,7 +109,7 @@ impl<K: Key> Worker<K> {
     /// For a new root, from which depths count anew.
     pub fn forget_levels(&mut self) {
         let level =
-            Level { work: 16 * 256, symmetry_tries: 0, symmetry_hits: 0, refutation: None, key: K::ZERO, threshold: 0 };
+            Level { work: 16 * 256, symmetry_tries: 0, symmetry_hits: 0, killer: None, key: K::ZERO, threshold: 0 };
         self.levels.clear();
         self.levels.resize(DEEPEST + 2, level);
     }

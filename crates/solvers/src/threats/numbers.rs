@@ -56,7 +56,7 @@ impl Chances {
 }
 
 #[derive(Clone, Copy)]
-struct Node {
+struct ProofNode {
     id: MoveId,
     proof: u32,
     disproof: u32,
@@ -102,7 +102,8 @@ impl Planner {
     fn change(&mut self, side: Side, id: MoveId, sign: i8) {
         self.chances[side as usize].add(id, -sign);
         self.chances[1 - side as usize].add(id, 16 * sign);
-        (self.is_taken[usize::from(id)], self.hash) = (sign > 0, self.hash ^ code(side, id));
+        self.is_taken[usize::from(id)] = sign > 0;
+        self.hash = self.hash ^ code(side, id);
     }
 
     pub fn claim(&mut self, side: Side, id: MoveId) {
@@ -207,7 +208,7 @@ impl Planner {
             return plan;
         }
         let most = std::mem::replace(&mut self.nodes_allowed, LATER_NODES);
-        let mut tree = vec![Node { id: 0, proof: 1, disproof: 1, first_child: 0, children: 0 }];
+        let mut tree = vec![ProofNode { id: 0, proof: 1, disproof: 1, first_child: 0, children: 0 }];
         while tree[0].proof > 0 && tree[0].disproof > 0 && tree.len() < most && hissho_base::watch::is_calm() {
             self.develop(&mut tree, 0, Side::Attacker, 0);
         }
@@ -215,9 +216,9 @@ impl Planner {
     }
 
     /// Goes down to the leaf that would prove the most, opens it, and brings the numbers up to date on the way back.
-    fn develop(&mut self, tree: &mut Vec<Node>, at: usize, side: Side, depth: usize) {
-        let range = |node: Node| node.first_child as usize..(node.first_child + node.children) as usize;
-        let cheapest = |tree: &[Node]| {
+    fn develop(&mut self, tree: &mut Vec<ProofNode>, at: usize, side: Side, depth: usize) {
+        let range = |node: ProofNode| node.first_child as usize..(node.first_child + node.children) as usize;
+        let cheapest = |tree: &[ProofNode]| {
             range(tree[at]).min_by_key(|&it| if side == Side::Attacker { tree[it].proof } else { tree[it].disproof })
         };
         match cheapest(tree) {
@@ -232,8 +233,9 @@ impl Planner {
             None => {}
         }
         let children = &tree[range(tree[at])];
-        let least = |number: fn(&Node) -> u32| children.iter().map(number).min().unwrap_or(INFINITE);
-        let sum = |number: fn(&Node) -> u32| children.iter().map(number).fold(0, |sum, it| (sum + it).min(INFINITE));
+        let least = |number: fn(&ProofNode) -> u32| children.iter().map(number).min().unwrap_or(INFINITE);
+        let sum =
+            |number: fn(&ProofNode) -> u32| children.iter().map(number).fold(0, |sum, it| (sum + it).min(INFINITE));
         let (proof, disproof) = match side {
             Side::Attacker => (least(|it| it.proof), sum(|it| it.disproof)),
             Side::Defender => (sum(|it| it.proof), least(|it| it.disproof)),
@@ -246,7 +248,7 @@ impl Planner {
     }
 
     /// Says whether the attacker wins, if that is clear without children.
-    fn open(&mut self, tree: &mut Vec<Node>, at: usize, side: Side, depth: usize) -> Option<bool> {
+    fn open(&mut self, tree: &mut Vec<ProofNode>, at: usize, side: Side, depth: usize) -> Option<bool> {
         let moves = match side {
             Side::Attacker if let Some(plan) = self.plans.get(&self.hash) => return Some(plan.is_some()),
             Side::Attacker if depth >= DEEPEST => return Some(false),
@@ -259,9 +261,10 @@ impl Planner {
                 None => return Some(false),
             },
         };
-        (tree[at].first_child, tree[at].children) = (tree.len() as u32, moves.len() as u32);
+        tree[at].first_child = tree.len() as u32;
+        tree[at].children = moves.len() as u32;
         // Numbers that grow with the depth favour short wins, whose proofs on the rules are cheaper.
-        tree.extend(moves.iter().map(|&id| Node {
+        tree.extend(moves.iter().map(|&id| ProofNode {
             id,
             proof: 1 + depth as u32 / 2,
             disproof: 1,

@@ -50,7 +50,7 @@ enum Shape {
     Options(usize, [u32; 2]),
 }
 
-struct Node {
+struct StoredForm {
     shape: Shape,
     /// Of its structure, and so the same in every run.
     fingerprint: u32,
@@ -59,14 +59,19 @@ struct Node {
     length: f32,
 }
 
-impl Node {
-    fn of_number(number: &Dyadic) -> Node {
-        Node { fingerprint: hash(number) as u32, shape: Shape::Number(number.clone().into()), depth: 0, length: 3.0 }
+impl StoredForm {
+    fn of_number(number: &Dyadic) -> StoredForm {
+        StoredForm {
+            fingerprint: hash(number) as u32,
+            shape: Shape::Number(number.clone().into()),
+            depth: 0,
+            length: 3.0,
+        }
     }
 }
 
 pub struct Forms {
-    nodes: Vec<Node>,
+    nodes: Vec<StoredForm>,
     /// Left's and Right's, roughly. They settle most comparisons, so they lie close together.
     stops: Vec<[f32; 2]>,
     options: Vec<Form>,
@@ -121,7 +126,7 @@ impl Forms {
     fn new() -> Forms {
         let zero = Dyadic::default();
         Forms {
-            nodes: vec![Node::of_number(&zero)],
+            nodes: vec![StoredForm::of_number(&zero)],
             stops: vec![[zero.roughly(); 2]],
             numbers: [(zero, Form::ZERO)].into(),
             options: Vec::new(),
@@ -133,11 +138,11 @@ impl Forms {
         }
     }
 
-    fn node(&self, form: Form) -> &Node {
+    fn node(&self, form: Form) -> &StoredForm {
         &self.nodes[form.0 as usize]
     }
 
-    fn add_node(&mut self, node: Node, stops: [f32; 2]) -> Result<Form> {
+    fn add_node(&mut self, node: StoredForm, stops: [f32; 2]) -> Result<Form> {
         let form = u32::try_from(self.nodes.len()).map(Form).map_err(|_| too_many("2 ** 32 forms"))?;
         memory::reserve(&mut self.stops, 1)?;
         memory::push(&mut self.nodes, node)?;
@@ -149,7 +154,7 @@ impl Forms {
         if let Some(&form) = self.numbers.get(&number) {
             return Ok(form);
         }
-        let form = self.add_node(Node::of_number(&number), [number.roughly(); 2])?;
+        let form = self.add_node(StoredForm::of_number(&number), [number.roughly(); 2])?;
         self.numbers.insert(number, form);
         Ok(form)
     }
@@ -165,7 +170,7 @@ impl Forms {
             return Ok(form);
         }
         let fingerprint = hash((self.node(plain.number).fingerprint, plain.ups, plain.star)) as u32;
-        let node = Node { shape: Shape::Plain(plain), fingerprint, depth: 0, length: 3.0 };
+        let node = StoredForm { shape: Shape::Plain(plain), fingerprint, depth: 0, length: 3.0 };
         let form = self.add_node(node, self.stops[plain.number.0 as usize])?;
         self.plains.insert(plain, form);
         Ok(form)
@@ -187,7 +192,7 @@ impl Forms {
             stops_of(RIGHT).fold(f32::INFINITY, |best, stops| best.min(stops[LEFT])),
         ];
         let all = || sides.into_iter().flatten().map(|&option| self.node(option));
-        let node = Node {
+        let node = StoredForm {
             shape: Shape::Options(self.options.len(), sides.map(|side| side.len() as u32)),
             fingerprint: hash(
                 sides.map(|side| side.iter().fold(0u32, |sum, &it| sum.wrapping_add(self.node(it).fingerprint))),
@@ -234,7 +239,7 @@ impl Forms {
         }
         Ok(match (if side == LEFT { ups } else { -ups }, star) {
             (0, _) => {
-                memory::ensure(star as usize, 4 * size_of::<Node>())?;
+                memory::ensure(star as usize, 4 * size_of::<StoredForm>())?;
                 (0..star).map(|star| self.of_plain(Plain { star, ..plain })).collect::<Result<_>>()?
             }
             (1, 1) => smallvec![number, self.of_plain(Plain { ups: 0, ..plain })?],
