@@ -164,6 +164,7 @@ fn a_second_process_is_turned_away() {
 }
 
 /// A limit on the size of a file stands in for the disk.
+#[cfg(unix)]
 #[test]
 fn a_full_disk_loses_nothing() {
     let whole = Folder::new();

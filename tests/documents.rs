@@ -106,7 +106,7 @@ fn the_grammar_for_editors_knows_every_keyword() {
     let editors = read("editors/hissho.tmLanguage.json");
     serde_json::from_str::<serde_json::Value>(&editors).unwrap();
     let grammar = read("grammar/hissho.pest");
-    let highlighter = read("src/syntax/mod.rs");
+    let highlighter = read("crates/language/src/syntax/mod.rs");
     let quoted = grammar.split('"').filter(|it| it.len() > 1 && it.chars().all(|it| it.is_ascii_lowercase()));
     let known: Vec<_> =
         editors.split(|it: char| !it.is_alphabetic() && it != '\\').flat_map(|it| it.split("\\\\b")).collect();
