@@ -1,4 +1,4 @@
-//! `tabulate` in one process. It is held to minimax in `src/engine/properties/databases.rs`.
+//! `tabulate` in one process. It is held to minimax in `crates/engine/tests/properties/databases.rs`.
 #![cfg(unix)]
 
 use crate::support::{Folder, read};

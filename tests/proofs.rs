@@ -1,4 +1,4 @@
-//! `prove` and `hissho verify`. The proofs that are changed and forged are in `src/engine/properties/proofs.rs`.
+//! `prove` and `hissho verify`. The proofs that are changed and forged are in `crates/engine/tests/properties/proofs.rs`.
 
 use sha2::{Digest, Sha256};
 

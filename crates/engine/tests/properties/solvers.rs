@@ -1,18 +1,16 @@
 //! Every query gives what plain minimax gives, on both back ends.
 
-use std::collections::BTreeMap;
-
+use crate::{engine_for, engine_with};
 use hissho_base::{Diagnostic, Result};
 use hissho_engine::planner::grundy;
 use hissho_engine::{Backend, Engine, Options, planner, record_of};
 use hissho_language::check::{Builtin, Power};
 use hissho_language::interp::{Machine, member};
-use hissho_language::value::{List, Value};
+use hissho_language::value::{List, Part, Value};
 use hissho_solvers::Method;
 use hissho_testing::minimax::{Graph, after};
 use hissho_testing::{for_each_seed, generator, roots, shrinking, start};
-
-use crate::{engine_for, engine_with};
+use std::collections::BTreeMap;
 
 fn ask(engine: &Engine, builtin: Builtin, position: &Value, named: &[(&str, Value)]) -> Result<Value> {
     let arguments =
@@ -23,13 +21,25 @@ fn ask(engine: &Engine, builtin: Builtin, position: &Value, named: &[(&str, Valu
 /// How often each method answered.
 pub type Methods = BTreeMap<String, usize>;
 
+/// Each root costs several searches, and a few generated games take thousands of steps to list their moves.
+fn affordable_roots(engine: &Engine, graph: &Graph) -> usize {
+    const STEPS: u64 = 1 << 30;
+    let steps_at = |part: &Part| {
+        let mut machine = Machine::at(engine, part.clone()).with_steps(STEPS);
+        _ = machine.legal_moves(usize::MAX);
+        STEPS - machine.steps_left()
+    };
+    let steps: u64 = graph.positions.iter().flat_map(|position| &position.parts).map(steps_at).sum();
+    (200_000 / steps.max(1)).min(20) as usize
+}
+
 fn check_values(engine: &Engine, graph: &Graph, seed: u64, methods: &mut Methods) {
     let features = engine.features(&graph.positions[0]);
     let worths = graph.worths();
     // Each order of questions leaves other things in the tables.
     let mut order: Vec<_> = (0..worths.len()).collect();
     fastrand::Rng::with_seed(seed).shuffle(&mut order);
-    for at in order.into_iter().take(20).chain([0]) {
+    for at in order.into_iter().take(affordable_roots(engine, graph)).chain([0]) {
         let position = Value::from(graph.positions[at].clone());
         let (value, moves) = worths[at];
         let is_unsolved = features.is_puzzle && value != 1;
