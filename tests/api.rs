@@ -113,3 +113,24 @@ fn scripts_reach_only_the_files_of_their_session() {
         assert!(!Path::new("target/never").exists());
     }
 }
+
+#[test]
+fn a_cancellation_waits_for_the_next_call_and_spoils_no_printing() {
+    let session = Session::default();
+    let rules = Rules::new(&session);
+    rules.load_text("game g { state x = form('{{5|3}|-1}') + form('{1|-1}'); move m if false { x = -x } }").unwrap();
+    let position = rules.position("g(x = g.x + form('{7|-7}'))").unwrap();
+    session.cancel();
+    let printed = position.to_string();
+    assert_eq!(position.outcome().unwrap_err().kind(), Kind::Cancelled);
+    assert_eq!(position.evaluate("str(here)").unwrap(), Value::Text(printed));
+}
+
+#[test]
+fn a_game_that_a_new_definition_breaks_is_reported() {
+    let rules = Rules::from_text("fn most(n) = n; game g { state n = 3; move m(k in 1..most(n)) { n -= k } }").unwrap();
+    rules.load_text("fn most(n, m) = min(n, m)").unwrap();
+    assert!(
+        matches!(&rules.take_notes()[..], [note] if note.kind == Kind::Warning && note.to_string().contains("`g`"))
+    );
+}

@@ -60,6 +60,9 @@ pub struct Error(pub(super) Box<Diagnostic>);
 
 impl Diagnostic {
     pub(super) fn new(diagnostic: &hissho_base::Diagnostic, sources: &Sources) -> Diagnostic {
+        // The usual hint names a flag of the command.
+        let reworded = diagnostic.is_out_of_resources().then(|| diagnostic.clone().hint("raise it in the `Settings`"));
+        let diagnostic = reworded.as_ref().unwrap_or(diagnostic);
         let kind = match (diagnostic.severity, diagnostic.cause) {
             (Severity::Note, _) => Kind::Note,
             (Severity::Warning, _) => Kind::Warning,

@@ -1,6 +1,6 @@
 //! Load rules, make a position, ask a query.
 
-use std::fmt;
+use std::fmt::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -96,6 +96,9 @@ impl Workspace {
         let entry = self.engine.grow(|program| self.checker.check(input, given.as_slice(), program))?;
         let mut slots = Vec::from_iter(here.map(|here| here.inner().clone().into()));
         let last = Machine::last_value(&self.engine, &mut slots)?;
+        for warning in &entry.warnings {
+            self.notebook.note(warning);
+        }
         self.checker.commit(entry);
         Ok(last)
     }
@@ -155,6 +158,7 @@ impl Rules {
     }
 
     /// What the command would have said on standard error since the last time, such as that an answer rests on an `assume`.
+    /// It waits for a call that is running.
     pub fn take_notes(&self) -> Vec<Diagnostic> {
         let workspace = self.0.workspace.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(Workspace { notebook, sources, .. }) = &*workspace else { return Vec::new() };
@@ -263,7 +267,18 @@ impl PartialEq for Position {
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.in_session(|| memory::handed_over(|| self.inner().to_string())))
+        let text = || {
+            let mut text = String::new();
+            // Only a vast form, in a session that is out of memory, cannot be written.
+            if write!(text, "{}", self.inner()).is_err() {
+                text.push('…');
+            }
+            text
+        };
+        f.write_str(&self.in_session(|| {
+            let text = watch::unstoppable(text);
+            memory::handed_over(|| text.clone())
+        }))
     }
 }
 

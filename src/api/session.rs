@@ -121,7 +121,9 @@ impl Session {
         /// More threads than cores only get in each other's way, and each takes memory.
         const MOST_PER_CORE: usize = 4;
         let Settings { backend, seed, threads: wanted, .. } = self.0.settings;
-        Options { backend, seed, threads: wanted.clamp(1, MOST_PER_CORE * threads::cores()), ..Options::default() }
+        // Counting the cores reads several files, which a small query would notice.
+        let most = if wanted <= MOST_PER_CORE { MOST_PER_CORE } else { MOST_PER_CORE * threads::cores() };
+        Options { backend, seed, threads: wanted.clamp(1, most), ..Options::default() }
     }
 
     pub(crate) fn reader(&self) -> Reader {

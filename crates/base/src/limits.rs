@@ -1,4 +1,4 @@
-//! The limits that a user can meet. `docs/command-line.md` lists them.
+//! The main limits that a user can meet. `docs/command-line.md` lists them.
 
 /// Bytes in one source file.
 pub const SOURCE_BYTES: usize = 64 << 20;

@@ -151,12 +151,14 @@ impl Zeroed {
 impl std::ops::Deref for Zeroed {
     type Target = [u8];
 
+    #[inline]
     fn deref(&self) -> &[u8] {
         &self.block[self.bytes.clone()]
     }
 }
 
 impl std::ops::DerefMut for Zeroed {
+    #[inline]
     fn deref_mut(&mut self) -> &mut [u8] {
         &mut self.block[self.bytes.clone()]
     }

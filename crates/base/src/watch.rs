@@ -72,6 +72,9 @@ impl Watch {
 
     #[cold]
     fn explain(&self) -> Result<()> {
+        if IS_DEAF.get() {
+            return Ok(());
+        }
         // Unwinding frees the memory, so that reason is reported once and the next query starts clean.
         if self.signal.compare_exchange(Reason::Memory as u64, 0, Relaxed, Relaxed).is_ok() {
             return if memory::is_tight() { Err(memory::exhausted()) } else { Ok(()) };
@@ -88,7 +91,15 @@ pub fn check() -> Result<()> {
 /// Whether nothing asks the work to stop, for a loop that leaves it to its caller to say why.
 #[inline]
 pub fn is_calm() -> bool {
-    with_current(|session| session.watch.signal.load(Relaxed) <= Reason::Memory as u64)
+    with_current(|session| session.watch.signal.load(Relaxed) <= Reason::Memory as u64) || IS_DEAF.get()
+}
+
+/// Does short work that has no way to report a stop. The signal stays for the next work.
+pub fn unstoppable<T>(work: impl FnOnce() -> T) -> T {
+    let was_deaf = IS_DEAF.replace(true);
+    let result = work();
+    IS_DEAF.set(was_deaf);
+    result
 }
 
 /// As [`Watch::reset`], for the current session.
@@ -110,7 +121,8 @@ pub fn set_stage(text: String) {
 const BATCH: u64 = 1 << 12;
 
 thread_local! {
-    static OWN: Cell<u64> = const { Cell::new(0) };
+    static IS_DEAF: Cell<bool> = const { Cell::new(false) };
+static OWN: Cell<u64> = const { Cell::new(0) };
     static PUBLISHED: Cell<u64> = const { Cell::new(0) };
 }
 

@@ -76,9 +76,10 @@ pub enum Register {
     StackFloor,
     /// What an entry point gives besides its status.
     Result,
-    SecondResult,
-    /// Whether the `known` rule that gave the second result is assumed.
+    /// Whether the `known` rule that gave the second result is assumed. It keeps the two results apart, since one wide load
+    /// of both would stall on the stores that have just written them.
     IsAssumed,
+    SecondResult,
     /// What a list of moves is wanted for: an id or -1, and the ending to stop at.
     OnlyMove,
     Decisive,

@@ -86,7 +86,7 @@ impl<K: Key> Worker<'_, '_, K> {
                     let worth = self.scale.worth(arrow.effect >> 1, arrow.effect & 1 == 1, value);
                     mail[(arrow.parent >> 32) as usize].extend([arrow.parent & u64::from(u32::MAX), worth as u64]);
                     next = arrow.next;
-                    sent = sent + 1;
+                    sent += 1;
                 }
             }
             self.team.exchange(&mut mail, 0)?;
@@ -96,7 +96,7 @@ impl<K: Key> Worker<'_, '_, K> {
                 if !node.is_decided {
                     let is_better = worth > node.best;
                     node.best = node.best.max(worth);
-                    node.open_moves = node.open_moves - 1;
+                    node.open_moves -= 1;
                     graph.consider(at as usize, is_better);
                 }
             }

@@ -13,6 +13,7 @@ pub enum Measure {
 
 impl Measure {
     /// The size of an entry.
+    #[inline]
     pub fn bytes(self) -> usize {
         if self == Measure::Grundy { 2 } else { 1 }
     }
@@ -35,6 +36,7 @@ pub struct Axis {
 }
 
 impl Axis {
+    #[inline]
     pub fn len(&self) -> usize {
         usize::try_from(self.high.abs_diff(self.low).saturating_add(1)).unwrap_or(usize::MAX)
     }
@@ -52,6 +54,7 @@ pub const BAND: usize = 8;
 
 impl Region {
     /// Whether the axis with this index is the one that is cut into bands.
+    #[inline]
     pub fn is_banded(&self, axis: usize) -> bool {
         axis + 2 == self.axes.len() && self.axes[axis..].iter().all(|axis| axis.len() >= 8 * BAND)
     }
@@ -76,12 +79,14 @@ impl Region {
     }
 
     /// What going from the low end of the axis with this index adds to an entry's index.
+    #[inline]
     pub fn offsets(&self, axis: usize) -> impl Fn(usize) -> usize + Copy + use<> {
         let stride = self.stride(axis);
         let is_banded = self.is_banded(axis);
         move |steps| if is_banded { steps / BAND * stride + steps % BAND } else { steps * stride }
     }
 
+    #[inline]
     pub fn index(&self, point: &[i64], turn: usize) -> Option<usize> {
         self.axes.iter().enumerate().try_fold(turn * self.entries_per_turn(), |index, (at, axis)| {
             let value = point[axis.field];

@@ -135,6 +135,7 @@ impl Array {
     }
 
     /// The outcome as 1, 0 or -1, or the Grundy value.
+    #[inline]
     pub fn get(&self, point: &[i64], turn: usize) -> Option<i64> {
         self.entry(self.region.index(point, turn)?)
     }

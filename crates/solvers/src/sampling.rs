@@ -44,8 +44,8 @@ pub fn estimate_size<K: Key>(
             let Some(edge) = chance.choice(&edges) else { break };
             width *= edges.len() as f64;
             next = edge.ending().is_none().then_some(edge.to);
-            nodes = nodes + width;
-            moves = moves + 1;
+            nodes += width;
+            moves += 1;
         }
         sizes.push(nodes);
         leaves += width / samples as f64;

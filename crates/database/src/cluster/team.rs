@@ -87,7 +87,7 @@ impl<'a> Team<'a> {
         Team {
             index,
             size,
-            is_spokesman: index % threads == 0,
+            is_spokesman: index.is_multiple_of(threads),
             input: Some(input),
             inbox,
             worker,

@@ -125,7 +125,7 @@ pub fn ask_whole<Q: Question>(engine: &Engine, position: &Position, question: &Q
     }
     let trust = hints::trust_in(engine, &position.parts);
     let mut sums = engine.cache.sums.borrow_mut().remove(&trust).unwrap_or_default();
-    let mut parts = NumberedParts { engine: engine, parts: &mut sums.parts };
+    let mut parts = NumberedParts { engine, parts: &mut sums.parts };
     let root = sums.keys.key(&mut position.parts.iter().map(|part| parts.number(part)).collect::<Vec<_>>());
     let mut space = Misere { rules: WholeSum { parts, keys: &mut sums.keys }, is_on: position.is_misere };
     let answer = question.ask(&mut space, &mut sums.knowledge[usize::from(position.is_misere)], root);

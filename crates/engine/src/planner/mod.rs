@@ -18,16 +18,19 @@ use crate::cache::questions::{Question, Space};
 use crate::hints::HintKind;
 use crate::{Engine, cache, hints};
 
+/// A value, and the method that found it.
+type Solved = (i64, Method);
+
 /// A method for the value of a position, which may be a sum.
 struct Row {
     suits: fn(Shape) -> bool,
-    solve: fn(&Engine, &Position) -> Result<Option<(i64, Method)>>,
+    solve: fn(&Engine, &Position) -> Result<Option<Solved>>,
 }
 
+/// A game that can split counts as a sum.
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
     OneGame,
-    /// Of games in normal play, or of the parts that one game can split into.
     ImpartialSum,
     PartizanSum,
     MisereSum,
@@ -50,7 +53,8 @@ struct Game {
 
 type GameRow<K> = (fn(&Game) -> bool, Solver<K>);
 
-/// The methods for one game, or for a sum that is searched as one.
+/// The methods for one game, or for a sum that is searched as one. Every game starts as small. It counts as large, and
+/// then as long, once the method for its size has given up.
 fn for_one_game<K: Key>() -> [GameRow<K>; 10] {
     [
         (|game| game.is_puzzle(), puzzle::solve_with_whole_graph),

@@ -47,7 +47,7 @@ pub fn proof(engine: &Engine, root: &Position) -> Result<Proof> {
 fn find_proof(engine: &Engine, root: &Position) -> Result<Proof> {
     let (rules, fingerprint) = standalone_rules(engine, root)?;
     let game = engine.features(root);
-    let mut prover = Prover { engine: engine, root, game, steps: HashMap::new(), hurries: false };
+    let mut prover = Prover { engine, root, game, steps: HashMap::new(), hurries: false };
     let has_parts = engine.falls_apart(root) && grundy::obstacle_to_grundy(engine, root).is_none();
     let by_parts = has_parts && grundy::grundy(engine, root)?.is_ok() && prover.support(parts_of(root).collect())?;
     let value = if by_parts {

@@ -19,7 +19,7 @@ pub type Built = Result<Vec<u64>, Outgrown>;
 
 /// One worker's share of the job, on an engine of its own.
 pub fn build_shard(engine: &Engine, root: &Position, job: &Job, is_symmetric: bool, team: &mut Team) -> Result<Built> {
-    let plain = Plain { engine: engine, keys: &StoredKeys::new(root, job.plan)?, is_symmetric };
+    let plain = Plain { engine, keys: &StoredKeys::new(root, job.plan)?, is_symmetric };
     match plain.keys.words() {
         1 => plain.build::<[u64; 1], 1>(job, team),
         2 => plain.build::<u128, 2>(job, team),

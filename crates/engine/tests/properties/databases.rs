@@ -17,7 +17,7 @@ fn check_database(engine: &Engine, graph: &Graph) {
     let root = &graph.positions[0];
     let folder = tempfile::tempdir().expect("there is a folder for temporary files");
     let game = engine.features(root);
-    let made = tabulate::tabulate(&engine, root, folder.path());
+    let made = tabulate::tabulate(engine, root, folder.path());
     if game.scores.is_some() && graph.has_cycle() {
         return assert!(made.is_err_and(|error| error.message.contains("must not repeat")));
     }
@@ -29,7 +29,7 @@ fn check_database(engine: &Engine, graph: &Graph) {
         counts[(value.signum() + 1) as usize] += 1;
         let remoteness = (value != 0 && !is_unsolved && game.scores.is_none()).then_some(moves);
         if engine.terminal_value(position) == Ok(None) {
-            assert_eq!(cache::tabulated(&engine, position), Ok(Some((value, remoteness))), "{position}");
+            assert_eq!(cache::tabulated(engine, position), Ok(Some((value, remoteness))), "{position}");
         }
     }
     assert_eq!(["losses", "draws", "wins"].map(|name| member(&made, name)), counts.map(|count| Ok(count.into())));

@@ -33,7 +33,7 @@ fn check_proof(engine: &Engine, graph: &Graph, chance: &mut Rng) -> usize {
     let root = &graph.positions[0];
     let game = engine.features(&graph.positions[0]);
     let values: Vec<_> = graph.worths().iter().map(|it| if game.is_puzzle && it.0 != 1 { -1 } else { it.0 }).collect();
-    let proof = proofs::proof(&engine, root).unwrap_or_else(|error| panic!("{root}: {error:?}"));
+    let proof = proofs::proof(engine, root).unwrap_or_else(|error| panic!("{root}: {error:?}"));
     let header = &proof.header;
     let steps: Vec<_> = proof.steps().map(|(key, step)| (key.to_vec(), step)).collect();
     assert_eq!(verify(header, &steps), Ok(game.result(values[0])), "{root}");

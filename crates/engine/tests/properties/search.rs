@@ -117,7 +117,7 @@ fn threads_and_threats_agree_with_the_plain_search_on_boards() {
         shrinking(&text, |text| {
             let plain = Options { tuning: Tuning { plain_moves: u64::MAX, ..Tuning::default() }, ..Options::default() };
             let mut options = cramped(seed, Backend::Native);
-            options.tuning.most_table_bytes = options.tuning.most_table_bytes * 100;
+            options.tuning.most_table_bytes *= 100;
             options.tuning.recent_bytes = 4_000;
             let [expected, found] = [plain, options].map(|options| {
                 let engine = engine_with(text, options);

@@ -47,7 +47,7 @@ fn check_values(engine: &Engine, graph: &Graph, seed: u64, methods: &mut Methods
             ask(engine, builtin, &position, named).unwrap_or_else(|it| panic!("{builtin:?} of {position}: {it:?}"))
         };
         *methods
-            .entry(format!("{:?}", planner::value(&engine, &graph.positions[at]).expect("it has a value").1))
+            .entry(format!("{:?}", planner::value(engine, &graph.positions[at]).expect("it has a value").1))
             .or_default() += 1;
         assert_eq!(answer(Builtin::Value, &[]), Value::Int(if is_unsolved { -1 } else { value }), "{position}");
         let best = |is_fastest: bool| {
@@ -91,7 +91,7 @@ fn check_counts(engine: &Engine, graph: &Graph, root: &Value) {
         );
     }
     let is_normal = graph.endings.iter().flatten().all(|&value| value == -1) && !graph.has_cycle();
-    if grundy::obstacle_to_grundy(&engine, &graph.positions[0]).is_none() {
+    if grundy::obstacle_to_grundy(engine, &graph.positions[0]).is_none() {
         assert_eq!(ask(engine, Builtin::Grundy, root, &[]).ok(), is_normal.then(|| graph.grundy().into()));
     }
 }

@@ -97,7 +97,8 @@ pub fn reorientation(builtin: Builtin, board: Board) -> (Board, impl Fn(Cell) ->
         Builtin::Mirror => (row, board.cols + 1 - col),
         Builtin::Flip => (board.rows + 1 - row, col),
         Builtin::Transpose => (col, row),
-        _ => (col, board.rows + 1 - row),
+        Builtin::Rotate => (col, board.rows + 1 - row),
+        _ => unreachable!("{builtin:?} does not reorient a board"),
     })
 }
 

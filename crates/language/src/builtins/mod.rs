@@ -12,6 +12,7 @@ mod numbers;
 pub mod operators;
 
 use hissho_base::{Result, watch};
+use num_rational::BigRational;
 
 use crate::check::tree::{Binary, Comparison};
 use crate::check::{Bound, Builtin, Pure};
@@ -34,12 +35,17 @@ pub fn call(function: Pure, arguments: &Arguments, caller: &mut dyn Caller) -> R
     let builtin = Builtin::from(function);
     let first = &arguments[0];
     match function {
-        Pure::Abs | Pure::Sign | Pure::Sqrt | Pure::Float | Pure::Floor | Pure::Ceil => {
-            numbers::of_number(builtin, first)
-        }
-        Pure::Isqrt | Pure::Factorial | Pure::Popcount | Pure::IsPrime | Pure::Divisors => {
-            numbers::of_integer(builtin, first)
-        }
+        Pure::Abs => numbers::abs(first),
+        Pure::Sign => numbers::sign(first),
+        Pure::Sqrt => numbers::sqrt(first),
+        Pure::Float => numbers::nearest_float(first),
+        Pure::Floor => numbers::whole(first, BigRational::floor),
+        Pure::Ceil => numbers::whole(first, BigRational::ceil),
+        Pure::Isqrt => numbers::isqrt(first),
+        Pure::Factorial => numbers::factorial(first),
+        Pure::Popcount => numbers::popcount(first),
+        Pure::IsPrime => numbers::primality(first),
+        Pure::Divisors => numbers::all_divisors(first),
         Pure::Gcd | Pure::Lcm => numbers::common(builtin, &gathered(arguments)),
         Pure::Choose => numbers::choose(first, &arguments[1]),
         Pure::Log => numbers::log(first, arguments.get(1)),

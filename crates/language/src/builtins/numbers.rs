@@ -14,25 +14,32 @@ use crate::value::Value;
 
 const ZERO: Value = Value::Int(0);
 
-pub fn of_number(builtin: Builtin, number: &Value) -> Result<Value> {
+pub fn abs(number: &Value) -> Result<Value> {
+    if sign(number)? < ZERO { operators::negate(number) } else { Ok(number.clone()) }
+}
+
+pub fn sign(number: &Value) -> Result<Value> {
+    number.as_float()?;
+    Ok(Value::Int(number.cmp(&ZERO) as i64))
+}
+
+pub fn sqrt(number: &Value) -> Result<Value> {
     let near = number.as_float()?;
-    match builtin {
-        Builtin::Abs if *number < ZERO => operators::negate(number),
-        Builtin::Abs => Ok(number.clone()),
-        Builtin::Sign => Ok(Value::Int(number.cmp(&ZERO) as i64)),
-        Builtin::Sqrt if *number < ZERO => Err(number.mismatch("a number of at least 0")),
-        Builtin::Sqrt
-            if near.is_infinite()
-                && let Value::Big(big) = number =>
-        {
-            float(Value::from(big.sqrt()).as_float()?)
-        }
-        Builtin::Sqrt => float(near.sqrt()),
-        Builtin::Float => float(near),
-        _ if matches!(number, Value::Int(_)) => Ok(number.clone()),
-        Builtin::Floor => Ok(exact(number)?.floor().into()),
-        _ => Ok(exact(number)?.ceil().into()),
+    match number {
+        _ if *number < ZERO => Err(number.mismatch("a number of at least 0")),
+        Value::Big(big) if near.is_infinite() => float(Value::from(big.sqrt()).as_float()?),
+        _ => float(near.sqrt()),
     }
+}
+
+pub fn nearest_float(number: &Value) -> Result<Value> {
+    float(number.as_float()?)
+}
+
+/// Rounds down or up, as `to_whole` does.
+pub fn whole(number: &Value, to_whole: fn(&BigRational) -> BigRational) -> Result<Value> {
+    number.as_float()?;
+    if let Value::Int(_) = number { Ok(number.clone()) } else { Ok(to_whole(&exact(number)?).into()) }
 }
 
 fn exact(number: &Value) -> Result<BigRational> {
@@ -47,27 +54,37 @@ fn at_least(least: i64, number: &Value) -> Result<BigInt> {
     })
 }
 
-pub fn of_integer(builtin: Builtin, number: &Value) -> Result<Value> {
-    match (builtin, number) {
-        (Builtin::Isqrt, Value::Int(small @ 0..)) => Ok(small.isqrt().into()),
-        (Builtin::Isqrt, _) => Ok(at_least(0, number)?.sqrt().into()),
-        (Builtin::Popcount, _) => Ok(at_least(0, number)?.magnitude().count_ones().into()),
-        (Builtin::IsPrime, Value::Int(small @ ..SMALL)) => {
+pub fn isqrt(number: &Value) -> Result<Value> {
+    match number {
+        Value::Int(small @ 0..) => Ok(small.isqrt().into()),
+        _ => Ok(at_least(0, number)?.sqrt().into()),
+    }
+}
+
+pub fn popcount(number: &Value) -> Result<Value> {
+    Ok(at_least(0, number)?.magnitude().count_ones().into())
+}
+
+pub fn primality(number: &Value) -> Result<Value> {
+    match number {
+        Value::Int(small @ ..SMALL) => {
             Ok((*small > 1 && (2..=small.isqrt()).all(|divisor| small % divisor != 0)).into())
         }
-        (Builtin::IsPrime, _) => Ok(is_prime(&number.as_big()?)?.into()),
-        (Builtin::Divisors, Value::Int(small @ 1..SMALL)) => {
-            let low: Vec<_> = (1..=small.isqrt()).filter(|divisor| small % divisor == 0).collect();
-            let high = low.iter().rev().map(|divisor| small / divisor).filter(|other| other * other != *small);
-            Ok(Value::list(low.iter().copied().chain(high)))
-        }
-        (Builtin::Divisors, _) => divisors(at_least(1, number)?),
-        _ => {
-            let count = Value::from(at_least(0, number)?).as_float()?;
-            ensure_bits(count * (count.max(1.0).log2() - std::f64::consts::LOG2_E))?;
-            Ok(falling(&number.as_big()?, count as u64)?.into())
-        }
+        _ => Ok(is_prime(&number.as_big()?)?.into()),
     }
+}
+
+pub fn all_divisors(number: &Value) -> Result<Value> {
+    let Value::Int(small @ 1..SMALL) = number else { return divisors(at_least(1, number)?) };
+    let low: Vec<_> = (1..=small.isqrt()).filter(|divisor| small % divisor == 0).collect();
+    let high = low.iter().rev().map(|divisor| small / divisor).filter(|other| other * other != *small);
+    Ok(Value::list(low.iter().copied().chain(high)))
+}
+
+pub fn factorial(number: &Value) -> Result<Value> {
+    let count = Value::from(at_least(0, number)?).as_float()?;
+    ensure_bits(count * (count.max(1.0).log2() - std::f64::consts::LOG2_E))?;
+    Ok(falling(&number.as_big()?, count as u64)?.into())
 }
 
 /// Below this, trial division is the quickest way.
@@ -245,8 +262,8 @@ pub fn valuation(number: &Value, base: Option<&Value>) -> Result<Value> {
     let mut count = 0u64;
     while rest.is_multiple_of(&base) {
         watch::check()?;
-        rest = rest / &base;
-        count = count + 1;
+        rest /= &base;
+        count += 1;
     }
     Ok(count.into())
 }

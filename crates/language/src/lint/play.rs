@@ -46,7 +46,7 @@ pub fn slips(sandbox: &Sandbox, id: GameId) -> Result<Vec<Diagnostic>> {
             return Ok(Vec::new());
         }
         steps = machine.steps_left();
-        at = at + 1;
+        at += 1;
     }
     let mut slips = Vec::new();
     let is_telling = states.len() >= FEWEST_POSITIONS;

@@ -310,7 +310,7 @@ impl<'a> Evaluator<'a> {
         self.calls += 1;
         let result = self.eval(&function.code.body);
         self.frame = outer;
-        self.calls = self.calls - 1;
+        self.calls -= 1;
         if let Err(Stop::Return(value)) = result { Ok(value) } else { result }
     }
 

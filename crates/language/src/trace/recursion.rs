@@ -92,8 +92,8 @@ impl RecursionRecorder {
         self.charge(comparisons);
         let Some(ended) = self.running.pop() else { return };
         let level = &mut self.tree.levels[self.running.len()];
-        level.calls = level.calls + 1;
-        level.comparisons = level.comparisons + ended.comparisons;
+        level.calls += 1;
+        level.comparisons += ended.comparisons;
         self.running.last_mut().into_iter().for_each(|caller| caller.touched |= ended.touched);
         if let Some(call) = ended.kept_as.map(|index| &mut self.tree.calls[index]) {
             call.comparisons = ended.comparisons;

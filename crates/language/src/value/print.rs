@@ -66,7 +66,7 @@ fn runs(members: impl Iterator<Item = Value>) -> impl Iterator<Item = impl Debug
         let mut length = 1;
         while let Some(next) = members.next_if(|next| follows(&last, next)) {
             last = next;
-            length = length + 1;
+            length += 1;
         }
         Some(fmt::from_fn(move |f| match length {
             1 => write!(f, "{first:?}"),

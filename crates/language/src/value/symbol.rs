@@ -65,6 +65,7 @@ impl Symbol {
     }
 
     /// The outcome that goes with a position's value.
+    #[inline]
     pub fn outcome(value: i64) -> Symbol {
         match value.signum() {
             1 => Symbol::WIN,

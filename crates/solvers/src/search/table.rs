@@ -195,7 +195,7 @@ impl<K: Key> TranspositionTable<K> {
         for other in 0..Self::WAYS {
             let same = Self::matching(bucket, other, key);
             way = std::hint::select_unpredictable(same != 0, other, way);
-            old = old | same;
+            old |= same;
         }
         Self::write(bucket, way, key, if old == 0 { entry } else { Entry(old).merged(entry) });
     }

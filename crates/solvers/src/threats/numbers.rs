@@ -103,7 +103,7 @@ impl Planner {
         self.chances[side as usize].add(id, -sign);
         self.chances[1 - side as usize].add(id, 16 * sign);
         self.is_taken[usize::from(id)] = sign > 0;
-        self.hash = self.hash ^ code(side, id);
+        self.hash ^= code(side, id);
     }
 
     pub fn claim(&mut self, side: Side, id: MoveId) {
