@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 use crate::session::with_current;
 pub use crate::stack::{with_ample_stack, with_stack, with_stack_for_library};
 use crate::watch::Reason;
-use crate::{Cause, Diagnostic, Result, Session};
+use crate::{Cause, Diagnostic, Result, Session, stack};
 
 /// What no allocator sees of a process: the program's own pages and its first stack.
 const UNCOUNTED: isize = 14 << 20;
@@ -91,8 +91,11 @@ pub fn exhausted() -> Diagnostic {
 
 /// Makes what will be freed outside the session, and so must not stay on its account.
 pub fn handed_over<T>(make: impl FnOnce() -> T) -> T {
+    // A spare stack stays in the session, so it must not be among what is taken off.
+    stack::drop_spare();
     let before = taken_by_thread();
     let made = make();
+    stack::drop_spare();
     count(before.wrapping_sub(taken_by_thread()));
     made
 }

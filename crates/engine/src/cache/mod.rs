@@ -27,7 +27,7 @@ use hissho_solvers::dense::Array;
 use crate::cache::questions::{NearestError, Question};
 use crate::halts::abridged;
 use crate::positions::brief;
-use crate::{Engine, cache, halts, hints, positions};
+use crate::{Engine, halts, hints, positions};
 #[cfg(feature = "databases")]
 pub use databases::{keep_database, tabulated};
 use reductions::Reduction;
@@ -106,14 +106,14 @@ fn spoils_tables(error: &Diagnostic) -> bool {
 }
 
 pub fn ask<Q: Question>(engine: &Engine, position: &Position, question: &Q) -> Result<Q::Answer> {
-    cache::ask_whole(engine, position, question).map_err(|halt| explained(engine, position, *halt))
+    ask_whole(engine, position, question).map_err(|halt| explained(engine, position, *halt))
 }
 
 /// An error in the rules also gets the fewest moves that lead to one.
 pub fn explained(engine: &Engine, root: &Position, halt: Halt<Position>) -> Diagnostic {
     let is_in_rules =
         matches!(&halt, Halt::Error(error) if error.severity <= Severity::Mistake && !error.notes.is_empty());
-    let nearest = is_in_rules.then(|| cache::ask_whole(engine, root, &NearestError {}).ok()).flatten().flatten();
+    let nearest = is_in_rules.then(|| ask_whole(engine, root, &NearestError {}).ok()).flatten().flatten();
     match nearest.and_then(|(choices, error)| Some((positions::follow(engine, root, &choices).ok()?, error))) {
         Some((moves, error)) if !moves.is_empty() && error.severity <= Severity::Mistake => {
             error.note(format!("play gets there from {} by {}", brief(root), abridged(&moves, Value::brief, ", ")))

@@ -2,7 +2,8 @@
 //!
 //! There are three passes, so that files may use each other and names may be used before they are declared:
 //! `files` loads every file and notes its names, a [`resolver::Resolver`] goes through each body, and `effects`
-//! follows the calls to see that rules do only what they may. A [`IncrementalChecker`] repeats them for each entry of the REPL.
+//! follows the calls to see that rules do only what they may. An [`IncrementalChecker`] repeats them for each entry of
+//! the REPL.
 
 mod calls;
 mod effects;
