@@ -1,16 +1,18 @@
 //! Every query gives what plain minimax gives, on both back ends.
 
-use crate::{engine_for, engine_with};
+use std::collections::BTreeMap;
+
 use hissho_base::{Diagnostic, Result};
 use hissho_engine::planner::grundy;
 use hissho_engine::{Backend, Engine, Options, planner, record_of};
 use hissho_language::check::{Builtin, Power};
 use hissho_language::interp::{Machine, member};
-use hissho_language::value::{List, Part, Value};
-use hissho_solvers::Method;
+use hissho_language::value::{List, Value};
+use hissho_solvers::{Method, Tuning};
 use hissho_testing::minimax::{Graph, after};
 use hissho_testing::{for_each_seed, generator, roots, shrinking, start};
-use std::collections::BTreeMap;
+
+use crate::{engine_for, engine_with};
 
 fn ask(engine: &Engine, builtin: Builtin, position: &Value, named: &[(&str, Value)]) -> Result<Value> {
     let arguments =
@@ -21,25 +23,13 @@ fn ask(engine: &Engine, builtin: Builtin, position: &Value, named: &[(&str, Valu
 /// How often each method answered.
 pub type Methods = BTreeMap<String, usize>;
 
-/// Each root costs several searches, and a few generated games take thousands of steps to list their moves.
-fn affordable_roots(engine: &Engine, graph: &Graph) -> usize {
-    const STEPS: u64 = 1 << 30;
-    let steps_at = |part: &Part| {
-        let mut machine = Machine::at(engine, part.clone()).with_steps(STEPS);
-        _ = machine.legal_moves(usize::MAX);
-        STEPS - machine.steps_left()
-    };
-    let steps: u64 = graph.positions.iter().flat_map(|position| &position.parts).map(steps_at).sum();
-    (200_000 / steps.max(1)).min(20) as usize
-}
-
 fn check_values(engine: &Engine, graph: &Graph, seed: u64, methods: &mut Methods) {
     let features = engine.features(&graph.positions[0]);
     let worths = graph.worths();
     // Each order of questions leaves other things in the tables.
     let mut order: Vec<_> = (0..worths.len()).collect();
     fastrand::Rng::with_seed(seed).shuffle(&mut order);
-    for at in order.into_iter().take(affordable_roots(engine, graph)).chain([0]) {
+    for at in order.into_iter().take(20).chain([0]) {
         let position = Value::from(graph.positions[at].clone());
         let (value, moves) = worths[at];
         let is_unsolved = features.is_puzzle && value != 1;
@@ -160,7 +150,10 @@ fn solvers_agree_with_minimax_on_any_interpreted_game() {
 }
 
 fn check_any_games(backend: Backend) {
-    let options = [Options { backend, ..Options::default() }];
+    // Some generated games have no canonical form, and finding that out takes the interpreter long under the usual budget.
+    let usual = Tuning::default();
+    let tuning = if backend == Backend::Interpreter { Tuning { small_part: 200, ..usual } } else { usual };
+    let options = [Options { backend, tuning, ..Options::default() }];
     let mut methods = Methods::new();
     for_each_seed(150, |seed| check_game_with(&generator::game_without_hints(seed), seed, &options, &mut methods));
     assert!(methods.contains_key("AlphaBeta"), "{methods:?}");
