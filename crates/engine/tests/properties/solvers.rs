@@ -8,7 +8,7 @@ use hissho_engine::{Backend, Engine, Options, planner, record_of};
 use hissho_language::check::{Builtin, Power};
 use hissho_language::interp::{Machine, member};
 use hissho_language::value::{List, Value};
-use hissho_solvers::{Method, Tuning};
+use hissho_solvers::Method;
 use hissho_testing::minimax::{Graph, after};
 use hissho_testing::{for_each_seed, generator, roots, shrinking, start};
 
@@ -150,10 +150,7 @@ fn solvers_agree_with_minimax_on_any_interpreted_game() {
 }
 
 fn check_any_games(backend: Backend) {
-    // Some generated games have no canonical form, and finding that out takes the interpreter long under the usual budget.
-    let usual = Tuning::default();
-    let tuning = if backend == Backend::Interpreter { Tuning { small_part: 200, ..usual } } else { usual };
-    let options = [Options { backend, tuning, ..Options::default() }];
+    let options = [Options { backend, ..Options::default() }];
     let mut methods = Methods::new();
     for_each_seed(150, |seed| check_game_with(&generator::game_without_hints(seed), seed, &options, &mut methods));
     assert!(methods.contains_key("AlphaBeta"), "{methods:?}");
