@@ -89,9 +89,9 @@ impl HeapRules {
             for (&taken, &least) in self.breaks.iter().filter(|&(taken, least)| taken + 2 * least <= heap as i64) {
                 let total = heap - taken as usize;
                 let least = least as usize;
-                for &(left, value) in space.rare.iter().filter(|(left, _)| (least..=total - least).contains(left)) {
-                    seen_at[usize::from(value ^ values[total - left])] = heap;
-                }
+                let first = space.rare.partition_point(|rare| rare.0 < least);
+                let end = space.rare.partition_point(|rare| rare.0 <= total - least);
+                mark_breaks(&space.rare[first..end], values, total, &mut seen_at, heap);
                 scans.push((least, total));
             }
             // 2. The least value that is missing, after a scan for each that two common heaps could give.
@@ -123,9 +123,20 @@ impl HeapRules {
     }
 }
 
+/// Notes the value of each way to break `total` in two that leaves one of these rare heaps. This is the hottest
+/// loop, and in a function of its own its slices are known not to overlap.
+#[inline(never)]
+fn mark_breaks(rare: &[(usize, u16)], values: &[u16], total: usize, seen_at: &mut [usize], heap: usize) {
+    let seen_at = &mut seen_at[..VALUES];
+    for &(left, value) in rare {
+        seen_at[usize::from(value ^ values[total - left]) % VALUES] = heap;
+    }
+}
+
 struct Space {
     /// Over a value with the heap's parity as one more bit, since in some games that matters. With 0, nothing is skipped.
     mask: usize,
+    /// Heaps and their values, ascending by heap.
     rare: Vec<(usize, u16)>,
 }
 
