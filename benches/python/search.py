@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-HINTS = re.compile(r"^  (assume symmetry|assume known|estimate)  .*\n", re.MULTILINE)
+HINTS = re.compile(r"^  (assume symmetry|assume known|estimate) .*\n", re.MULTILINE)
 # Pons' score is 22 less the winner's stones at the win.
 SCORE = """
 fn pons(columns) {
@@ -89,7 +89,7 @@ def cases(folder: Path | None) -> Iterator[Case]:
 
 
 def without_lemmas(text: str) -> str:
-    return re.sub(r"  (assume known|estimate)  .*\n", "", claim("domineering", text))
+    return re.sub(r"  (assume known|estimate) .*\n", "", claim("domineering", text))
 
 
 def timed(command: list[str], script: str = "") -> tuple[float, str]:
