@@ -59,6 +59,13 @@ fn every_way_to_save_or_type_it_gives_the_same_answer() {
 }
 
 #[test]
+fn a_file_may_end_in_spaces_or_a_comment_without_a_line_end() {
+    for ending in ["\n# the end", "\n\n  ", ";\t", " # the end"] {
+        assert_eq!(with_input(&["run", "-"], format!("6 * 7{ending}")).succeeds().out, "42\n", "{ending:?}");
+    }
+}
+
+#[test]
 fn strings_keep_what_was_typed() {
     let contents = "１ ≤\u{a0}（e\u{301}） ＃ ‘×’";
     let ran = with_input(&["run", "-"], format!("\"“{contents}”\"\n“{contents}”\nf“{{１ × ２}}{contents}”\n"));
