@@ -87,9 +87,13 @@ impl<'a> Reading<'a> {
         }
         for terminal in &game.terminals {
             self.code(terminal.condition.body.span, [&terminal.condition.body], true)?;
-            self.ending(&terminal.ending)?;
+            self.endings(&terminal.ending)?;
         }
-        self.ending(&game.stuck)
+        self.endings(&game.stuck)
+    }
+
+    fn endings(&mut self, ending: &Ending) -> Result<()> {
+        ending.alternatives().into_iter().try_for_each(|alternative| self.ending(alternative))
     }
 
     fn ending(&mut self, ending: &Ending) -> Result<()> {
@@ -98,6 +102,7 @@ impl<'a> Reading<'a> {
             Ending::For(player, value) => (1, *value, Some(player)),
             Ending::Score(points) => (2, 0, Some(points)),
             Ending::Unknown => (3, 0, None),
+            Ending::If(condition, _) => (4, 0, Some(condition)),
         };
         self.out.push(kind);
         put_signed(&mut self.out, value);

@@ -1,6 +1,7 @@
 //! The built-ins on cells, as shifts and masks. Bit `i` is the board's cell `i`, row by row, with no gaps between rows.
 
 use hissho_language::builtins::boards::{AXES, reorientation, step};
+use hissho_language::check::tree::Binary;
 use hissho_language::check::{Builtin, table};
 use hissho_language::value::{Board, Cell, Cells, Grid, Kind, Value};
 
@@ -23,6 +24,12 @@ fn times(direction: Cell, count: i64) -> Cell {
 /// How far a step moves a bit. For one that cannot stay on the board, some distance that leaves it.
 fn distance(board: Board, direction: Cell) -> i64 {
     direction.0.clamp(-board.rows, board.rows) * board.cols + direction.1.clamp(-board.cols, board.cols)
+}
+
+/// Of a short list of steps.
+pub fn directions_in(steps: &Value) -> Option<Vec<Cell>> {
+    steps.to_size().filter(|&size| size <= 64)?;
+    steps.items().ok()?.map(|step| step.to_pair()).collect()
 }
 
 /// How `flood` spreads.
@@ -48,6 +55,27 @@ impl Lowerer<'_> {
             let shifted = this.shifted(board, &cells, direction);
             Ok(this.cells_of(board, &shifted))
         })
+    }
+
+    pub fn neighbours(&mut self, cells: &Val, steps: Option<&Val>) -> Flow<Option<Val>> {
+        let sides = table::constant("sides");
+        let directions = steps.map_or(sides.as_ref(), Val::constant).and_then(directions_in);
+        let (Some(directions), Some((board, cells))) = (directions, self.cells(cells)?) else { return Ok(None) };
+        let near = self.spread(board, &cells, &directions);
+        Ok(Some(self.cells_of(board, &near)))
+    }
+
+    pub fn spread(&mut self, board: Board, cells: &[Word], directions: &[Cell]) -> Words {
+        directions.iter().fold(zeros(cells.len()), |all, &direction| {
+            let moved = self.shifted(board, cells, direction);
+            self.bitwise(&all, Op::Or, &moved)
+        })
+    }
+
+    pub fn ray(&mut self, from: &Val, direction: &Val, through: &Val) -> Flow<Option<Val>> {
+        let Some(open) = self.slide(from, direction, through)? else { return Ok(None) };
+        let behind = self.binary(&open, Binary::Or, from)?;
+        self.shift(&behind, direction)
     }
 
     /// By doubling: after each round, runs twice as long are reached.
@@ -224,11 +252,7 @@ impl Lowerer<'_> {
         let round = &mut |this: &mut Self, cursor: &[&[Word]]| {
             let (waiting, near) = match (steps, domain) {
                 (Steps::Directions(directions), Domain::Cells(board)) => {
-                    let near = directions.iter().fold(zeros(through.len()), |all, &direction| {
-                        let moved = this.shifted(*board, cursor[0], direction);
-                        this.bitwise(&all, Op::Or, &moved)
-                    });
-                    (zeros(through.len()), near)
+                    (zeros(through.len()), this.spread(*board, cursor[0], directions))
                 }
                 (Steps::Graph(columns), _) => {
                     let node = this.end_bit(cursor[0], true);
@@ -247,8 +271,7 @@ impl Lowerer<'_> {
 impl Steps {
     fn new(steps: &Value, domain: &Domain, is_cells: bool, goes_both_ways: bool) -> Option<Steps> {
         let Value::Map(graph) = steps else {
-            steps.to_size().filter(|&size| is_cells && size <= 64)?;
-            let mut directions = steps.items().ok()?.map(|step| step.to_pair()).collect::<Option<Vec<_>>>()?;
+            let mut directions = directions_in(steps).filter(|_| is_cells)?;
             directions.extend(directions.clone().into_iter().filter(|_| goes_both_ways).map(|it| times(it, -1)));
             directions.sort_unstable();
             directions.dedup();

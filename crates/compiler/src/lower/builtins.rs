@@ -103,6 +103,8 @@ impl Lowerer<'_> {
             }
             B::Shift => self.shift(first, &arguments[1]),
             B::Slide => self.slide(first, &arguments[1], &arguments[2]),
+            B::Ray => self.ray(first, &arguments[1], &arguments[2]),
+            B::Neighbours => self.neighbours(first, arguments.get(1)),
             B::HasLine | B::Threats => self.lines(builtin, first, &arguments[1]),
             B::Trim => self.trim(first),
             B::Mirror | B::Flip | B::Transpose | B::Rotate => self.reorient(builtin, first),

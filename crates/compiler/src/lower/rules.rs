@@ -87,6 +87,12 @@ impl Lowerer<'_> {
         let value = match ending {
             Ending::Fixed(value) => (*value).into(),
             Ending::Unknown => 0.into(),
+            Ending::If(condition, branches) => {
+                let holds = self.run(condition).and_then(|holds| self.bool_word(&holds))?;
+                let branch = |this: &mut Self, at: usize| this.result(&branches[at]).map(|value| this.int(value));
+                let value = self.choose(holds, |this| branch(this, 0), |this| branch(this, 1))?;
+                self.int_word(&value)?
+            }
             Ending::Score(code) => self.run(code).and_then(|points| self.words_as(&points, &Type::Int(SCORES)))?[0],
             Ending::For(code, value) => {
                 let player = self.run(code)?;

@@ -80,6 +80,13 @@ impl Lowerer<'_> {
                 };
                 this.repeat(&[], (TRUE, i64::MAX.into()), round).map(drop)
             }),
+            StatementKind::DoWhile(body, condition, _) => self.skippable(|this, exit| {
+                let round = &mut |this: &mut Self, _: &[_]| {
+                    this.round(body, exit)?;
+                    Ok((Default::default(), this.test(condition)?))
+                };
+                this.repeat(&[], (TRUE, i64::MAX.into()), round).map(drop)
+            }),
             StatementKind::Break => self.go_to(self.scope.on_break, Val::NONE),
             StatementKind::Continue => self.go_to(self.scope.on_continue, Val::NONE),
             StatementKind::Return(value) => {

@@ -56,6 +56,7 @@ fn is_never_won(ending: &Ending) -> bool {
         }
         Ending::Unknown => true,
         Ending::Score(_) => false,
+        Ending::If(_, branches) => branches.iter().all(is_never_won),
     }
 }
 

@@ -78,7 +78,7 @@ fn ending_rule(engine: &Engine, part: &Part) -> Span {
     let game = engine.world.game(&part.variant);
     match (Machine::at(engine, part.clone()).terminal_rule(), &game.stuck) {
         (Ok(Some(index)), _) => game.terminals[index].condition.body.span,
-        (_, Ending::For(winner, _)) => winner.body.span,
+        (_, Ending::For(code, _) | Ending::If(code, _)) => code.body.span,
         _ => game.span,
     }
 }

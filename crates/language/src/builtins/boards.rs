@@ -1,8 +1,10 @@
 //! The built-ins on cells, written cell by cell. The compiler's shifts and masks are tested against these.
 
+use std::collections::BTreeSet;
+
 use hissho_base::{Result, bail, watch};
 
-use crate::check::Builtin;
+use crate::check::{Builtin, table};
 use crate::value::{Board, Cell, Cells, Grid, Value};
 
 /// The four ways that a line can run.
@@ -66,6 +68,23 @@ pub fn slide(from: &Value, direction: Cell, through: &Cells) -> Result<Value> {
     Ok(reached.into())
 }
 
+pub fn ray(from: &Value, direction: Cell, through: &Cells) -> Result<Value> {
+    let open = slide(from, direction, through)?;
+    let behind = from.items()?.chain(open.items()?).filter_map(|cell| cell.to_pair());
+    Ok(Cells::new(through.board, behind.map(|cell| step(cell, direction))).into())
+}
+
+pub fn neighbours(cells: &Cells, steps: Option<&Value>) -> Result<Value> {
+    let sides = table::constant("sides").unwrap_or_default();
+    let mut near = Cells::none(cells.board);
+    for way in steps.unwrap_or(&sides).items()? {
+        watch::check()?;
+        let way = direction(&way)?;
+        cells.iter().filter_map(|cell| cells.board.index(step(cell, way))).for_each(|index| near.insert(index));
+    }
+    Ok(near.into())
+}
+
 pub fn trim(cells: &Cells) -> Cells {
     let margin = |side: fn(Cell) -> i64| cells.iter().map(side).min().map_or(0, |least| 1 - least);
     shift(cells, (margin(|cell| cell.0), margin(|cell| cell.1)))
@@ -110,4 +129,34 @@ pub fn reorient(builtin: Builtin, value: &Value) -> Result<Value> {
         values[board.index(image(cell)).expect("a cell stays on the board")] = value.clone();
     }
     Ok(Grid::new(board, values)?.into())
+}
+
+pub fn orientations(shape: &Value) -> Result<Value> {
+    let turned = |builtin, shape: &Value| match shape {
+        Value::Grid(_) => reorient(builtin, shape),
+        _ => reorient_shape(builtin, shape),
+    };
+    let mut all = BTreeSet::new();
+    let mut shape = shape.clone();
+    for _ in 0..4 {
+        shape = turned(Builtin::Rotate, &shape)?;
+        all.insert(turned(Builtin::Mirror, &shape)?);
+        all.insert(shape.clone());
+    }
+    Ok(Value::list(all))
+}
+
+/// As [`reorient`], on the least board that holds the cells.
+fn reorient_shape(builtin: Builtin, shape: &Value) -> Result<Value> {
+    let cells = shape.items()?.map(|cell| cell.to_pair().ok_or_else(|| cell.mismatch("a cell")));
+    let cells = cells.collect::<Result<Vec<_>>>()?;
+    let span = |side: fn(&Cell) -> i64| {
+        let least = cells.iter().map(side).min().unwrap_or(0);
+        let most = cells.iter().map(side).max().unwrap_or(0);
+        (least, usize::try_from(most.abs_diff(least)).unwrap_or(usize::MAX).saturating_add(1))
+    };
+    let (top, rows) = span(|cell| cell.0);
+    let (left, cols) = span(|cell| cell.1);
+    let (_, image) = reorientation(builtin, Board::new(rows, cols)?);
+    Ok(Value::set(cells.iter().map(|&(row, col)| image((row - top + 1, col - left + 1)).into())))
 }

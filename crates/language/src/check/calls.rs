@@ -4,7 +4,7 @@ use hissho_base::{Diagnostic, Locate, Result, Span, bail};
 
 use super::resolver::{Resolver, no_repeats};
 use super::table::TABLE;
-use super::tree::{Argument, Call, Callee, Collect, Expr, ExprKind, Stop};
+use super::tree::{Argument, Call, Callee, Collect, Expr, ExprKind, Source, Stop};
 use super::{Builtin, Signature};
 use crate::syntax::ast::{self, ExprKind as Written};
 use crate::value::{Callable, Value};
@@ -38,7 +38,16 @@ impl Resolver<'_> {
             if argument.name.is_none() && arguments.last().is_some_and(|last| last.name.is_some()) {
                 bail!(argument.value.span, "an argument without a name cannot follow a named one");
             }
-            arguments.push(self.argument(argument.name.as_ref(), &argument.value)?);
+            let asks_for_board = match callee {
+                Callee::Builtin(Builtin::Row | Builtin::Column) => arguments.is_empty(),
+                Callee::Builtin(Builtin::Cells) => arguments.is_empty() && written.len() == 1,
+                _ => false,
+            };
+            arguments.push(if asks_for_board && argument.name.is_none() {
+                Argument { name: None, value: self.board(&argument.value)?, source: Source::Temporary }
+            } else {
+                self.argument(argument.name.as_ref(), &argument.value)?
+            });
         }
         // Which function a method call means is known only once the receiver is.
         match callee {

@@ -11,6 +11,8 @@ use crate::value::GameId;
 #[derive(Clone, Copy)]
 pub enum Effect {
     ReadsField,
+    /// Asks a field for the size of its board alone.
+    ReadsBoard,
     ReadsTurn,
     UsesPrevious,
     WritesField,
@@ -21,7 +23,7 @@ pub enum Effect {
 }
 
 const ACTS: [Effect; 4] = [Effect::WritesField, Effect::Requires, Effect::Again, Effect::Gains];
-const READS: [Effect; 2] = [Effect::ReadsField, Effect::ReadsTurn];
+const READS: [Effect; 3] = [Effect::ReadsField, Effect::ReadsTurn, Effect::ReadsBoard];
 
 #[derive(Clone, Default)]
 pub struct Effects {
@@ -202,7 +204,7 @@ fn admit(role: Role, effects: &Effects) -> Result<()> {
         Role::Symmetry => &ACTS[1..],
         _ => &ACTS,
     };
-    match (role, effects.any(forbidden), effects.any(&READS)) {
+    match (role, effects.any(forbidden), effects.any(&[Effect::ReadsField, Effect::ReadsTurn])) {
         (Role::FunctionValue, Some(span), _) => {
             bail!(span, "a function that changes the state must be called straight from a block";
                 hint: "it cannot be passed as a value, or be called within `fn(...)`")

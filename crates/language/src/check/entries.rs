@@ -154,7 +154,12 @@ builtins! {
             "shift(cells(1, 2), right)" => "{(1, 2)}";
         Slide "slide(from, d, through)" "Where repeated steps `d` lead from the set `from` while staying in `through`."
             "slide({(1, 1)}, right, cells(1, 3))" => "{(1, 2), (1, 3)}";
-        Flood "flood(from, through, steps = sides)"
+        Ray "ray(from, d, through)"
+                "The same, and the first cell of the board that blocks each way: what a rook or a bishop attacks."
+                "ray({(1, 1)}, right, where(grid(\"1.1.\"), empty))" => "{(1, 2), (1, 3)}";
+            Neighbours "neighbours(s, steps = sides)" "The cells that one of the steps leads to from a cell of `s`."
+                "neighbours(where(grid(\"10/00\"), 1))" => "{(1, 2), (2, 1)}";
+            Flood "flood(from, through, steps = sides)"
             "The part of `through` that is connected to its cells in `from`. For a graph, give plain sets, and as \
              `steps` a map from each node to its neighbours."
             "flood({1}, {1..3}, {1: [2], 2: [1], 3: []})" => "{1, 2}";
@@ -170,6 +175,10 @@ builtins! {
         Flip "flip(g)" "Exchanges top and bottom." "str(flip(grid(\"12/34\")))" => "grid(\"34/12\")";
         Transpose "transpose(g)" "Exchanges rows and columns." "str(transpose(grid(\"12/34\")))" => "grid(\"13/24\")";
         Rotate "rotate(g)" "Turns a quarter clockwise." "str(rotate(grid(\"12/34\")))" => "grid(\"31/42\")";
+            Orientations "orientations(shape)"
+                "The different ways to turn and mirror a grid, in sort order. Of a set of cells, they are plain sets that \
+                 start in row 1 and column 1."
+                "orientations({(5, 5), (5, 6)})" => "[{(1, 1), (1, 2)}, {(1, 1), (2, 1)}]";
     }
     Forms {
         Form "form(notation)" "The canonical form of a game in CGSuite's notation." "form(\"{0,*|0}\")" => "^*";

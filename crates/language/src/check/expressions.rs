@@ -71,6 +71,9 @@ impl Resolver<'_> {
             Written::Logic(logic, operands) => ExprKind::Logic(*logic, self.values(operands)?),
             Written::Call(callee, arguments) => ExprKind::Call(Box::new(self.call(callee, arguments, span)?)),
             Written::Index(base, indices) => self.index(base, indices)?,
+            Written::Dot(base, name) if matches!(name.text.as_str(), "rows" | "cols") => {
+                ExprKind::Dot(Box::new(self.board(base)?), name.text.as_str().into())
+            }
             Written::Dot(base, name) => ExprKind::Dot(Box::new(self.value(base)?), name.text.as_str().into()),
             Written::If(branches, otherwise) => {
                 let branches =

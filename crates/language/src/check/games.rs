@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use hissho_base::{Locate, Result, Span, bail, limits};
+use hissho_base::{Locate, Result, Span, bail, limits, memory};
 
 use super::Checker;
 use super::effects::Role;
@@ -101,7 +101,8 @@ fn push(names: &mut Vec<String>, name: &ast::Name) -> usize {
 impl Resolver<'_> {
     fn parameter_default(&mut self, parameter: &ast::Parameter, earlier: &[String]) -> Result<ParameterDefault> {
         let name = &parameter.name;
-        let Some(default) = parameter.default.as_ref().filter(|_| !parameter.is_inout) else {
+        let Some(default) = parameter.default.as_ref().filter(|_| !parameter.is_inout && parameter.pattern.is_none())
+        else {
             bail!(name.span, "a game's parameter is a name with a default"; hint: "write `{} = ...`", name.text);
         };
         for name in earlier {
@@ -152,13 +153,13 @@ impl Resolver<'_> {
                 game.symmetries.push(Hint { rule, is_assumed, number: game.symmetries.len() + 1, span });
                 game.symmetries.sort_by_key(|symmetry| !symmetry.is_assumed);
             }
-            MemberKind::Known(_, ast::Ending::Unknown(span)) => {
-                bail!(*span, "a `known` rule must give the true result"; hint: "cut play off with `terminal CONDITION => unknown`")
-            }
             MemberKind::Known(condition, ending) => {
                 let condition = self.code(Role::Rule, condition)?;
-                let mut features = game.features;
+                let mut features = Features::default();
                 let rule = Terminal { condition, ending: self.ending(ending, &mut features)? };
+                if let Some(span) = features.unknown {
+                    bail!(span, "a `known` rule must give the true result"; hint: "cut play off with `terminal CONDITION => unknown`");
+                }
                 game.known.push(Hint { rule, is_assumed, number: game.known.len() + 1, span });
             }
             MemberKind::Estimate(value) => game.estimate = Some(self.code(Role::Rule, value)?),
@@ -202,6 +203,11 @@ impl Resolver<'_> {
             }
             ast::Ending::Wins(player) => Ending::For(self.code(Role::Winner, player)?, 1),
             ast::Ending::Loses(player) => Ending::For(self.code(Role::Winner, player)?, -1),
+            ast::Ending::If(condition, branches) => {
+                let condition = self.code(Role::Rule, condition)?;
+                let mut branch = |at: usize| memory::with_stack(|| self.ending(&branches[at], features));
+                Ending::If(condition, Box::new([branch(0)?, branch(1)?]))
+            }
             ast::Ending::Score(points) => {
                 features.scores.get_or_insert(points.span);
                 Ending::Score(self.code(Role::Rule, points)?)
@@ -226,16 +232,16 @@ pub fn review(game: &mut Game, previous: Option<Span>) -> Result<()> {
     if let Some(span) = features.again.or(features.scores).filter(|_| features.is_puzzle) {
         bail!(span, "a puzzle has one player and no score, so it cannot use `again` or `gain`");
     }
-    for rule in game.known_rules().filter(|_| features.scores.is_none()) {
-        if let Ending::Score(points) = &rule.ending {
-            bail!(points.body.span, "this game keeps no score"; hint: "a result is `P wins`, `P loses` or `draw`");
-        }
-    }
-    let endings = game.terminals.iter().chain(game.known_rules()).map(|terminal| &terminal.ending).chain([&game.stuck]);
-    for ending in endings.filter(|_| features.scores.is_some()) {
-        if let Ending::For(player, _) = ending {
-            bail!(player.body.span, "a game with `score` or `gain` cannot use `wins` or `loses`";
-                hint: "end it with `score e`, seen from the player to move");
+    for ending in game.endings() {
+        match (ending, features.scores) {
+            (Ending::Score(points), None) => {
+                bail!(points.body.span, "this game keeps no score"; hint: "a result is `P wins`, `P loses` or `draw`")
+            }
+            (Ending::For(player, _), Some(_)) => {
+                bail!(player.body.span, "a game with `score` or `gain` cannot use `wins` or `loses`";
+                hint: "end it with `score e`, seen from the player to move")
+            }
+            _ => {}
         }
     }
     let Some(split) = features.split else { return Ok(()) };

@@ -7,7 +7,9 @@ use hissho_base::{Diagnostic, Locate, Result, Span, bail, mistake};
 use super::effects::{Effect, Effects, Role, Usage};
 use super::files::{Definition, ModuleId};
 use super::table::{self, CONSTANTS, TABLE};
-use super::tree::{Code, Expr, ExprKind, Function, FunctionId, GlobalId, Local, Pattern, Slot};
+use super::tree::{
+    Code, Expr, ExprKind, Function, FunctionId, GlobalId, Local, Pattern, Slot, Statement, StatementKind,
+};
 use super::{Builtin, Checker};
 use crate::syntax::ast::{self, Name};
 use crate::syntax::habits;
@@ -289,7 +291,8 @@ impl<'r> Resolver<'r> {
         parameters: &[ast::Parameter],
         body: &ast::Expr,
     ) -> Result<()> {
-        no_repeats(parameters.iter().map(|parameter| &parameter.name).filter(|name| name.text != "_"))?;
+        let names = parameters.iter().flat_map(|it| it.pattern.as_ref().map_or(vec![&it.name], ast::Pattern::names));
+        no_repeats(names.filter(|name| name.text != "_"))?;
         self.frame().slots = parameters.len();
         let mut defaults = Vec::new();
         for (slot, parameter) in parameters.iter().enumerate() {
@@ -297,7 +300,7 @@ impl<'r> Resolver<'r> {
             let binding = if parameter.is_inout { Binding::Variable } else { Binding::Constant };
             self.bind(&parameter.name.text, binding(slot));
         }
-        let body = self.value(body)?;
+        let body = self.body_after_patterns(parameters, body)?;
         let signature = self.checker.functions[id].signature.clone();
 
         let frame = self.frame();
@@ -319,6 +322,39 @@ impl<'r> Resolver<'r> {
         self.checker.functions[id].effects = std::mem::take(&mut self.frame().effects);
         self.checker.functions[id].resolved = Some(function);
         Ok(())
+    }
+
+    /// A parameter that is a pattern is taken apart by a statement before the body.
+    fn body_after_patterns(&mut self, parameters: &[ast::Parameter], body: &ast::Expr) -> Result<Expr> {
+        let mut statements = Vec::new();
+        for (slot, parameter) in parameters.iter().enumerate() {
+            let Some(pattern) = &parameter.pattern else { continue };
+            let declare =
+                &mut |this: &mut Self, name: &Name| Ok(Pattern::Local(this.new_local(&name.text, Binding::Constant)));
+            let span = parameter.name.span;
+            let whole = Expr { kind: ExprKind::Local(slot), span };
+            statements.push(Statement { kind: StatementKind::Bind(self.pattern(pattern, declare)?, whole), span });
+        }
+        let body = self.value(body)?;
+        if statements.is_empty() {
+            return Ok(body);
+        }
+        let span = body.span;
+        statements.push(Statement { kind: StatementKind::Expr(body), span });
+        Ok(Expr { kind: ExprKind::Block(statements), span })
+    }
+
+    /// An expression of which only the board matters. That of a field never changes, so a constant may ask for it.
+    pub fn board(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        if let ast::ExprKind::Name(name) = &expr.kind
+            && self.local(name).is_none()
+            && let Some(Member::Field(index)) = self.member(name).filter(|_| self.frames[0].role != Role::Default)
+        {
+            self.note(Effect::ReadsBoard, expr.span);
+            self.need_game();
+            return Ok(Expr { kind: ExprKind::Field(index), span: expr.span });
+        }
+        self.value(expr)
     }
 
     pub fn value(&mut self, expr: &ast::Expr) -> Result<Expr> {

@@ -80,6 +80,10 @@ impl Resolver<'_> {
                 let live = self.frame().slots;
                 StatementKind::While(self.value(condition)?, self.loop_body(body)?, live)
             }
+            Written::DoWhile(body, condition) => {
+                let live = self.frame().slots;
+                StatementKind::DoWhile(self.loop_body(body)?, self.value(condition)?, live)
+            }
             Written::Break | Written::Continue if self.frame().loops == 0 => {
                 bail!(span, "`{}` belongs in a loop", self.checker.sources.text(span))
             }

@@ -147,7 +147,7 @@ impl Power {
                 ("use files", "do that in the script, and pass the data as a parameter")
             }
             Power::Print => ("print", "to watch a game, print `moves(p)` or `tree(p)` from the script"),
-            Power::Draw => ("draw random numbers", "draw in a parameter's default; the position keeps the draw"),
+            Power::Draw => ("draw random numbers", crate::syntax::habits::CHANCE),
             Power::Query | Power::Pure => ("ask a query", "a constant may: `let name = ...`"),
         };
         mistake!("a game's rules cannot {deed}, so they cannot call `{}`", builtin.entry().name()).hint(hint)

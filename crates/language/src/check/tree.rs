@@ -178,6 +178,23 @@ pub enum Ending {
     Score(Code),
     /// The solvers take it for a draw, which gives the right wins and losses. The engine then sorts the draws.
     Unknown,
+    /// The first where the condition holds, and otherwise the second.
+    If(Code, Box<[Ending; 2]>),
+}
+
+impl Ending {
+    /// Itself, and all that it chooses among.
+    pub fn alternatives(&self) -> Vec<&Ending> {
+        let mut all = vec![self];
+        let mut next = 0;
+        while let Some(ending) = all.get(next) {
+            if let Ending::If(_, branches) = ending {
+                all.extend(&branches[..]);
+            }
+            next += 1;
+        }
+        all
+    }
 }
 
 pub enum Pattern {
@@ -200,6 +217,8 @@ pub enum StatementKind {
     For(Pattern, Expr, Expr),
     /// With the number of slots that were in use before the loop.
     While(Expr, Expr, usize),
+    /// The same, but the body comes first.
+    DoWhile(Expr, Expr, usize),
     Break,
     Continue,
     Return(Option<Expr>),

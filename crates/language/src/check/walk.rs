@@ -73,6 +73,7 @@ fn expressions(kind: &StatementKind) -> Vec<&Expr> {
         Assign(first, _, second) | Swap(first, second) | For(_, first, second) | While(first, second, _) => {
             vec![first, second]
         }
+        DoWhile(body, condition, _) => vec![body, condition],
         Return(value) => value.iter().collect(),
         Assert(claim, text) => [claim].into_iter().chain(text).collect(),
     }
@@ -121,13 +122,17 @@ impl Game {
         self.known.iter().map(|hint| &hint.rule)
     }
 
+    /// Every result that its rules and lemmas can give, and the choices that lead to them.
+    pub fn endings(&self) -> impl Iterator<Item = &Ending> {
+        let rules = self.terminals.iter().chain(self.known_rules());
+        rules.map(|rule| &rule.ending).chain([&self.stuck]).flat_map(Ending::alternatives)
+    }
+
     /// The expressions of its rules and initial values. Its functions are the program's.
     pub fn expressions(&self) -> Vec<&Expr> {
-        let endings =
-            self.terminals.iter().chain(self.known_rules()).map(|terminal| &terminal.ending).chain([&self.stuck]);
-        let endings = endings.filter_map(|ending| match ending {
+        let endings = self.endings().filter_map(|ending| match ending {
             Ending::Fixed(_) | Ending::Unknown => None,
-            Ending::For(code, _) | Ending::Score(code) => Some(code),
+            Ending::For(code, _) | Ending::Score(code) | Ending::If(code, _) => Some(code),
         });
         let codes = (self.fields.iter().map(|field| &field.initial))
             .chain(self.terminals.iter().chain(self.known_rules()).map(|terminal| &terminal.condition))

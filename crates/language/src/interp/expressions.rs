@@ -44,7 +44,7 @@ impl Machine<'_> {
             ExprKind::Global(id) => self.global(*id)?,
             ExprKind::Parameter(index) => self.part().variant.settings.parameters[*index].clone(),
             ExprKind::Constant(index) => constant(self.part(), *index)?,
-            ExprKind::Field(index) => field(self.part(), *index)?,
+            ExprKind::Field(index) => self.field(*index)?,
             ExprKind::Turn => players(self.part().variant.game())[self.part().state.turn].into(),
             ExprKind::Previous => players(self.part().variant.game())[1 - self.part().state.turn].into(),
             ExprKind::Function(id, slots) => {
@@ -223,8 +223,25 @@ pub(super) fn constant(part: &Part, index: usize) -> Result<Value> {
     }
 }
 
-fn field(part: &Part, index: usize) -> Result<Value> {
-    part.state.fields.get(index).cloned().map_or_else(|| too_early(&part.variant.game().fields[index]), Ok)
+impl Machine<'_> {
+    #[inline]
+    fn field(&mut self, index: usize) -> Result<Value> {
+        self.part().state.fields.get(index).cloned().map_or_else(|| self.field_before_start(index), Ok)
+    }
+
+    /// The checker lets a constant ask a field only for its board, which is that of the initial value.
+    #[cold]
+    fn field_before_start(&mut self, index: usize) -> Result<Value> {
+        let field = &self.game().fields[index];
+        let name = &self.game().header.fields[index];
+        if self.part().variant.settings.start.get().is_some() {
+            return too_early(name);
+        } else if field.reads_state {
+            bail!("the board of `{name}` depends on the state, so a constant cannot ask for it";
+            hint: "make the constant a function: `fn name() = ...`");
+        }
+        self.run(&field.initial)
+    }
 }
 
 #[cold]

@@ -221,6 +221,14 @@ impl<'a> Machine<'a> {
         self.eval(expr).map_err(Exit::into_error)
     }
 
+    /// The value of an expression that changes nothing and jumps nowhere, in a frame that holds these values.
+    pub fn evaluate_in(&mut self, expr: &Expr, frame: Vec<Value>) -> Result<Value> {
+        let base = self.stack.len();
+        let slots = frame.len();
+        self.stack.extend(frame);
+        self.in_frame(base, slots, |this| this.evaluate(expr))
+    }
+
     fn run(&mut self, code: &Code) -> Result<Value> {
         match self.in_frame(self.stack.len(), code.slots, |this| this.eval(&code.body)) {
             Err(Exit::Return) => Ok(Value::None),

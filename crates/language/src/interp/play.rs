@@ -96,7 +96,16 @@ impl Machine<'_> {
     /// Of a position where play has ended: whether it was by `unknown`.
     pub fn is_cut_off(&mut self) -> Result<bool> {
         let ending = self.terminal_rule()?.map_or(&self.game().stuck, |index| &self.game().terminals[index].ending);
-        Ok(matches!(ending, Ending::Unknown))
+        Ok(matches!(self.chosen(ending)?, Ending::Unknown))
+    }
+
+    /// The result that its conditions lead to.
+    fn chosen<'e>(&mut self, mut ending: &'e Ending) -> Result<&'e Ending> {
+        while let Ending::If(condition, branches) = ending {
+            let holds = self.rule(condition, |it| it.as_bool())?;
+            ending = &branches[usize::from(!holds)];
+        }
+        Ok(ending)
     }
 
     /// The value for a player who has no move.
@@ -110,6 +119,7 @@ impl Machine<'_> {
         Ok(match ending {
             Ending::Fixed(value) => *value,
             Ending::Unknown => 0,
+            Ending::If(..) => self.chosen(ending).and_then(|chosen| self.value_of(chosen))?,
             Ending::Score(code) => self.rule(code, |points| fields::score(points.as_int()?))?,
             Ending::For(code, value) => {
                 self.rule(code, |player| match players.iter().position(|&it| player == it.into()) {

@@ -59,6 +59,13 @@ impl Machine<'_> {
             StatementKind::Swap(first, second) => self.swap(first, second, statement.span),
             StatementKind::For(pattern, collection, body) => self.for_loop(pattern, collection, body),
             StatementKind::While(condition, body, live) => self.while_loop(condition, body, *live),
+            StatementKind::DoWhile(body, condition, live) => {
+                if self.round(body)? {
+                    self.while_loop(condition, body, *live)
+                } else {
+                    Ok(())
+                }
+            }
             StatementKind::Break => Err(Exit::Break),
             StatementKind::Continue => Err(Exit::Continue),
             StatementKind::Return(value) => {

@@ -28,7 +28,9 @@ pub struct Function {
 }
 
 pub struct Parameter {
+    /// Of a pattern, its text.
     pub name: Name,
+    pub pattern: Option<Pattern>,
     pub is_inout: bool,
     pub default: Option<Expr>,
 }
@@ -80,6 +82,7 @@ pub enum Ending {
     Draw,
     Unknown(Span),
     Score(Expr),
+    If(Expr, Box<[Ending; 2]>),
 }
 
 pub enum Pattern {
@@ -109,6 +112,8 @@ pub enum StatementKind {
     Swap(Expr, Expr),
     For(Pattern, Expr, Expr),
     While(Expr, Expr),
+    /// The body and the condition.
+    DoWhile(Expr, Expr),
     Break,
     Continue,
     Return(Option<Expr>),

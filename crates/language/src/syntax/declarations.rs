@@ -4,7 +4,7 @@ use hissho_base::{Result, Span, watch};
 use pest::iterators::Pairs;
 
 use super::Rule;
-use super::ast::{Ending, ExprKind, Function, Game, Item, Member, MemberKind, Move, Name, Parameter};
+use super::ast::{Ending, ExprKind, Function, Game, Item, Member, MemberKind, Move, Name, Parameter, Pattern};
 use super::reader::{Children, Pair, Reader};
 
 impl Reader {
@@ -45,16 +45,22 @@ impl Reader {
     }
 
     pub fn parameters(&mut self, pair: Pair) -> Result<Vec<Parameter>> {
-        Children::of(pair)
-            .map(|parameter| {
-                let mut children = Children::of(parameter);
-                Ok(Parameter {
-                    is_inout: children.take_if(Rule::inout).is_some(),
-                    name: self.name(children.take_next()),
-                    default: self.optional(children.next())?,
-                })
-            })
-            .collect()
+        Children::of(pair).map(|parameter| self.parameter(parameter)).collect()
+    }
+
+    fn parameter(&mut self, pair: Pair) -> Result<Parameter> {
+        let mut children = Children::of(pair);
+        let is_inout = children.take_if(Rule::inout).is_some();
+        let written = children.take_next();
+        let mut name = self.name(written.clone());
+        let pattern = match self.pattern(written) {
+            Pattern::Name(only) => {
+                name = only;
+                None
+            }
+            tuple => Some(tuple),
+        };
+        Ok(Parameter { name, pattern, is_inout, default: self.optional(children.next())? })
     }
 
     fn game(&mut self, pair: Pair) -> Result<Game> {
@@ -115,8 +121,13 @@ impl Reader {
         } else if rule == Rule::cut_off {
             return Ok(Ending::Unknown(self.span(&pair)));
         }
+        let span = self.span(&pair);
         let mut children = Children::of(pair);
         let subject = self.expression(children.take_next())?;
+        if rule == Rule::chosen {
+            let mut branch = || self.nested(span, |reader| reader.ending(children.take_next()));
+            return Ok(Ending::If(subject, Box::new([branch()?, branch()?])));
+        }
         Ok(match children.next() {
             None => Ending::Score(subject),
             Some(verdict) if verdict.as_str() == "wins" => Ending::Wins(subject),

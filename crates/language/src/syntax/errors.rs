@@ -8,7 +8,7 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 use super::{CONTEXTUAL, RESERVED, Rule, brackets, habits};
 
 /// What was expected, by the first of these rules that could have matched.
-const EXPECTATIONS: [(Rule, &str); 15] = [
+const EXPECTATIONS: [(Rule, &str); 16] = [
     (Rule::verdict, "a result is `P wins`, `P loses`, `draw` or `score e`"),
     (Rule::drawn, "a result is `P wins`, `P loses`, `draw` or `score e`"),
     (Rule::arrow, "expected `=>` and a result"),
@@ -24,6 +24,7 @@ const EXPECTATIONS: [(Rule, &str); 15] = [
     (Rule::prefix, "expected a value"),
     (Rule::name, "expected a name that is not a reserved word"),
     (Rule::word, "expected a name"),
+    (Rule::k_else, "a result with `if` needs an `else`"),
 ];
 
 pub fn describe(file: FileId, text: &str, error: &Error<Rule>) -> Diagnostic {

@@ -8,6 +8,8 @@ const DECLARATION: &str = "a name needs no type: write `let x = ...`, or `var x 
 const SWAP: &str = "two places are exchanged by `swap A[i], A[j]`";
 const FLOAT: &str = "a float has digits on both sides of its point, as in `0.5` or `1.0e6`";
 const LOOP: &str = "a loop is written `for i in 1..n { ... }`";
+pub const CHANCE: &str = "chance is out of scope: Hissho solves games without dice or hidden cards; \
+    a deal that both players see can be drawn in a parameter's default";
 
 /// Names that mean nothing here, whether the parser or the checker is the first to trip on them.
 const WORDS: &[(&[&str], &str)] = &[
@@ -28,7 +30,8 @@ const WORDS: &[(&[&str], &str)] = &[
     (&["is"], "write `==` or `!=`"),
     (&["If", "then"], CHOICE),
     (&["Do", "For", "foreach"], LOOP),
-    (&["While", "do", "until", "repeat"], "a loop is written `while c { ... }`"),
+    (&["While", "do", "until", "repeat"], "a loop is written `while c { ... }`, or `do { ... } while c`"),
+    (&["dice", "die", "chance", "probability"], CHANCE),
     (&["Table", "Map", "map"], "a list is built by `[f(x) for x in xs]`"),
     (&["Select", "filter"], "items are picked by `[x for x in xs if c]`"),
     (&["Range", "xrange"], "a range is written `1..n`, and holds both ends"),

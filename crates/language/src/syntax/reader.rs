@@ -88,7 +88,19 @@ fn carries_meaning(pair: &Pair) -> bool {
     let is_punctuation = matches!(pair.as_rule(), is | arrow | close_paren | close_bracket | close_brace | EOI);
     let starts_statement = matches!(
         pair.as_rule(),
-        k_assert | k_else | k_fn | k_for | k_gain | k_if | k_in | k_require | k_return | k_split | k_swap | k_while
+        k_assert
+            | k_do
+            | k_else
+            | k_fn
+            | k_for
+            | k_gain
+            | k_if
+            | k_in
+            | k_require
+            | k_return
+            | k_split
+            | k_swap
+            | k_while
     );
     let starts_result = matches!(pair.as_rule(), k_draw | k_score);
     let starts_declaration = matches!(

@@ -30,6 +30,9 @@ impl Reader {
             Rule::while_loop => {
                 StatementKind::While(self.expression(children.take_next())?, self.expression(children.take_next())?)
             }
+            Rule::do_loop => {
+                StatementKind::DoWhile(self.expression(children.take_next())?, self.expression(children.take_next())?)
+            }
             Rule::jump if text == "break" => StatementKind::Break,
             Rule::jump if text == "continue" => StatementKind::Continue,
             Rule::jump => StatementKind::Again,
@@ -64,7 +67,7 @@ impl Reader {
         Ok(StatementKind::Assign(first, operator, self.expression(children.take_next())?))
     }
 
-    fn pattern(&self, pair: Pair) -> Pattern {
+    pub fn pattern(&self, pair: Pair) -> Pattern {
         if pair.as_rule() == Rule::name {
             return Pattern::Name(self.name(pair));
         }
@@ -79,7 +82,7 @@ impl Reader {
     }
 }
 
-/// Where the statement's span ends. A loop's span is its head alone.
+/// Where the statement's span ends. The span of a `for` or a `while` is its head alone.
 fn last_expression(kind: &StatementKind) -> Option<&Expr> {
     use StatementKind::*;
     match kind {
@@ -89,6 +92,6 @@ fn last_expression(kind: &StatementKind) -> Option<&Expr> {
         Let(_, last) | Var(_, last) | Assign(_, _, last) | Swap(_, last) | For(_, last, _) | While(last, _) => {
             Some(last)
         }
-        Require(last) | Gain(last) | Split(_, last) | Expr(last) => Some(last),
+        DoWhile(_, last) | Require(last) | Gain(last) | Split(_, last) | Expr(last) => Some(last),
     }
 }
