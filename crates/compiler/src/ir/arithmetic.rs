@@ -1,6 +1,6 @@
 //! Emits operations, folding what is constant and working out the range of what is not.
 
-use super::{Count, Definition, Diverged, FALSE, Interval, Op, TRUE, Unit, Word};
+use super::{Definition, Diverged, FALSE, Interval, Op, TRUE, Unary, Unit, Word};
 
 macro_rules! shorthands {
     ($($name:ident $op:ident),*) => {$(
@@ -10,7 +10,27 @@ macro_rules! shorthands {
     )*};
 }
 
-fn evaluate(op: Op, a: i64, b: i64) -> i64 {
+pub(super) fn evaluate_unary(op: Unary, word: i64) -> i64 {
+    match op {
+        Unary::Ones => word.count_ones().into(),
+        Unary::TrailingZeros => word.trailing_zeros().into(),
+        Unary::LeadingZeros => word.leading_zeros().into(),
+        Unary::ToFloat => bits_of(word as f64),
+        Unary::FromFloat => float(word) as i64,
+        Unary::FloatFloor => bits_of(float(word).floor()),
+        Unary::FloatSqrt => bits_of(float(word).sqrt()),
+    }
+}
+
+fn float(word: i64) -> f64 {
+    f64::from_bits(word as u64)
+}
+
+fn bits_of(float: f64) -> i64 {
+    float.to_bits() as i64
+}
+
+pub(super) fn evaluate(op: Op, a: i64, b: i64) -> i64 {
     match op {
         Op::Add => a.wrapping_add(b),
         Op::Subtract => a.wrapping_sub(b),
@@ -31,6 +51,13 @@ fn evaluate(op: Op, a: i64, b: i64) -> i64 {
         Op::LessOrEqual => (a <= b).into(),
         Op::Below => ((a as u64) < b as u64).into(),
         Op::NotBelow => (a as u64 >= b as u64).into(),
+        Op::FloatAdd => bits_of(float(a) + float(b)),
+        Op::FloatSubtract => bits_of(float(a) - float(b)),
+        Op::FloatMultiply => bits_of(float(a) * float(b)),
+        Op::FloatDivide => bits_of(float(a) / float(b)),
+        Op::FloatEqual => (float(a) == float(b)).into(),
+        Op::FloatLess => (float(a) < float(b)).into(),
+        Op::FloatLessOrEqual => (float(a) <= float(b)).into(),
     }
 }
 
@@ -72,6 +99,7 @@ fn range_of(op: Op, a: Interval, b: Interval) -> Interval {
         Op::LessOrEqual => decided(a.high <= b.low, a.low > b.high),
         Op::Below => decided(are_natural && a.high < b.low, are_natural && a.low >= b.high),
         Op::NotBelow => decided(are_natural && a.low >= b.high, are_natural && a.high < b.low),
+        Op::FloatEqual | Op::FloatLess | Op::FloatLessOrEqual => Interval::BOOL,
         _ => Interval::FULL,
     }
 }
@@ -92,12 +120,20 @@ impl Unit {
             (Op::Add | Op::Subtract | Op::Or | Op::Xor, _, Const(0)) | (Op::Multiply | Op::Divide, _, Const(1)) => a,
             (Op::ShiftLeft | Op::ShiftRight | Op::ShiftRightSigned, _, Const(0)) | (Op::And, _, Const(-1)) => a,
             (Op::ShiftLeft | Op::ShiftRight, Const(0), _) => a,
+            (Op::Or, _, Const(-1)) => b,
             (Op::And, _, Const(mask))
                 if mask > 0 && mask & mask.wrapping_add(1) == 0 && Interval::new(0, mask).covers(of_a) =>
             {
                 a
             }
             (Op::Or, _, Const(1)) if Interval::BOOL.covers(of_a) => TRUE,
+            (Op::And | Op::Xor, _, Const(second))
+                if let Definition::Binary(same, inner, Const(first)) = self.definition(self.original(a))
+                    && same == op =>
+            {
+                let both = self.binary(op, inner, Const(evaluate(op, first, second)));
+                self.assume(both, range_of(op, of_a, of_b))
+            }
             (Op::NotEqual, _, Const(0)) | (Op::Equal, _, Const(1)) if Interval::BOOL.covers(of_a) => a,
             (Op::And | Op::Or | Op::Min | Op::Max, ..) if a == b => a,
             (Op::Subtract | Op::Xor | Op::NotEqual | Op::Less, ..) if a == b => FALSE,
@@ -112,7 +148,7 @@ impl Unit {
             // Whether a set is empty needs no count of its members.
             (Op::Less, Const(0), _) | (Op::LessOrEqual, Const(1), _) if of_b.low >= 0 => self.not_equal(b, 0),
             (Op::Equal | Op::NotEqual, _, Const(0))
-                if let Definition::Count(Count::Ones, bits) = self.definition(a) =>
+                if let Definition::Unary(Unary::Ones, bits) = self.definition(a) =>
             {
                 self.binary(op, bits, b)
             }
@@ -184,16 +220,15 @@ impl Unit {
         }
     }
 
-    pub fn count(&mut self, count: Count, word: Word) -> Word {
-        let range = self.range(word);
-        let range = match (count, word) {
-            (Count::Ones, Word::Const(bits)) => Interval::point(bits.count_ones().into()),
-            (Count::TrailingZeros, Word::Const(bits)) => Interval::point(bits.trailing_zeros().into()),
-            (Count::LeadingZeros, Word::Const(bits)) => Interval::point(bits.leading_zeros().into()),
-            (Count::Ones, _) if range.low >= 0 => Interval::new(0, Interval::new(0, range.high).bits().into()),
-            _ => Interval::new(0, 64),
+    pub fn unary(&mut self, op: Unary, word: Word) -> Word {
+        let own = self.range(word);
+        let range = match (op, word) {
+            (_, Word::Const(value)) => Interval::point(evaluate_unary(op, value)),
+            (Unary::Ones, _) if own.low >= 0 => Interval::new(0, Interval::new(0, own.high).bits().into()),
+            (Unary::Ones | Unary::TrailingZeros | Unary::LeadingZeros, _) => Interval::new(0, 64),
+            _ => Interval::FULL,
         };
-        self.define(Definition::Count(count, word), range)
+        self.define(Definition::Unary(op, word), range)
     }
 
     /// One comparison, or none.
@@ -220,10 +255,14 @@ impl Unit {
             (Definition::Binary(Op::LessOrEqual, a, b), true) | (Definition::Binary(Op::Less, b, a), false) => {
                 (a, b, 0)
             }
-            (Definition::Binary(Op::NotEqual, a, FALSE), true) | (Definition::Binary(Op::Equal, a, FALSE), false)
+            (Definition::Binary(Op::Equal, a, FALSE), _) if self.range(a) == Interval::BOOL => return self.consequences(a, !truth),
+(Definition::Binary(Op::NotEqual, a, FALSE), true) | (Definition::Binary(Op::Equal, a, FALSE), false)
                 if self.range(a).low >= 0 =>
             {
                 (FALSE, a, 1)
+            }
+            (Definition::Binary(Op::And, a, b), true) | (Definition::Binary(Op::Or, a, b), false) => {
+                return [self.consequences(a, truth), self.consequences(b, truth)].concat();
             }
             _ => return Vec::new(),
         };

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{
     self, AbiParam, BlockArg, InstBuilder, MemFlagsData, Signature, StackSlot, StackSlotData, StackSlotKind,
 };
@@ -13,13 +13,14 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module};
 
-use super::{ARGUMENTS, BlockId, Callee, Count, Definition, End, FAILED, Instruction, Memory, Op, Unit, Word};
+use super::{ARGUMENTS, BlockId, Callee, Definition, End, FAILED, Instruction, Memory, Op, Table, Unary, Unit, Word};
 
 pub type Function = unsafe extern "C" fn(u64, u64, u64, u64) -> i64;
 
 /// Machine code, which is freed when this is dropped.
 pub struct Executable {
     module: Option<JITModule>,
+    _tables: Vec<Table>,
     /// The unit's first function.
     pub function: Function,
 }
@@ -33,11 +34,11 @@ impl Drop for Executable {
     }
 }
 
-static HOST: LazyLock<Result<OwnedTargetIsa, String>> = LazyLock::new(|| {
+fn host(opt_level: &str) -> Result<OwnedTargetIsa, String> {
     let mut flags = settings::builder();
     let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
     let choices = [
-        ("opt_level", "speed"),
+        ("opt_level", opt_level),
         ("enable_verifier", verifies),
         ("unwind_info", "false"),
         ("is_pic", "false"),
@@ -49,10 +50,13 @@ static HOST: LazyLock<Result<OwnedTargetIsa, String>> = LazyLock::new(|| {
         flags.set(name, value).map_err(|error| error.to_string())?;
     }
     cranelift_native::builder()?.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())
-});
+}
 
 pub fn generate(mut unit: Unit) -> Result<Executable, String> {
-    let mut module = JITModule::new(JITBuilder::with_isa(HOST.clone()?, cranelift_module::default_libcall_names()));
+    static OPTIMISING: LazyLock<Result<OwnedTargetIsa, String>> = LazyLock::new(|| host("speed"));
+    // The optimiser would move operations away from their marks.
+    let isa = if unit.place.is_some() { host("none") } else { OPTIMISING.clone() }?;
+    let mut module = JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names()));
     let mut signature = module.make_signature();
     signature.params = vec![AbiParam::new(I64); ARGUMENTS];
     signature.returns = vec![AbiParam::new(I64)];
@@ -73,7 +77,7 @@ pub fn generate(mut unit: Unit) -> Result<Executable, String> {
     module.finalize_definitions().map_err(|error| error.to_string())?;
     // SAFETY: the function was defined with this signature, in the platform's C convention.
     let function = unsafe { std::mem::transmute::<*const u8, Function>(module.get_finalized_function(ids[0])) };
-    Ok(Executable { module: Some(module), function })
+    Ok(Executable { module: Some(module), _tables: unit.tables.into_iter().collect(), function })
 }
 
 struct Translator<'a> {
@@ -121,7 +125,10 @@ impl<'a> Translator<'a> {
         for id in unit.order(entry) {
             let block = this.block(id);
             this.builder.switch_to_block(block);
-            unit.blocks[id].instructions.iter().for_each(|instruction| this.instruction(*instruction));
+            let instructions = unit.blocks[id]
+                .instructions
+                .chunk_by(|a, b| matches!((a, b), (Instruction::Mark(_), Instruction::Mark(_))));
+            instructions.for_each(|run| this.instruction(run[run.len() - 1]));
             this.end(&unit.blocks[id].end);
         }
         this.builder.switch_to_block(failure);
@@ -195,6 +202,10 @@ impl<'a> Translator<'a> {
                     _ => self.builder.ins().store(flags, value, address, offset),
                 };
             }
+            Instruction::Mark(place) => {
+                let address = self.unit.place.map_or(0, |(address, _)| address as i64);
+                self.instruction(Instruction::Store(Memory::word(address.into(), 0), (place as i64).into()));
+            }
             Instruction::FailIf(condition) => {
                 let condition = self.word(condition);
                 let next = self.builder.create_block();
@@ -208,6 +219,7 @@ impl<'a> Translator<'a> {
         match definition {
             Definition::Parameter => unreachable!("parameters are made with their block"),
             Definition::Alias(word) => self.word(word),
+            Definition::Binary(op, a, b) if op.is_on_floats() => self.on_floats(op, a, b),
             Definition::Binary(op, a, b) => self.binary(op, a, b),
             Definition::Overflows(op, a, b) => {
                 let a = self.word(a);
@@ -219,11 +231,8 @@ impl<'a> Translator<'a> {
                 };
                 self.builder.ins().uextend(I64, overflows)
             }
-            Definition::Count(count, word) => match (count, self.word(word)) {
-                (Count::Ones, value) => self.builder.ins().popcnt(value),
-                (Count::TrailingZeros, value) => self.builder.ins().ctz(value),
-                (Count::LeadingZeros, value) => self.builder.ins().clz(value),
-            },
+            Definition::Unary(op, word) => self.unary(op, word),
+            Definition::Entry(table, index) => self.entry(&self.unit.tables[table], index),
             Definition::Select(condition, yes, no) => {
                 let [condition, yes, no] = [condition, yes, no].map(|word| self.word(word));
                 self.builder.ins().select(condition, yes, no)
@@ -238,6 +247,62 @@ impl<'a> Translator<'a> {
                 }
             }
             Definition::Call(callee, arguments) => self.call(callee, arguments),
+        }
+    }
+
+    fn entry(&mut self, table: &Table, index: Word) -> ir::Value {
+        let (start, scale) = match table {
+            Table::Bytes(entries) => (entries.as_ptr().expose_provenance(), 0),
+            Table::Words(entries) => (entries.as_ptr().expose_provenance(), 3),
+        };
+        let [start, index, scale] = [(start as i64).into(), index, scale.into()].map(|word| self.word(word));
+        let offset = self.builder.ins().ishl(index, scale);
+        let address = self.builder.ins().iadd(start, offset);
+        let flags = MemFlagsData::trusted().with_readonly();
+        match table {
+            Table::Bytes(_) => self.builder.ins().uload8(I64, flags, address, 0),
+            Table::Words(_) => self.builder.ins().load(I64, flags, address, 0),
+        }
+    }
+
+    fn float(&mut self, word: Word) -> ir::Value {
+        let bits = self.word(word);
+        self.builder.ins().bitcast(F64, MemFlagsData::new(), bits)
+    }
+
+    fn unary(&mut self, op: Unary, word: Word) -> ir::Value {
+        let takes_float = matches!(op, Unary::FromFloat | Unary::FloatFloor | Unary::FloatSqrt);
+        let value = if takes_float { self.float(word) } else { self.word(word) };
+        let emit = self.builder.ins();
+        let float = match op {
+            Unary::Ones => return emit.popcnt(value),
+            Unary::TrailingZeros => return emit.ctz(value),
+            Unary::LeadingZeros => return emit.clz(value),
+            Unary::FromFloat => return emit.fcvt_to_sint_sat(I64, value),
+            Unary::ToFloat => emit.fcvt_from_sint(F64, value),
+            Unary::FloatFloor => emit.floor(value),
+            Unary::FloatSqrt => emit.sqrt(value),
+        };
+        self.builder.ins().bitcast(I64, MemFlagsData::new(), float)
+    }
+
+    fn on_floats(&mut self, op: Op, a: Word, b: Word) -> ir::Value {
+        let a = self.float(a);
+        let b = self.float(b);
+        let emit = self.builder.ins();
+        let result = match op {
+            Op::FloatAdd => emit.fadd(a, b),
+            Op::FloatSubtract => emit.fsub(a, b),
+            Op::FloatMultiply => emit.fmul(a, b),
+            Op::FloatDivide => emit.fdiv(a, b),
+            Op::FloatEqual => emit.fcmp(FloatCC::Equal, a, b),
+            Op::FloatLess => emit.fcmp(FloatCC::LessThan, a, b),
+            _ => emit.fcmp(FloatCC::LessThanOrEqual, a, b),
+        };
+        if self.builder.func.dfg.value_type(result) == F64 {
+            self.builder.ins().bitcast(I64, MemFlagsData::new(), result)
+        } else {
+            self.builder.ins().uextend(I64, result)
         }
     }
 
@@ -284,6 +349,7 @@ impl<'a> Translator<'a> {
             Op::LessOrEqual => IntCC::SignedLessThanOrEqual,
             Op::Below => IntCC::UnsignedLessThan,
             Op::NotBelow => IntCC::UnsignedGreaterThanOrEqual,
+            _ => unreachable!("{op:?} is on floats"),
         };
         let truth = emit.icmp(code, a, b);
         self.builder.ins().uextend(I64, truth)

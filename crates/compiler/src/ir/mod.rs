@@ -1,6 +1,6 @@
 //! The small form that code generation sees: blocks of operations on 64-bit words, in single assignment.
 //!
-//! It stands between the rules and Cranelift for three reasons. It knows each word's range. Several blocks can be
+//! It stands between the rules and Cranelift for three reasons. It knows each word's range and definition. Several blocks can be
 //! open at once, so that a join can add conversions to the branches that lead to it. And it can be rolled back,
 //! so that a loop can be lowered again once the types in it are known.
 //!
@@ -9,16 +9,23 @@
 mod arithmetic;
 #[cfg_attr(not(feature = "machine-code"), path = "no_codegen.rs")]
 pub mod codegen;
+mod dead_code;
 mod interval;
+pub mod lanes;
+mod sharing;
+mod slicing;
+mod tables;
 mod tidy;
 
 pub use interval::Interval;
+use sharing::{Fact, Facts};
+use tables::Table;
 
 pub const ARGUMENTS: usize = 4;
 pub const DONE: i64 = 0;
 pub const FAILED: i64 = 1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Word {
     Const(i64),
     Argument(u8),
@@ -49,7 +56,7 @@ pub type BlockId = usize;
 
 /// Arithmetic wraps, shifts count modulo 64, and comparisons give 0 or 1. Division rounds toward zero, and whoever
 /// emits one has made sure that it cannot trap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Hash)]
 pub enum Op {
     Add,
     Subtract,
@@ -71,16 +78,35 @@ pub enum Op {
     /// Unsigned.
     Below,
     NotBelow,
+    /// These take the words for the bits of floats.
+    FloatAdd,
+    FloatSubtract,
+    FloatMultiply,
+    FloatDivide,
+    FloatEqual,
+    FloatLess,
+    FloatLessOrEqual,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Count {
+impl Op {
+    fn is_on_floats(self) -> bool {
+        self >= Op::FloatAdd
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
     Ones,
     TrailingZeros,
     LeadingZeros,
+    ToFloat,
+    /// Toward zero, and to the nearest end beyond 64 bits.
+    FromFloat,
+    FloatFloor,
+    FloatSqrt,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
     Address(usize),
     /// An index into [`Unit::entries`].
@@ -88,7 +114,7 @@ pub enum Callee {
 }
 
 /// Where a word or a part of one lies. Loads extend with zeros.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Memory {
     pub address: Word,
     pub offset: i32,
@@ -101,15 +127,17 @@ impl Memory {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Definition {
     Parameter,
     /// The same word, with a narrower range.
     Alias(Word),
     Binary(Op, Word, Word),
     Overflows(Op, Word, Word),
-    Count(Count, Word),
+    Unary(Unary, Word),
     Select(Word, Word, Word),
+    /// Of one of [`Unit::tables`], at an index that is within it.
+    Entry(usize, Word),
     Load(Memory),
     Call(Callee, [Word; ARGUMENTS]),
 }
@@ -119,6 +147,8 @@ enum Instruction {
     Define(u32),
     Store(Memory, Word),
     FailIf(Word),
+    /// What follows stands for this [`Unit::place`].
+    Mark(u64),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -137,6 +167,10 @@ struct Block {
     instructions: Vec<Instruction>,
     end: End,
     is_cold: bool,
+    /// The last block that every way here goes through.
+    dominator: Option<BlockId>,
+    /// Of its last mark.
+    place: Option<u64>,
 }
 
 /// The block in hand has ended, so no code can follow here.
@@ -149,9 +183,15 @@ pub struct Unit {
     blocks: Vec<Block>,
     /// Values that never exceed another word, with that word.
     bounds: Vec<(u32, Word)>,
+    facts: Facts,
+    tables: indexmap::IndexSet<Table>,
+    /// How many checks have been written.
+    checks: usize,
     pub entries: Vec<BlockId>,
     pub scratch_words: usize,
     pub current: BlockId,
+    /// For a profile: the address of a word, and what the code that is written now stores there as it runs.
+    pub place: Option<(u64, u64)>,
 }
 
 #[derive(Clone, Copy)]
@@ -159,6 +199,8 @@ pub struct Checkpoint {
     values: usize,
     pub blocks: usize,
     entries: usize,
+    facts: usize,
+    checks: usize,
 }
 
 impl Unit {
@@ -168,7 +210,13 @@ impl Unit {
 
     /// Whoever rolls back to it has written only to newer blocks.
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { values: self.values.len(), blocks: self.blocks.len(), entries: self.entries.len() }
+        Checkpoint {
+            values: self.values.len(),
+            blocks: self.blocks.len(),
+            entries: self.entries.len(),
+            facts: self.facts.len(),
+            checks: self.checks,
+        }
     }
 
     pub fn roll_back(&mut self, to: Checkpoint) {
@@ -176,6 +224,18 @@ impl Unit {
         self.bounds.retain(|bound| (bound.0 as usize) < to.values);
         self.blocks.truncate(to.blocks);
         self.entries.truncate(to.entries);
+        self.facts.truncate(to.facts);
+        self.checks = to.checks;
+    }
+
+    /// Whether what was written since then can fail.
+    pub fn may_fail_since(&self, then: Checkpoint) -> bool {
+        let fails = |id: BlockId| id != self.current && matches!(self.blocks[id].end, End::Fail);
+        self.checks > then.checks || (then.blocks..self.blocks.len()).any(fails)
+    }
+
+    pub fn is_older(&self, word: Word, than: Checkpoint) -> bool {
+        !matches!(word, Word::Value(id) if id as usize >= than.values)
     }
 
     /// Until it is given another end, a block fails.
@@ -212,16 +272,32 @@ impl Unit {
         }
     }
 
+    fn push(&mut self, instruction: Instruction) {
+        let block = &mut self.blocks[self.current];
+        if let Some((_, place)) = self.place
+            && block.place.replace(place) != Some(place)
+        {
+            block.instructions.push(Instruction::Mark(place));
+        }
+        block.instructions.push(instruction);
+    }
+
+    /// A pure operation that has been done on every way here is not done again.
     fn define(&mut self, definition: Definition, range: Interval) -> Word {
-        range.as_point().map_or_else(
-            || {
-                let id = self.values.len() as u32;
-                self.values.push((definition, range));
-                self.blocks[self.current].instructions.push(Instruction::Define(id));
-                Word::Value(id)
-            },
-            Word::Const,
-        )
+        if let Some(value) = range.as_point() {
+            return value.into();
+        }
+        let fact = self.fact_of(definition);
+        if let Some(word) = fact.and_then(|fact| self.recall(fact)) {
+            return self.assume(word, range);
+        }
+        let id = self.values.len() as u32;
+        self.values.push((definition, range));
+        self.push(Instruction::Define(id));
+        if let Some(fact) = fact {
+            self.note(fact, self.current, Word::Value(id));
+        }
+        Word::Value(id)
     }
 
     /// `word`, which the caller knows to be within `range` from here on.
@@ -246,7 +322,7 @@ impl Unit {
     }
 
     pub fn store(&mut self, memory: Memory, word: Word) {
-        self.blocks[self.current].instructions.push(Instruction::Store(memory, word));
+        self.push(Instruction::Store(memory, word));
     }
 
     pub fn call(&mut self, callee: Callee, arguments: [Word; ARGUMENTS]) -> Word {
@@ -254,10 +330,14 @@ impl Unit {
     }
 
     pub fn fail_if(&mut self, condition: Word) -> Result<(), Diverged> {
-        match condition.known() {
-            Some(0) => {}
-            Some(_) => return Err(Diverged),
-            None => self.blocks[self.current].instructions.push(Instruction::FailIf(condition)),
+        match self.truth_of(condition) {
+            Some(false) => {}
+            Some(true) => return Err(Diverged),
+            None => {
+                self.checks += 1;
+                self.push(Instruction::FailIf(condition));
+                self.note(Fact::Truth(self.original(condition)), self.current, FALSE);
+            }
         }
         Ok(())
     }
@@ -269,6 +349,7 @@ impl Unit {
 
     pub fn jump(&mut self, to: BlockId, arguments: Vec<Word>) {
         self.blocks[self.current].end = End::Jump(to, arguments);
+        self.link(to);
     }
 
     /// Gives the new blocks for a true condition and for a false one.
@@ -276,6 +357,10 @@ impl Unit {
         let yes = self.new_block();
         let no = self.new_block();
         self.blocks[self.current].end = End::Branch(condition, yes, no);
+        for (side, truth) in [(yes, TRUE), (no, FALSE)] {
+            self.link(side);
+            self.note(Fact::Truth(self.original(condition)), side, truth);
+        }
         (yes, no)
     }
 

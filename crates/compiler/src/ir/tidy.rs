@@ -1,4 +1,4 @@
-//! The clean-ups that Cranelift leaves undone: it keeps unused block parameters, tests a condition again after
+//! The clean-ups that Cranelift leaves undone: it keeps dead code, tests a condition again after
 //! a join that already decided it, and never turns a branch into a selection.
 
 use super::{BlockId, Definition, End, Instruction, Op, Unit, Word};
@@ -8,10 +8,10 @@ use super::{BlockId, Definition, End, Instruction, Op, Unit, Word};
 const CHEAP_ARMS: usize = 1;
 
 impl Definition {
-    fn operands(&self) -> Vec<Word> {
+    pub(super) fn operands(&self) -> Vec<Word> {
         match *self {
             Definition::Parameter => Vec::new(),
-            Definition::Alias(a) | Definition::Count(_, a) => vec![a],
+            Definition::Alias(a) | Definition::Unary(_, a) | Definition::Entry(_, a) => vec![a],
             Definition::Binary(_, a, b) | Definition::Overflows(_, a, b) => vec![a, b],
             Definition::Select(a, b, c) => vec![a, b, c],
             Definition::Load(memory) => vec![memory.address],
@@ -21,7 +21,7 @@ impl Definition {
 }
 
 impl End {
-    fn successors(&self) -> Vec<BlockId> {
+    pub(super) fn successors(&self) -> Vec<BlockId> {
         match *self {
             End::Jump(to, _) => vec![to],
             End::Branch(_, yes, no) => vec![yes, no],
@@ -46,7 +46,7 @@ impl Unit {
     }
 
     pub(super) fn tidy(&mut self, entry: BlockId) {
-        let uses = self.drop_unused(&self.order(entry));
+        let uses = self.drop_dead_code(&self.order(entry));
         for block in self.order(entry) {
             self.thread_jump(block, &uses);
         }
@@ -56,57 +56,6 @@ impl Unit {
         for &block in order.iter().rev() {
             self.select_in_place_of_branch(block, &predecessors);
         }
-    }
-
-    /// Gives how often each remaining value is used.
-    fn drop_unused(&mut self, order: &[BlockId]) -> Vec<usize> {
-        let mut needed = Vec::new();
-        let mut incoming = vec![Vec::new(); self.values.len()];
-        for block in order.iter().map(|&block| &self.blocks[block]) {
-            for instruction in &block.instructions {
-                match *instruction {
-                    Instruction::Store(memory, word) => needed.extend([memory.address, word]),
-                    Instruction::FailIf(word) => needed.push(word),
-                    Instruction::Define(id) if matches!(self.values[id as usize].0, Definition::Call(..)) => {
-                        needed.push(Word::Value(id));
-                    }
-                    Instruction::Define(_) => {}
-                }
-            }
-            match &block.end {
-                End::Branch(word, ..) | End::Return(word) => needed.push(*word),
-                End::Jump(to, words) => {
-                    self.blocks[*to]
-                        .parameters
-                        .iter()
-                        .zip(words)
-                        .for_each(|(&id, &word)| incoming[id as usize].push(word));
-                }
-                End::Fail => {}
-            }
-        }
-        let mut uses = vec![0; self.values.len()];
-        while let Some(word) = needed.pop() {
-            let Word::Value(id) = word else { continue };
-            uses[id as usize] += 1;
-            if uses[id as usize] == 1 {
-                needed.extend(self.values[id as usize].0.operands());
-                needed.append(&mut incoming[id as usize]);
-            }
-        }
-        for &block in order {
-            if let End::Jump(to, mut words) = self.blocks[block].end.clone() {
-                let mut parameters = self.blocks[to].parameters.iter();
-                words.retain(|_| parameters.next().is_some_and(|&id| uses[id as usize] > 0));
-                self.blocks[block].end = End::Jump(to, words);
-            }
-        }
-        for &block in order {
-            let block = &mut self.blocks[block];
-            block.parameters.retain(|&id| uses[id as usize] > 0);
-            block.instructions.retain(|it| !matches!(it, Instruction::Define(id) if uses[*id as usize] == 0));
-        }
-        uses
     }
 
     /// Skips the empty blocks after this one whose outcome its jump already decides.
@@ -153,17 +102,22 @@ impl Unit {
         let is_harmless = |instruction: &Instruction| match instruction {
             Instruction::Define(id) => !matches!(
                 self.values[*id as usize].0,
-                Definition::Load(_) | Definition::Call(..) | Definition::Binary(Op::Divide | Op::Remainder, ..)
+                Definition::Load(_)
+                    | Definition::Entry(..)
+                    | Definition::Call(..)
+                    | Definition::Binary(Op::Divide | Op::Remainder, ..)
             ),
             _ => false,
         };
         let is_private = |arm: BlockId| predecessors[arm] == 1 && !self.blocks[arm].is_cold;
         if to == other && is_private(yes) && is_private(no) && arms.len() <= CHEAP_ARMS && arms.iter().all(is_harmless)
         {
+            // What was known may be gone, or no longer where it was.
+            self.facts.truncate(0);
             self.current = block;
             self.blocks[block].instructions.extend(arms);
             let selected = if_yes.into_iter().zip(if_no).map(|(yes, no)| self.select(condition, yes, no)).collect();
-            self.jump(to, selected);
+            self.blocks[block].end = End::Jump(to, selected);
         }
     }
 }

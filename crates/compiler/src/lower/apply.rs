@@ -10,9 +10,9 @@ use smallvec::smallvec;
 
 use super::val::Val;
 use super::{Flow, Lowerer, RUNTIME, Stop};
-use crate::ir::{Callee, Interval, Memory, Word};
+use crate::ir::{Callee, Interval, Word};
 use crate::runtime::{self, Operation, Reader, Site};
-use crate::types::codec::{self, HeapWriter};
+use crate::types::codec;
 use crate::types::{self, Domain, Shape, Type};
 
 /// A table of this size beats code, where an argument is already an index into constants.
@@ -138,12 +138,12 @@ impl<'a> Lowerer<'a> {
         if entries.iter().flatten().all(|entry| entry.is_identical(&first)) {
             return Ok(Val::of(first));
         } else if let Some(column) = column(|value| value.to_int()) {
-            let word = self.table(index, &column);
+            let word = self.ir.table(index, &column);
             return Ok(self.int(word));
         } else if let Some(column) =
             column(|value| if let Value::Bool(truth) = value { Some((*truth).into()) } else { None })
         {
-            return Ok(Val::bool(self.table(index, &column)));
+            return Ok(Val::bool(self.ir.table(index, &column)));
         }
         let count = entries.len();
         let domain = Domain::listed(entries.into_iter().map(|entry| entry.unwrap_or_else(|| first.clone())).collect());
@@ -160,46 +160,8 @@ impl<'a> Lowerer<'a> {
 
     pub fn fail_where_missing<T>(&mut self, index: Word, entries: &[Option<T>]) -> Flow<()> {
         let is_missing =
-            self.table(index, &entries.iter().map(|entry| Some(entry.is_none().into())).collect::<Vec<_>>());
+            self.ir.table(index, &entries.iter().map(|entry| Some(entry.is_none().into())).collect::<Vec<_>>());
         Ok(self.ir.fail_if(is_missing)?)
-    }
-
-    /// `column[index]`. Where there is no entry, any word may come out, and the caller must not use it.
-    pub fn table(&mut self, index: Word, column: &[Option<i64>]) -> Word {
-        let known = || column.iter().zip(0i64..).filter_map(|(entry, at)| Some((at, (*entry)?)));
-        let range = Interval::around(known().map(|entry| entry.1)).unwrap_or(Interval::point(0));
-        if let Some(at) = index.known() {
-            return column.get(at as usize).copied().flatten().unwrap_or(range.low).into();
-        }
-        let first = known().next().unwrap_or((0, 0));
-        let second = known().nth(1);
-        let slope = second.map_or(0, |second| second.1.wrapping_sub(first.1) / (second.0 - first.0));
-        let intercept = first.1.wrapping_sub(slope.wrapping_mul(first.0));
-        let bits = i64::from(range.bits().next_power_of_two());
-        let biased = || column.iter().map(|entry| entry.unwrap_or(range.low).wrapping_sub(range.low) as u64);
-        let (word, bias) = if known().all(|(at, entry)| slope.wrapping_mul(at).wrapping_add(intercept) == entry) {
-            (self.ir.multiply(index, slope), intercept)
-        } else if bits * column.len() as i64 <= 64 {
-            let packed = biased().rev().fold(0, |all, entry| all << bits | entry);
-            let place = self.ir.multiply(index, bits);
-            let shifted = self.ir.shift_right(packed as i64, place);
-            (self.ir.and(shifted, (1 << bits) - 1), range.low)
-        } else if bits <= 8 {
-            let bytes: Vec<_> = biased().map(|entry| entry as u8).chain([0; 7]).collect();
-            let words: Vec<_> = bytes.as_chunks().0.iter().map(|chunk| u64::from_ne_bytes(*chunk)).collect();
-            (self.load_constant(&words, index, 1), range.low)
-        } else {
-            (self.load_constant(&column.iter().map(|entry| entry.unwrap_or(0) as u64).collect::<Vec<_>>(), index, 8), 0)
-        };
-        let word = self.ir.add(word, bias);
-        self.ir.assume(word, range)
-    }
-
-    fn load_constant(&mut self, words: &[u64], index: Word, bytes: u8) -> Word {
-        let start = self.constants.put_words(words).unwrap_or(0);
-        let offset = self.ir.multiply(index, i64::from(bytes));
-        let address = self.ir.add(offset, start as i64);
-        self.ir.load(Memory { address, offset: 0, bytes }, Interval::FULL)
     }
 
     /// Lowers `case` once for each value that `val` can have, if they are few.

@@ -2,7 +2,7 @@
 
 use super::val::Words;
 use super::{Flow, Lowerer};
-use crate::ir::{Count, Interval, Op, Word};
+use crate::ir::{Interval, Op, Unary, Word};
 
 pub fn constant(words: impl IntoIterator<Item = u64>) -> Words {
     words.into_iter().map(|word| Word::Const(word as i64)).collect()
@@ -28,7 +28,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn population(&mut self, bits: &[Word]) -> Word {
         bits.iter().fold(0.into(), |total, &word| {
-            let ones = self.ir.count(Count::Ones, word);
+            let ones = self.ir.unary(Unary::Ones, word);
             self.ir.add(total, ones)
         })
     }
@@ -76,7 +76,7 @@ impl<'a> Lowerer<'a> {
             order.reverse();
         }
         let index = order.into_iter().fold(None, |found, (word, at)| {
-            let zeros = self.ir.count(if is_lowest { Count::TrailingZeros } else { Count::LeadingZeros }, word);
+            let zeros = self.ir.unary(if is_lowest { Unary::TrailingZeros } else { Unary::LeadingZeros }, word);
             let here = if is_lowest { self.ir.add(zeros, 64 * at) } else { self.ir.subtract(64 * at + 63, zeros) };
             Some(found.map_or(here, |found| self.ir.select(word, here, found)))
         });
@@ -153,7 +153,7 @@ impl<'a> Lowerer<'a> {
         let kept = self.bitwise(bits, Op::And, &constant(kept));
         let mut last = self.while_any(&[&kept, &zeros(count)], places.len(), &mut |this, cursor| {
             let from = this.end_bit(cursor[0], true);
-            let to = this.table(from, &column);
+            let to = this.ir.table(from, &column);
             let bit = this.single_bit(to, 1.into(), count);
             Ok(vec![this.without_lowest(cursor[0]), this.bitwise(cursor[1], Op::Or, &bit)])
         })?;

@@ -117,7 +117,7 @@ impl Lowerer<'_> {
             let cells = (1..=board.size() as i64).map_while(|count| board.index(step(cell, times(direction, count))));
             Some(cells.fold(0, |ray, index| ray | 1 << index))
         };
-        let ray = self.table(index, &board.cells().map(ray_from).collect::<Vec<_>>());
+        let ray = self.ir.table(index, &board.cells().map(ray_from).collect::<Vec<_>>());
         let open = self.ir.and(ray, through);
         let closed = self.ir.and_not(ray, through);
         let near = if distance(board, direction) > 0 {
@@ -256,7 +256,7 @@ impl Lowerer<'_> {
                 }
                 (Steps::Graph(columns), _) => {
                     let node = this.end_bit(cursor[0], true);
-                    (this.without_lowest(cursor[0]), columns.iter().map(|column| this.table(node, column)).collect())
+                    (this.without_lowest(cursor[0]), columns.iter().map(|column| this.ir.table(node, column)).collect())
                 }
                 _ => unreachable!("directions are taken only for cells"),
             };

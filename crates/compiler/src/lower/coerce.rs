@@ -111,7 +111,7 @@ impl Lowerer<'_> {
         let rows: Vec<_> = values.into_iter().map(encode).collect();
         self.fail_where_missing(index, &rows)?;
         let column = |at: usize| rows.iter().map(|row| row.as_ref().map(|row| row[at] as i64)).collect::<Vec<_>>();
-        Ok((0..ty.width()).map(|at| self.table(index, &column(at))).collect())
+        Ok((0..ty.width()).map(|at| self.ir.table(index, &column(at))).collect())
     }
 
     /// The index of the equal value in a sorted domain, and whether there is one. If not, the index is any word.
@@ -173,9 +173,10 @@ impl Lowerer<'_> {
     }
 
     fn locate_by_table(&mut self, at: Word, indices: Vec<Option<i64>>) -> (Word, Word) {
-        let is_member = self.table(at, &indices.iter().map(|index| Some(index.is_some().into())).collect::<Vec<_>>());
+        let is_member =
+            self.ir.table(at, &indices.iter().map(|index| Some(index.is_some().into())).collect::<Vec<_>>());
         // The table's range holds only for members, so it must not be passed on.
-        let index = self.table(at, &indices);
+        let index = self.ir.table(at, &indices);
         (self.ir.original(index), is_member)
     }
 

@@ -89,9 +89,9 @@ impl Lowerer<'_> {
     /// Lowers `side` for where the condition holds, and goes on for where it does not. `side` jumps away, or else
     /// fails.
     pub fn when(&mut self, condition: Word, side: impl FnOnce(&mut Self) -> Flow<()>) -> Flow<()> {
-        match condition.known() {
-            Some(0) => Ok(()),
-            Some(_) => side(self).and(Err(Stop::Diverged)),
+        match self.ir.truth_of(condition) {
+            Some(false) => Ok(()),
+            Some(true) => side(self).and(Err(Stop::Diverged)),
             None => {
                 let (yes, no) = self.ir.branch(condition);
                 let mut env = self.env.clone();

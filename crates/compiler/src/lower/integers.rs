@@ -5,7 +5,7 @@ use hissho_language::check::tree::{Binary, Comparison};
 
 use super::val::Val;
 use super::{Flow, Lowerer};
-use crate::ir::{Count, Interval, Op, Word};
+use crate::ir::{Interval, Op, Unary, Word};
 
 impl Lowerer<'_> {
     pub fn on_integers(&mut self, a: Word, operator: Binary, b: Word) -> Flow<Option<Word>> {
@@ -98,7 +98,7 @@ impl Lowerer<'_> {
             }
             Builtin::Popcount => {
                 let natural = self.ir.require(number, Interval::NATURAL)?;
-                self.ir.count(Count::Ones, natural)
+                self.ir.unary(Unary::Ones, natural)
             }
             _ => number,
         };

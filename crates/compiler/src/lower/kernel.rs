@@ -14,7 +14,7 @@ use hissho_rules::lattice::{BAND, DRAW, FILLED, LOSS, Measure, Region, WIN};
 use super::rules::Sink;
 use super::val::{Val, Words};
 use super::{Flow, Lowerer, Scope, Stop, compile_for};
-use crate::ir::{Count, DONE, Interval, Memory, TRUE, Word};
+use crate::ir::{DONE, Interval, Memory, TRUE, Unary, Word};
 use crate::runtime::{Register, Routine};
 use crate::types::Type;
 
@@ -124,7 +124,7 @@ struct Filler {
 fn negated(lowerer: &mut Lowerer, outcome: Word) -> Word {
     let opposite =
         |code: u8| [(LOSS, WIN), (DRAW, DRAW), (WIN, LOSS)].iter().find(|it| it.0 == code).map_or(0, |it| it.1.into());
-    lowerer.table(outcome, &(0..=WIN).map(|code| Some(opposite(code))).collect::<Vec<_>>())
+    lowerer.ir.table(outcome, &(0..=WIN).map(|code| Some(opposite(code))).collect::<Vec<_>>())
 }
 
 impl Filler {
@@ -159,7 +159,7 @@ impl Filler {
             Measure::Outcome { is_misere: true } => [WIN, DRAW, LOSS].map(u16::from),
         };
         let index = lowerer.ir.add(value, 1);
-        lowerer.table(index, &entries.map(|entry| Some(entry.into())))
+        lowerer.ir.table(index, &entries.map(|entry| Some(entry.into())))
     }
 
     fn child_entry(&self, lowerer: &mut Lowerer) -> Flow<Word> {
@@ -230,7 +230,7 @@ impl Filler {
             Ok(([lowerer.ir.add(cursor[0], 8), unseen].into(), lowerer.ir.equal(unseen, 0)))
         })?;
         let bytes = lowerer.ir.subtract(last[0], self.stamps);
-        let bits = lowerer.ir.count(Count::TrailingZeros, last[1]);
+        let bits = lowerer.ir.unary(Unary::TrailingZeros, last[1]);
         let whole = lowerer.ir.shift_right(bytes, 1);
         let part = lowerer.ir.shift_right(bits, 4);
         let past = lowerer.ir.add(whole, part);

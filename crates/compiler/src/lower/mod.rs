@@ -211,6 +211,7 @@ impl Lowerer<'_> {
     ) -> Flow<T> {
         let before = self.ir.current;
         let body = self.ir.new_block();
+        self.ir.jump(body, Vec::new());
         self.ir.current = body;
         let result = lower(self);
         let after = std::mem::replace(&mut self.ir.current, before);
@@ -225,7 +226,6 @@ impl Lowerer<'_> {
             self.set_register(Register::Fuel, fuel.into());
             on_long_work(self)?;
         }
-        self.ir.jump(body, Vec::new());
         self.ir.current = after;
         result
     }

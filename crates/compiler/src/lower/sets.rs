@@ -54,7 +54,8 @@ impl Lowerer<'_> {
                 self.fail_where_missing(set.words[0], &rows)?;
                 let column =
                     |at: usize| rows.iter().map(|row| row.as_ref().map(|row| row[at] as i64)).collect::<Vec<_>>();
-                let mut words: Words = (0..=domain.words()).map(|at| self.table(set.words[0], &column(at))).collect();
+                let mut words: Words =
+                    (0..=domain.words()).map(|at| self.ir.table(set.words[0], &column(at))).collect();
                 return Ok(words.pop().map(|has_others| (words, has_others)));
             }
             Type::Optional(_) => {
