@@ -204,3 +204,16 @@ pub(crate) fn give_up() {
         (governor.last_resort)(&governor.session.memory.exhausted());
     }
 }
+
+/// Starts to bring what lies at any address into the cache.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads and changes nothing.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

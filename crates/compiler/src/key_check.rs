@@ -67,6 +67,7 @@ impl KeyCheck {
             // Every pattern of their bits is a value, and a boxed one is looked up with a check.
             Type::Grid(..) | Type::Bool | Type::Set(_) | Type::Cells { .. } | Type::Boxed => {}
             Type::Never | Type::Const(_) => {}
+            _ => unreachable!("no stored layout has this type"),
         }
     }
 

@@ -15,6 +15,7 @@ mod layout;
 mod lower;
 mod runtime;
 mod schema;
+mod survey;
 mod types;
 
 use std::sync::Arc;
@@ -28,10 +29,12 @@ pub use dense::Points;
 pub use family::Family;
 use ir::DONE;
 pub use key_check::KeyCheck;
-pub use layout::{Layout, Survey};
+pub use layout::Layout;
 use lower::entries::{self, NO_ROOM};
 pub use lower::guide::has_guide;
+use lower::{Job, Style};
 use runtime::{Register, Routine, Runtime};
+pub use survey::Survey;
 
 /// Without it, no rules compile.
 pub const HAS_MACHINE_CODE: bool = cfg!(feature = "machine-code");
@@ -43,8 +46,12 @@ pub struct Compiled {
     part: Part,
     layout: Arc<Layout>,
     runtime: Runtime,
+    style: Style,
+    /// How many positions the code has left to the interpreter.
+    failures: u64,
     expand: Option<Routine>,
     census: Option<Routine>,
+    perft: Option<Routine>,
     list: Option<Routine>,
     hints: Option<Routine>,
     images: Vec<Option<Routine>>,
@@ -90,6 +97,23 @@ fn write_edges<K: Key>(
     }
 }
 
+/// Runs a routine of `lower::census`, and says whether it came to an end.
+///
+/// # Safety
+/// As for [`Runtime::call`].
+unsafe fn count(runtime: &mut Runtime, routine: &Routine, host: &dyn Host, arguments: [u64; 3], most: u64) -> bool {
+    loop {
+        runtime.reset();
+        runtime[Register::Result] = most;
+        // SAFETY: by the caller's promise.
+        let status = unsafe { runtime.call(routine, host, arguments) };
+        watch::add_positions(most.wrapping_sub(runtime[Register::Result]));
+        if status == DONE || !runtime.grow_arena() {
+            return status == DONE;
+        }
+    }
+}
+
 #[inline(always)]
 fn hints_in(runtime: &Runtime) -> Hints {
     let value = runtime[Register::SecondResult] as i64;
@@ -104,8 +128,11 @@ impl Compiled {
             part,
             layout: Arc::new(layout),
             runtime: Runtime::new(),
+            style: Style::default(),
+            failures: 0,
             expand: None,
             census: None,
+            perft: None,
             list: None,
             hints: None,
             images: Vec::new(),
@@ -118,14 +145,26 @@ impl Compiled {
 
     /// Drops the code, so that it is compiled again with what has been learned since. The keys stay good.
     pub fn forget_code(&mut self) {
-        (self.expand, self.list, self.census, self.hints, self.images) = Default::default();
+        (self.expand, self.list, self.census, self.perft, self.hints, self.images) = Default::default();
+    }
+
+    /// Hears that the interpreter has answered where the code gave up. If that keeps happening, the code gets wary.
+    pub fn note_failure(&mut self) {
+        const PATIENCE: u64 = 32;
+        self.failures += 1;
+        if self.failures == PATIENCE {
+            self.style.is_wary = true;
+            self.forget_code();
+        }
     }
 
     /// As `Rules::expand`.
     #[inline(always)]
     pub fn expand<K: Key>(&mut self, host: &dyn Host, key: K, edges: &mut Vec<Edge<K>>) -> Result<Option<Option<i64>>> {
         debug_assert_eq!(key.as_ref().len(), self.layout.words);
-        let routine = routine(&mut self.expand, || entries::expand(host, &self.part, &self.layout, false))?;
+        let routine = routine(&mut self.expand, || {
+            entries::expand(Job { host, part: &self.part, style: self.style }, &self.layout, false)
+        })?;
         // SAFETY: the routine was written for these arguments, and the key has the layout's size.
         Ok(write_edges(&mut self.runtime, key, edges, |runtime, arguments| unsafe {
             runtime.call(routine, host, arguments)
@@ -140,7 +179,9 @@ impl Compiled {
         wanted: Wanted,
         edges: &mut Vec<Edge<K>>,
     ) -> Result<Option<Option<i64>>> {
-        let routine = routine(&mut self.list, || entries::expand(host, &self.part, &self.layout, true))?;
+        let routine = routine(&mut self.list, || {
+            entries::expand(Job { host, part: &self.part, style: self.style }, &self.layout, true)
+        })?;
         self.runtime.want(wanted);
         // SAFETY: as in `expand`.
         let stuck = write_edges(&mut self.runtime, key, edges, |runtime, arguments| unsafe {
@@ -151,16 +192,16 @@ impl Compiled {
 
     /// As `Rules::fork`.
     pub fn fork<K: Key>(&mut self, host: &dyn Host, nature: Nature) -> Result<Option<Fork<K>>> {
-        let part = &self.part;
+        let job = Job { host, part: &self.part, style: self.style };
         let layout = &self.layout;
         let bare = |routine: &Routine| routine.sites.is_empty().then(|| routine.code.clone());
-        let Some(list) = bare(routine(&mut self.list, || entries::expand(host, part, layout, true))?) else {
+        let Some(list) = bare(routine(&mut self.list, || entries::expand(job, layout, true))?) else {
             return Ok(None);
         };
-        let hints = bare(routine(&mut self.hints, || entries::hints(host, part, layout))?);
+        let hints = bare(routine(&mut self.hints, || entries::hints(job, layout))?);
         self.images.resize_with(nature.symmetries, || None);
         let images = self.images.iter_mut().take(nature.trusted_symmetries).enumerate();
-        let images = images.map(|(at, slot)| routine(slot, || entries::image(host, part, layout, at)).map(bare));
+        let images = images.map(|(at, slot)| routine(slot, || entries::image(job, layout, at)).map(bare));
         let images = images.collect::<Result<_>>()?;
         let has_turns = layout.turn_bits == 1;
         Ok(Some(Box::new(bare::Bare {
@@ -182,21 +223,30 @@ impl Compiled {
         standing: Standing,
         most: u64,
     ) -> Result<Option<Census<u64>>> {
-        let routine = routine(&mut self.census, || lower::census::census(host, &self.part, &self.layout))?;
-        self.runtime.reset();
-        self.runtime[Register::Result] = most;
+        let routine = routine(&mut self.census, || {
+            lower::census::census(Job { host, part: &self.part, style: self.style }, &self.layout)
+        })?;
+        let arguments = [address(&key), standing.side as u64, standing.lead as u64];
         // SAFETY: the key has the layout's size.
-        let status =
-            unsafe { self.runtime.call(routine, host, [address(&key), standing.side as u64, standing.lead as u64]) };
-        self.runtime.grow_arena();
+        let is_done = unsafe { count(&mut self.runtime, routine, host, arguments, most) };
         let [nodes, leaves @ ..] =
             [Register::Nodes, Register::Losses, Register::Draws, Register::Wins].map(|it| self.runtime[it]);
-        watch::add_positions(most.wrapping_sub(self.runtime[Register::Result]));
-        Ok((status == DONE).then_some(Census { nodes, leaves }))
+        Ok(is_done.then_some(Census { nodes, leaves }))
+    }
+
+    /// As `Rules::count_sequences`.
+    pub fn count_sequences<K: Key>(&mut self, host: &dyn Host, key: K, depth: usize, most: u64) -> Result<Option<u64>> {
+        let job = Job { host, part: &self.part, style: self.style };
+        let routine = routine(&mut self.perft, || lower::census::perft(job, &self.layout))?;
+        // SAFETY: the key has the layout's size.
+        let is_done = unsafe { count(&mut self.runtime, routine, host, [address(&key), depth as u64, 0], most) };
+        Ok(is_done.then(|| self.runtime[Register::Nodes]))
     }
 
     pub fn hints<K: Key>(&mut self, host: &dyn Host, key: K) -> Result<Option<Hints>> {
-        let routine = routine(&mut self.hints, || entries::hints(host, &self.part, &self.layout))?;
+        let routine = routine(&mut self.hints, || {
+            entries::hints(Job { host, part: &self.part, style: self.style }, &self.layout)
+        })?;
         // SAFETY: the key has the layout's size.
         let status = unsafe { self.runtime.call_with_room(routine, host, [address(&key), 0, 0]) };
         Ok((status == DONE).then(|| hints_in(&self.runtime)))
@@ -204,7 +254,9 @@ impl Compiled {
 
     pub fn image<K: Key>(&mut self, host: &dyn Host, key: K, symmetry: usize) -> Result<Option<K>> {
         self.images.resize_with(self.images.len().max(symmetry + 1), || None);
-        let routine = routine(&mut self.images[symmetry], || entries::image(host, &self.part, &self.layout, symmetry))?;
+        let routine = routine(&mut self.images[symmetry], || {
+            entries::image(Job { host, part: &self.part, style: self.style }, &self.layout, symmetry)
+        })?;
         let mut image = K::ZERO;
         // SAFETY: both keys have the layout's size.
         let status = unsafe { self.runtime.call_with_room(routine, host, [address(&key), address(&raw mut image), 0]) };

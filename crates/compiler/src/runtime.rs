@@ -9,8 +9,8 @@ use hissho_language::value::{Part, State, Value};
 
 use super::ir::codegen::Executable;
 use super::ir::{DONE, FAILED};
-use super::types::Type;
 use super::types::codec::{self, HeapReader, HeapWriter};
+use super::types::{Pool, Type};
 
 /// Steps that compiled code may take at one position before it leaves the position to the interpreter.
 pub const FUEL: i64 = limits::STEPS_AT_A_POSITION as i64;
@@ -45,14 +45,17 @@ unsafe impl Sync for Code {}
 // SAFETY: the memory that it owns can be freed from any thread.
 unsafe impl Send for Code {}
 
-/// Tables and lists that code refers to by address.
+/// What code refers to by address.
 #[derive(Default)]
-pub struct Constants(Vec<Box<[u64]>>);
+pub struct Constants {
+    lists: Vec<Box<[u64]>>,
+    pub pools: Vec<Arc<Pool>>,
+}
 
 impl HeapWriter for Constants {
     fn put_words(&mut self, words: &[u64]) -> Option<u64> {
-        self.0.push(words.into());
-        self.0.last().map(|words| words.as_ptr().expose_provenance() as u64)
+        self.lists.push(words.into());
+        self.lists.last().map(|words| words.as_ptr().expose_provenance() as u64)
     }
 
     fn put_box(&mut self, _: &Value) -> Option<u64> {

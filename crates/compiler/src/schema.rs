@@ -68,7 +68,7 @@ fn form_of(ty: &Type) -> Option<Form> {
         Type::Cells { board, may_be_plain } => Form::Cells(board.rows as usize, board.cols as usize, *may_be_plain),
         Type::Grid(board, colours) => Form::Grid(board.rows as usize, board.cols as usize, members(colours)?),
         Type::Optional(inner) => Form::Optional(form_of(inner)?.into()),
-        Type::Product(Shape::Bag | Shape::Closure(_), _) | Type::Range(..) | Type::Boxed => return None,
+        _ => return None,
     })
 }
 
@@ -102,7 +102,8 @@ fn type_of(form: &Form) -> Option<Type> {
 }
 
 impl Layout {
-    /// Gives nothing unless it reads back as itself. A boxed field, whose numbers last for one run, does not.
+    /// Gives nothing unless it reads back as itself. The numbers of a boxed or a pooled field last for one run, and the format has
+    /// no form for fractions, text or maps whose keys change.
     pub fn to_json(&self, like: &Part) -> Option<serde_json::Value> {
         let json = serde_json::to_value(self.fields.iter().map(form_of).collect::<Option<Vec<_>>>()?).ok()?;
         Layout::from_json(&json, like).map(|_| json)

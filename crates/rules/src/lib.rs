@@ -324,6 +324,11 @@ pub trait Rules<K: Key> {
         Ok(None)
     }
 
+    /// The same for the number of sequences of `depth` moves, which is at least 1, from a position where play goes on.
+    fn count_sequences(&mut self, _key: K, _depth: usize, _most: u64) -> Step<Option<u64>, K> {
+        Ok(None)
+    }
+
     /// What one of the declared symmetries makes of a position.
     fn image(&mut self, key: K, _symmetry: usize) -> Step<K, K> {
         Ok(key)

@@ -79,6 +79,10 @@ impl<K: Key, R: Rules<K>> Rules<K> for Misere<R> {
         self.rules.count_below(key, Standing { side, ..standing }, most)
     }
 
+    fn count_sequences(&mut self, key: K, depth: usize, most: u64) -> Step<Option<u64>, K> {
+        self.rules.count_sequences(key, depth, most)
+    }
+
     fn canonical_key(&mut self, key: K) -> Step<K, K> {
         self.rules.canonical_key(key)
     }

@@ -1,10 +1,9 @@
 //! Finds each position's canonical key under the trusted symmetries, and spot-checks all that are declared.
 
-use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use foldhash::fast::FixedState;
 use hissho_base::limits;
-use indexmap::IndexSet;
 
 use super::{
     AGAIN, Census, CheckBudget, Edge, Fork, Halt, Hints, Key, NO_PART, Nature, PART, Rules, Standing, Step, Wanted,
@@ -18,7 +17,7 @@ const IMAGES_FOR_EXPANDING: u64 = 16;
 /// What [`Symmetric`] keeps from one question to the next.
 pub struct Orbits<K> {
     images_made: u64,
-    members: IndexSet<K, FixedState>,
+    members: Members<K>,
     /// For each member and symmetry, the index of the image.
     images: Vec<usize>,
     budget: CheckBudget,
@@ -28,11 +27,45 @@ pub struct Orbits<K> {
     was_believed: bool,
 }
 
+/// Of one orbit. Most are so small that looking through them is quicker than hashing.
+struct Members<K> {
+    keys: Vec<K>,
+    /// Of those after the first few.
+    indices: HashMap<K, usize, FixedState>,
+}
+
+impl<K: Key> Members<K> {
+    const FEW: usize = 16;
+
+    #[inline(always)]
+    fn restart(&mut self, key: K) {
+        if self.keys.len() > Self::FEW {
+            self.indices.clear();
+        }
+        self.keys.clear();
+        self.keys.push(key);
+    }
+
+    #[inline(always)]
+    fn add(&mut self, key: K) -> usize {
+        let next = self.keys.len();
+        let index = match self.keys.iter().take(Self::FEW).position(|member| *member == key) {
+            Some(index) => index,
+            None if next < Self::FEW => next,
+            None => *self.indices.entry(key).or_insert(next),
+        };
+        if index == next {
+            self.keys.push(key);
+        }
+        index
+    }
+}
+
 impl<K> Default for Orbits<K> {
     fn default() -> Self {
         Orbits {
             images_made: 0,
-            members: IndexSet::default(),
+            members: Members { keys: Vec::new(), indices: HashMap::default() },
             images: Vec::new(),
             budget: CheckBudget::new(IMAGES_FOR_A_ROOT),
             checked_near_roots: HashSet::default(),
@@ -68,17 +101,23 @@ impl<K: Key> Orbits<K> {
     /// The canonical key under the first `count` symmetries, unchecked. Nothing if the orbit is past the limit.
     pub fn least_image(&mut self, rules: &mut (impl Rules<K> + ?Sized), key: K, count: usize) -> Step<Option<K>, K> {
         let Orbits { members, images, images_made, .. } = self;
-        members.clear();
+        members.restart(key);
         images.clear();
-        members.insert(key);
-        while let Some(&member) = members.get_index(images.len() / count) {
-            if members.len() > limits::SYMMETRY_IMAGES {
+        let mut next = 0;
+        while let Some(&member) = members.keys.get(next) {
+            if members.keys.len() > limits::SYMMETRY_IMAGES {
                 return Ok(None);
             }
-            *images_made += 1;
-            images.push(members.insert_full(rules.image(member, images.len() % count)?).0);
+            for symmetry in 0..count {
+                images.push(members.add(rules.image(member, symmetry)?));
+            }
+            *images_made += count as u64;
+            next += 1;
         }
-        Ok(sink(images, count).into_iter().map(|index| members[index]).min())
+        if are_permutations(images, count) {
+            return Ok(members.keys.iter().min().copied());
+        }
+        Ok(sink(images, count).into_iter().map(|index| members.keys[index]).min())
     }
 }
 
@@ -173,17 +212,20 @@ fn sink(images: &[usize], count: usize) -> Vec<usize> {
         }
         reached
     };
-    let is_permutation = |symmetry: usize| {
-        let mut is_hit = smallvec::SmallVec::<[bool; 64]>::from_elem(false, size);
-        (0..size).all(|member| !std::mem::replace(&mut is_hit[images[member * count + symmetry]], true))
-    };
     let mut sink: Vec<usize> = (0..size).collect();
-    if !(0..count).all(is_permutation) {
-        while let Some(smaller) = sink.iter().rev().map(|&it| reached_from(it)).find(|it| it.len() < sink.len()) {
-            sink = smaller;
-        }
+    while let Some(smaller) = sink.iter().rev().map(|&it| reached_from(it)).find(|it| it.len() < sink.len()) {
+        sink = smaller;
     }
     sink
+}
+
+/// Whether each symmetry can be undone on this orbit.
+#[inline(always)]
+fn are_permutations(images: &[usize], count: usize) -> bool {
+    (0..count).all(|symmetry| {
+        let mut is_hit = smallvec::SmallVec::<[bool; 64]>::from_elem(false, images.len() / count);
+        images.iter().skip(symmetry).step_by(count).all(|&image| !std::mem::replace(&mut is_hit[image], true))
+    })
 }
 
 impl<K: Key, R: Rules<K>> Rules<K> for Symmetric<'_, K, R> {
@@ -229,6 +271,10 @@ impl<K: Key, R: Rules<K>> Rules<K> for Symmetric<'_, K, R> {
 
     fn count_below(&mut self, key: K, standing: Standing, most: u64) -> Step<Option<Census<u64>>, K> {
         self.rules.count_below(key, standing, most)
+    }
+
+    fn count_sequences(&mut self, key: K, depth: usize, most: u64) -> Step<Option<u64>, K> {
+        self.rules.count_sequences(key, depth, most)
     }
 
     fn canonical_key(&mut self, key: K) -> Step<K, K> {

@@ -4,6 +4,7 @@ use hissho_base::memory;
 use hissho_rules::{Edge, Halt, Key, Rules, Step};
 
 use super::table::Table;
+use super::visited::Visited;
 
 pub struct Explorer<K> {
     pub found: Vec<Found<K>>,
@@ -83,11 +84,40 @@ pub fn reachable<K: Key>(rules: &mut dyn Rules<K>, root: K, is_symmetric: bool) 
     Ok(explorer.found)
 }
 
+/// It keeps no way back to the root, which would take more room than the keys.
 pub fn layers<K: Key>(rules: &mut dyn Rules<K>, root: K, depth: usize, is_symmetric: bool) -> Step<Vec<usize>, K> {
-    let mut explorer = Explorer::new(rules, root, is_symmetric)?;
+    const BATCH: usize = 128;
+    let class_of = |rules: &mut dyn Rules<K>, key| if is_symmetric { rules.canonical_key(key) } else { Ok(key) };
+    let mut open = Vec::from_iter(rules.ending(root)?.is_none().then_some(root));
+    let mut visited = Visited::new();
+    visited.add_all(&[class_of(rules, root)?], |_| Ok(()))?;
     let mut sizes = vec![1];
-    while sizes.len() <= depth && explorer.advance(rules)? {
-        memory::push(&mut sizes, explorer.last_layer().len())?;
+    let mut edges = Vec::new();
+    let mut classes = Vec::new();
+    while sizes.len() <= depth {
+        let before = visited.len();
+        let is_last = sizes.len() == depth;
+        let mut parents = std::mem::take(&mut open).into_iter();
+        while parents.len() > 0 {
+            edges.clear();
+            while edges.len() < BATCH
+                && let Some(parent) = parents.next()
+            {
+                rules.expand(parent, &mut edges)?;
+            }
+            classes.clear();
+            for edge in &edges {
+                classes.push(class_of(rules, edge.to)?);
+            }
+            visited.add_all(&classes, |at| match edges[at].ending() {
+                None if !is_last => memory::push(&mut open, edges[at].to),
+                _ => Ok(()),
+            })?;
+        }
+        if visited.len() == before {
+            break;
+        }
+        memory::push(&mut sizes, visited.len() - before)?;
     }
     Ok(sizes)
 }

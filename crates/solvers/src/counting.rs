@@ -9,33 +9,35 @@ use super::table::Table;
 
 /// Visits every sequence, with no table, as is usual for testing and timing move generation.
 pub fn perft<K: Key>(rules: &mut dyn Rules<K>, root: K, depth: usize) -> Step<u64, K> {
+    /// For one short cut, which nothing interrupts.
+    const MOST_EXPANSIONS: u64 = 1 << 14;
     if depth == 0 || rules.ending(root)?.is_some() {
         return Ok(u64::from(depth == 0));
     }
     let mut path = Path::unchecked();
-    let mut leaves = Vec::new();
     let mut count = 0;
-    path.enter(rules, root, || ())?;
-    if depth == 1 {
-        return Ok(path.untried().len() as u64);
-    }
-    while path.depth() > 0 {
-        if path.depth() + 1 == depth {
-            for edge in path.untried().iter().filter(|edge| edge.ending().is_none()) {
-                rules.expand(edge.to, &mut leaves)?;
-                count += leaves.len() as u64;
-                leaves.clear();
-            }
-            path.leave();
-            continue;
+    // The rules count the last plies themselves, and one fewer whenever they cannot.
+    let mut last_plies = 3;
+    let mut next = Some(root);
+    loop {
+        let left = depth - path.depth();
+        match next.take() {
+            Some(key) if left <= last_plies => match rules.count_sequences(key, left, MOST_EXPANSIONS)? {
+                Some(below) => count += below,
+                None => {
+                    last_plies = left - 1;
+                    next = Some(key);
+                }
+            },
+            Some(key) => drop(path.enter(rules, key, || ())?),
+            None if path.depth() == 0 => return Ok(count),
+            None => match path.advance() {
+                Some(_) if left == 0 => count += 1,
+                Some((edge, _)) => next = edge.ending().is_none().then_some(edge.to),
+                None => drop(path.leave()),
+            },
         }
-        match path.advance() {
-            Some((edge, _)) if edge.ending().is_some() => {}
-            Some((edge, _)) => drop(path.enter(rules, edge.to, || ())?),
-            None => drop(path.leave()),
-        }
     }
-    Ok(count)
 }
 
 trait Count: Clone + Default + std::ops::AddAssign<u64> + for<'a> std::ops::SubAssign<&'a Self> {

@@ -22,6 +22,7 @@ pub mod sampling;
 pub mod search;
 mod table;
 mod threats;
+mod visited;
 
 use hissho_rules::{Halt, Rules, Step};
 

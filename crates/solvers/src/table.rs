@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use foldhash::fast::FixedState;
 use hissho_base::{Result, memory};
+use hissho_rules::Key;
 
 pub struct Table<K, V>(hashbrown::HashMap<K, V, FixedState>);
 
@@ -35,4 +36,13 @@ impl<K: Hash + Eq, V> Table<K, V> {
         self.entry(key)?.insert(value);
         Ok(self.0.len() > before)
     }
+}
+
+#[inline(always)]
+pub fn hash<K: Key>(key: &K) -> u64 {
+    let fold = |hash: u64, word: &u64| {
+        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
+        product as u64 ^ (product >> 64) as u64
+    };
+    key.as_ref().iter().fold(0x2545_f491_4f6c_dd1d, fold).wrapping_mul(0xd6e8_feb8_6659_fd93)
 }

@@ -255,8 +255,10 @@ impl Unit {
             (Definition::Binary(Op::LessOrEqual, a, b), true) | (Definition::Binary(Op::Less, b, a), false) => {
                 (a, b, 0)
             }
-            (Definition::Binary(Op::Equal, a, FALSE), _) if self.range(a) == Interval::BOOL => return self.consequences(a, !truth),
-(Definition::Binary(Op::NotEqual, a, FALSE), true) | (Definition::Binary(Op::Equal, a, FALSE), false)
+            (Definition::Binary(Op::Equal, a, FALSE), _) if self.range(a) == Interval::BOOL => {
+                return self.consequences(a, !truth);
+            }
+            (Definition::Binary(Op::NotEqual, a, FALSE), true) | (Definition::Binary(Op::Equal, a, FALSE), false)
                 if self.range(a).low >= 0 =>
             {
                 (FALSE, a, 1)

@@ -59,15 +59,15 @@ impl Interval {
         64 - self.high.abs_diff(self.low).leading_zeros()
     }
 
-/// Those that any of its values may have set.
-pub fn possible_bits(self) -> u64 {
-    if self.low < 0 { u64::MAX } else { Interval::of_bits(Interval::new(0, self.high).bits()).high as u64 }
-}
+    /// Those that any of its values may have set.
+    pub fn possible_bits(self) -> u64 {
+        if self.low < 0 { u64::MAX } else { Interval::of_bits(Interval::new(0, self.high).bits()).high as u64 }
+    }
 
-/// What a key takes off a word before it packs it.
-pub fn bias(self) -> i64 {
-    if self.bits() == 64 { 0 } else { self.low }
-}
+    /// What a key takes off a word before it packs it.
+    pub fn bias(self) -> i64 {
+        if self.bits() == 64 { 0 } else { self.low }
+    }
 
     /// The range of an operation that is monotonic in each operand, cut to 64 bits, and whether it was cut.
     pub fn combine(self, other: Interval, operation: fn(i128, i128) -> i128) -> (Interval, bool) {

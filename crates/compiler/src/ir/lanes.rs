@@ -154,17 +154,14 @@ impl Region {
         self.explore(unit, lane, &|run| run.number(word))
     }
 
-    /// Whether it fails: one decision for each place where it could.
-    pub fn failures(&mut self, unit: &Unit, lane: usize) -> Vec<Decision> {
-        let fails = |run: &mut Run, block, condition| Ok(i64::from(run.truth(condition)? && run.reaches(block)?));
-        let places = self.failures.clone();
-let decide = |(block, condition)| {
-            self.explore(unit, lane, &|run| match fails(run, block, condition) {
-                Err(Stuck::Unreached) => Ok(0),
-                result => result,
-            })
-        };
-        places.into_iter().map(decide).collect()
+    /// Whether it fails at one of the places where it could, which are numbered from 0.
+    pub fn fails(&mut self, unit: &Unit, lane: usize, place: usize) -> Option<Decision> {
+        let &(block, condition) = self.failures.get(place)?;
+        let fails = |run: &mut Run| Ok(i64::from(run.truth(condition)? && run.reaches(block)?));
+        Some(self.explore(unit, lane, &|run| match fails(run) {
+            Err(Stuck::Unreached) => Ok(0),
+            result => result,
+        }))
     }
 
     fn explore(&mut self, unit: &Unit, lane: usize, ask: &dyn Fn(&mut Run) -> Result<i64, Stuck>) -> Decision {
@@ -412,8 +409,8 @@ impl Run<'_> {
                 }
             }
             _ => self.unit.range(word).possible_bits(),
-};
-Ok(found & bound)
+        };
+        Ok(found & bound)
     }
 
     fn bit(&mut self, word: Word, bit: u32) -> Result<bool, Stuck> {
@@ -449,7 +446,7 @@ Ok(found & bound)
             return Err(Stuck::Unknown);
         }
         let possible = self.possible(word)? as i64;
-        if possible == 0 || !self.ask(Question::Selects(self.unit.original(index), possible))? {
+        if !self.ask(Question::Selects(self.unit.original(index), possible))? {
             return Ok(false);
         }
         let word = self.chosen(word)?;

@@ -208,6 +208,11 @@ impl Unit {
         self.values.len() + self.blocks.len()
     }
 
+    /// How many places can fail.
+    pub fn checks(&self) -> usize {
+        self.checks
+    }
+
     /// Whoever rolls back to it has written only to newer blocks.
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
@@ -232,6 +237,12 @@ impl Unit {
     pub fn may_fail_since(&self, then: Checkpoint) -> bool {
         let fails = |id: BlockId| id != self.current && matches!(self.blocks[id].end, End::Fail);
         self.checks > then.checks || (then.blocks..self.blocks.len()).any(fails)
+    }
+
+    /// Whether what was written since then is without branches and checks.
+    pub fn is_straight_since(&self, then: Checkpoint) -> bool {
+        let branches = |block: &Block| matches!(block.end, End::Branch(..));
+        self.checks == then.checks && !self.blocks[then.blocks - 1..].iter().any(branches)
     }
 
     pub fn is_older(&self, word: Word, than: Checkpoint) -> bool {

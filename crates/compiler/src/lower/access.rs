@@ -6,7 +6,7 @@ use hissho_language::value::{Kind, Value};
 
 use super::val::{Val, Words};
 use super::{Flow, Lowerer, Stop};
-use crate::ir::{Interval, Word};
+use crate::ir::{FALSE, Interval, TRUE, Word};
 use crate::types::{Domain, MOST_ITEMS, Shape, Type};
 
 /// A constant of at most so many items is indexed as a table.
@@ -38,12 +38,20 @@ pub fn is_cell(key: &Val) -> bool {
 impl Lowerer<'_> {
     /// A container in the form that [`Lowerer::item_at`] takes, the key's index in it, and whether the key is there.
     fn find(&mut self, container: &Val, key: &Val) -> Flow<Option<(Val, Word, Word)>> {
+        if container.is(Kind::String)
+            && let Some(characters) = self.characters(container)?
+        {
+            return self.find(&characters, key);
+        }
         let listed = container.constant().and_then(listing);
         let container = if listed.is_some() { container.clone() } else { self.open(container)? };
         let keys = match &container.ty {
             Type::Product(Shape::Map(keys), _) => Some(keys.clone()),
             Type::Grid(board, _) => Some(Domain::Cells(*board)),
-            Type::Product(Shape::List | Shape::Tuple, _) | Type::List(_) | Type::Range(..) => None,
+            Type::PartialMap(_) => {
+                return self.find_key(&container, key).map(|(index, is_there)| Some((container, index, is_there)));
+            }
+            Type::Product(Shape::List | Shape::Tuple, _) | Type::List(_) | Type::Packed(_) | Type::Range(..) => None,
             _ if let Some((keys, _)) = listed => keys,
             _ => return Ok(None),
         };
@@ -76,6 +84,8 @@ impl Lowerer<'_> {
                 self.look_up(index, items.into_iter().map(Some).collect())
             }
             Type::Grid(..) => self.cell_value(container, index),
+            Type::Packed(_) => Ok(self.packed_item(container, index)),
+            Type::PartialMap(_) => Ok(self.value_at(container, index)),
             Type::Range(first, last) => {
                 let item = self.ir.add(container.words[0], index);
                 let item = self.ir.assume(item, Interval::new(first.low, last.high.max(first.low)));
@@ -84,7 +94,7 @@ impl Lowerer<'_> {
             Type::Product(..) if let Some(index) = index.known() => {
                 self.parts(container).into_iter().nth(index as usize).ok_or(Stop::Diverged)
             }
-            Type::Product(_, items) if items.len() > MOST_ITEMS => {
+            Type::Product(_, items) if items.len() > MOST_ITEMS && !self.scope.is_sliced => {
                 let list = self.in_memory(&Val::product(Shape::List, self.parts(container)))?;
                 Ok(self.list_item(&list, index))
             }
@@ -128,6 +138,11 @@ impl Lowerer<'_> {
 
     pub fn slice(&mut self, list: &Val, first: &Val, last: &Val) -> Flow {
         let native = |this: &mut Self| {
+            if list.is(Kind::String)
+                && let Some(characters) = this.characters(list)?
+            {
+                return Ok(Some(Val::product(Shape::Text, vec![this.slice(&characters, first, last)?])));
+            }
             let Some(size) = this.length(list)?.filter(|_| list.is(Kind::List) || list.is(Kind::Tuple)) else {
                 return Ok(None);
             };
@@ -177,10 +192,16 @@ impl Lowerer<'_> {
             self.ir.fail_if(has_others)?;
             return self.painted(&container, &cells, val);
         }
+        if container.is(Kind::String) {
+            return Err(Stop::Diverged);
+        } else if let Type::PartialMap(_) = container.ty {
+            return self.with_entry(&container, key, val);
+        }
         let Some((container, index, is_there)) = self.find(&container, key)? else { return Ok(None) };
-        if container.is(Kind::Map) && is_there.known() != Some(1) && container.words.is_empty() {
-            // A map that is being built up from a constant is likely to gain this key.
-            return Ok(None);
+        // A map that is being built up from a constant is likely to gain this key, and any other to have it.
+        let may_gain = is_there == FALSE || is_there != TRUE && (container.words.is_empty() || self.style.is_wary);
+        if container.is(Kind::Map) && may_gain {
+            return self.with_entry(&container, key, val);
         }
         self.ir.fail_unless(is_there)?;
         match &container.ty {

@@ -16,19 +16,44 @@ use crate::types::codec;
 use crate::types::{self, Domain, Shape, Type};
 
 /// A table of this size beats code, where an argument is already an index into constants.
-const QUICK_TABLE: u64 = 1_024;
+pub const QUICK_TABLE: u64 = 1_024;
 /// And one of this size beats a helper.
-const LARGEST_TABLE: u64 = 4_096;
+pub const LARGEST_TABLE: u64 = 4_096;
+/// Where an argument is a string of bits, whose values are slow to make.
+pub const BITS_TABLE: u64 = 64;
 /// Steps that the interpreter may spend at compile time on one operation, whose branch may never run.
 const FOLDING_STEPS: u64 = 200_000;
+/// And on all of a routine.
+const ROUTINE_STEPS: u64 = 10 * FOLDING_STEPS;
+
+pub fn has_bits(arguments: &[Val]) -> bool {
+    let is_bits = |ty: &Type| {
+        matches!(
+            ty,
+            Type::Set(_) | Type::Cells { .. } | Type::Grid(..) | Type::Packed(_) | Type::PartialMap(_) | Type::Graph(_)
+        )
+    };
+    arguments.iter().any(|argument| argument.ty.any_within(&is_bits))
+}
+
+/// The words of some arguments that are not constant.
+pub struct Unknowns {
+    pub words: Vec<Word>,
+    pub ranges: Vec<Interval>,
+}
+
+impl Unknowns {
+    fn count(&self) -> u64 {
+        self.ranges.iter().fold(1, |count: u64, range| count.saturating_mul(range.count()))
+    }
+}
+
+/// A result for each value of the unknowns, or none where that is an error.
+pub type Entries = Vec<Option<Value>>;
 
 impl<'a> Lowerer<'a> {
     fn position(&self) -> Part {
         self.context.with(State { fields: Vec::new(), turn: self.scope.turn })
-    }
-
-    pub fn machine(&self) -> Machine<'a> {
-        Machine::at(self.host, self.position()).with_steps(FOLDING_STEPS)
     }
 
     /// `operation` is the meaning. `native` may decline, and then `likely` gives the type for a helper's result.
@@ -39,14 +64,16 @@ impl<'a> Lowerer<'a> {
         native: impl FnOnce(&mut Self) -> Flow<Option<Val>>,
         likely: impl FnOnce() -> Type,
     ) -> Flow {
-        let has = |test: fn(&Type) -> bool| arguments.iter().any(|argument| argument.ty.any_within(&test));
-        let has_bits = has(|ty| matches!(ty, Type::Set(_) | Type::Cells { .. } | Type::Grid(..)));
-        let quick = if has(|ty| matches!(ty, Type::Choice(_))) && !has_bits { QUICK_TABLE } else { 1 };
+        let has_choice = arguments.iter().any(|it| it.ty.any_within(&|ty| matches!(ty, Type::Choice(_))));
+        let has_bits = has_bits(arguments);
+        let quick = if has_choice && !has_bits { QUICK_TABLE } else { 1 };
         if let Some(result) = self.tabulate(arguments, &operation, quick)? {
             return Ok(result);
         } else if let Some(result) = native(self)? {
             return Ok(result);
-        } else if let Some(result) = self.tabulate(arguments, &operation, if has_bits { 64 } else { LARGEST_TABLE })? {
+        } else if let Some(result) =
+            self.tabulate(arguments, &operation, if has_bits { BITS_TABLE } else { LARGEST_TABLE })?
+        {
             return Ok(result);
         }
         self.help(arguments, Arc::new(operation), likely())
@@ -83,46 +110,67 @@ impl<'a> Lowerer<'a> {
         operation: &dyn Fn(&mut Machine, &[Value]) -> Result<Value>,
         most: u64,
     ) -> Flow<Option<Val>> {
-        let mut unknowns: Vec<Word> = Vec::new();
+        let Some(unknowns) = self.unknowns(arguments, most) else { return Ok(None) };
+        let entries = self.entries(arguments, &unknowns, operation);
+        entries.map(|entries| self.entry_for(&unknowns, entries)).transpose()
+    }
+
+    pub fn unknowns(&self, arguments: &[Val], most: u64) -> Option<Unknowns> {
+        let mut words: Vec<Word> = Vec::new();
         for &word in arguments.iter().flat_map(|argument| &argument.words) {
-            if word.known().is_none() && !unknowns.contains(&word) {
-                unknowns.push(word);
+            if word.known().is_none() && !words.contains(&word) {
+                words.push(word);
             }
         }
-        let ranges: Vec<_> = unknowns.iter().map(|&word| self.ir.range(word)).collect();
-        let count = ranges.iter().fold(1, |count: u64, range| count.saturating_mul(range.count()));
-        if count > most || arguments.iter().any(|it| it.ty.any_within(&|ty| matches!(ty, Type::List(_) | Type::Boxed)))
-        {
-            return Ok(None);
-        }
-        let mut machine = self.machine();
+        let unknowns = Unknowns { ranges: words.iter().map(|&word| self.ir.range(word)).collect(), words };
+        (unknowns.count() <= most && !arguments.iter().any(Val::points_elsewhere)).then_some(unknowns)
+    }
+
+    pub fn entries(
+        &mut self,
+        arguments: &[Val],
+        unknowns: &Unknowns,
+        operation: &dyn Fn(&mut Machine<'a>, &[Value]) -> Result<Value>,
+    ) -> Option<Entries> {
+        let count = unknowns.count();
+        let steps = FOLDING_STEPS.min(ROUTINE_STEPS - self.terms.steps_taken);
         let context = self.position();
-        let mut entries = Vec::new();
-        for number in 0..count {
-            let digits = types::digits(number, &ranges);
+        let mut machine = Machine::at(self.host, context.clone()).with_steps(steps);
+        let reader = Reader { host: self.host, context: &context, boxes: &[] };
+        let entry = |number| {
+            let digits = types::digits(number, &unknowns.ranges);
             let value_of = |word: &Word| {
-                unknowns.iter().position(|it| it == word).map_or(word.known().unwrap_or(0) as u64, |at| digits[at])
+                unknowns
+                    .words
+                    .iter()
+                    .position(|it| it == word)
+                    .map_or(word.known().unwrap_or(0) as u64, |at| digits[at])
             };
-            let reader = Reader { host: self.host, context: &context, boxes: &[] };
             let values = arguments.iter().map(|it| codec::decode(&mut it.words.iter().map(value_of), &it.ty, &reader));
-            entries.push(match values.collect::<Option<Vec<_>>>().map(|values| operation(&mut machine, &values)) {
-                Some(Err(error)) if error.severity >= Severity::Limit => return Ok(None),
+            match values.collect::<Option<Vec<_>>>().map(|values| operation(&mut machine, &values)) {
+                Some(Err(error)) if error.severity >= Severity::Limit => None,
                 // A table of long lists would cost more to make than it saves.
                 Some(Ok(value))
                     if count > 1 && value.to_size().is_some_and(|size| size as u64 * count > 64 * LARGEST_TABLE) =>
                 {
-                    return Ok(None);
+                    None
                 }
-                result => result.and_then(Result::ok),
-            });
-        }
+                result => Some(result.and_then(Result::ok)),
+            }
+        };
+        let entries = (0..count).map(entry).collect();
+        self.terms.steps_taken += steps - machine.steps_left();
+        entries
+    }
+
+    pub fn entry_for(&mut self, unknowns: &Unknowns, entries: Entries) -> Flow {
         let mut index = Word::Const(0);
-        for (word, range) in unknowns.into_iter().zip(ranges) {
+        for (&word, range) in unknowns.words.iter().zip(&unknowns.ranges) {
             let scaled = self.ir.multiply(index, range.count() as i64);
             let digit = self.ir.subtract(word, range.low);
             index = self.ir.add(scaled, digit);
         }
-        self.look_up(index, entries).map(Some)
+        self.look_up(index, entries)
     }
 
     /// The entry at an index that is known to be within them. It fails where there is none.

@@ -46,16 +46,76 @@ impl<'a> Lowerer<'a> {
         (0..count as i64).map(moved).collect()
     }
 
+    /// Word number `which` of a string. Past its end, any of them.
+    fn word_at(&mut self, bits: &[Word], which: Word) -> Word {
+        bits.iter().zip(0..).skip(1).fold(bits.first().copied().unwrap_or(0.into()), |chosen, (&word, at)| {
+            let is_this = self.ir.equal(which, at);
+            self.ir.select(is_this, word, chosen)
+        })
+    }
+
     /// 0 or 1. An index outside the string gives either.
     pub fn bit_at(&mut self, bits: &[Word], index: Word) -> Word {
         let which = self.ir.shift_right(index, 6);
-        let word =
-            bits.iter().zip(0..).skip(1).fold(bits.first().copied().unwrap_or(0.into()), |chosen, (&word, at)| {
-                let is_this = self.ir.equal(which, at);
-                self.ir.select(is_this, word, chosen)
-            });
+        let word = self.word_at(bits, which);
         let shifted = self.ir.shift_right(word, index);
         self.ir.and(shifted, 1)
+    }
+
+    /// `count` words of a string, from a bit on. From its very end, any words.
+    pub fn bits_from(&mut self, bits: &[Word], start: Word, count: usize) -> Words {
+        if let Some(start) = start.known() {
+            return self.moved_bits(bits, -start, count);
+        }
+        let which = self.ir.shift_right(start, 6);
+        let rest = self.ir.xor(start, 63);
+        let padded = [bits, &zeros(count)].concat();
+        let taken = |at: usize| {
+            let low = self.word_at(&padded[at..][..bits.len()], which);
+            let high = self.word_at(&padded[at + 1..][..bits.len()], which);
+            let low = self.ir.shift_right(low, start);
+            // In two steps, since a shift by 64 would do nothing.
+            let high = self.ir.shift_left(high, 1);
+            let high = self.ir.shift_left(high, rest);
+            self.ir.or(low, high)
+        };
+        (0..count).map(taken).collect()
+    }
+
+    /// A string of `count` words that has `bits` from `start` on. They fit there.
+    pub fn bits_at(&mut self, bits: &[Word], start: Word, count: usize) -> Words {
+        if let Some(start) = start.known() {
+            return self.moved_bits(bits, start, count);
+        }
+        let which = if count == 1 { 0.into() } else { self.ir.shift_right(start, 6) };
+        let rest = self.ir.xor(start, 63);
+        let mut shifted = zeros(count);
+        let mut carry = Word::Const(0);
+        for &word in bits.iter().chain([&0.into()]) {
+            let low = self.ir.shift_left(word, start);
+            shifted.push(self.ir.or(low, carry));
+            let high = self.ir.shift_right(word, 1);
+            carry = self.ir.shift_right(high, rest);
+        }
+        shifted.extend(zeros(count));
+        let placed = |at: usize| {
+            let choices: Words = (0..count).map(|which| shifted[count + at - which]).collect();
+            self.word_at(&choices, which)
+        };
+        (0..count).map(placed).collect()
+    }
+
+    /// A string of `count` words whose lowest `size` bits are set.
+    pub fn low_bits(&mut self, size: Word, count: usize) -> Words {
+        let power = self.ir.shift_left(1, size);
+        let partial = self.ir.subtract(power, 1);
+        let word = |at: i64| {
+            let is_full = self.ir.less_or_equal(64 * (at + 1), size);
+            let is_empty = self.ir.less(size, 64 * at);
+            let some = self.ir.select(is_empty, 0.into(), partial);
+            self.ir.select(is_full, (-1).into(), some)
+        };
+        (0..count as i64).map(word).collect()
     }
 
     /// A string of `count` words with `truth` at `index`, which is within it if `truth` is 1.

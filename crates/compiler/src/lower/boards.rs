@@ -10,14 +10,14 @@ use super::grids::{planes, whole};
 use super::val::{Val, Words};
 use super::{Flow, Lowerer, Stop};
 use crate::ir::{Op, Word};
-use crate::types::{Domain, Shape, Type};
+use crate::types::{Domain, Type};
 
 /// The cells from which this step stays on the board.
 fn starts(board: Board, direction: Cell) -> Words {
     constant(Domain::Cells(board).mask(|index| board.index(step(board.cell(index), direction)).is_some()))
 }
 
-fn times(direction: Cell, count: i64) -> Cell {
+pub fn times(direction: Cell, count: i64) -> Cell {
     (direction.0.saturating_mul(count), direction.1.saturating_mul(count))
 }
 
@@ -30,13 +30,6 @@ fn distance(board: Board, direction: Cell) -> i64 {
 pub fn directions_in(steps: &Value) -> Option<Vec<Cell>> {
     steps.to_size().filter(|&size| size <= 64)?;
     steps.items().ok()?.map(|step| step.to_pair()).collect()
-}
-
-/// How `flood` spreads.
-enum Steps {
-    Directions(Vec<Cell>),
-    /// For each word of a set, each node's neighbours.
-    Graph(Vec<Vec<Option<i64>>>),
 }
 
 impl Lowerer<'_> {
@@ -213,82 +206,6 @@ impl Lowerer<'_> {
         let planes = planes.into_iter().map(|plane| self.permuted(plane, &places, plane.len())).collect::<Flow<_>>()?;
         let Val { ty, words } = self.grid_of(turned, colours, planes);
         Ok(Some(self.make(ty, words)))
-    }
-
-    /// `flood`, or without `from`, `regions`.
-    pub fn connected(&mut self, from: Option<&Val>, through: &Val, steps: Option<&Val>) -> Flow<Option<Val>> {
-        let sides = table::constant("sides");
-        let (Some(steps), Some(own)) = (steps.map_or(sides.as_ref(), Val::constant), self.bits(through)?) else {
-            return Ok(None);
-        };
-        let is_cells = self.cells(through)?.is_some();
-        let Some(steps) = Steps::new(steps, &own.domain, is_cells, from.is_none()) else { return Ok(None) };
-        let piece_of =
-            |this: &mut Self, words: &[Word]| this.set_of(own.domain.clone(), words, i64::from(is_cells).into());
-        if let Some(from) = from {
-            let is_alike =
-                super::sets::board_of(from).is_none_or(|board| !is_cells || own.domain == Domain::Cells(board));
-            let Some((seeds, _)) = self.bits_in(from, &own.domain)?.filter(|_| is_alike && from.is(Kind::Set)) else {
-                return Ok(None);
-            };
-            let piece = self.flooded(&seeds, &own.words, &own.domain, &steps)?;
-            return Ok(Some(piece_of(self, &piece)));
-        }
-        let pieces = self.push(Val::of(Vec::new()));
-        self.while_any(&[&own.words], own.domain.len(), &mut |this, rest| {
-            let others = this.without_lowest(rest[0]);
-            let seed = this.without_bits(rest[0], &others);
-            let piece = this.flooded(&seed, rest[0], &own.domain, &steps)?;
-            let so_far = this.get(pieces);
-            let new = Val::product(Shape::List, vec![piece_of(this, &piece)]);
-            this.concatenate(&so_far, &new).map(|all| this.set(pieces, all))?;
-            Ok(vec![this.without_bits(rest[0], &piece)])
-        })?;
-        Ok(Some(self.pop(pieces)))
-    }
-
-    fn flooded(&mut self, seeds: &[Word], through: &[Word], domain: &Domain, steps: &Steps) -> Flow<Words> {
-        let seeds = self.bitwise(seeds, Op::And, through);
-        let round = &mut |this: &mut Self, cursor: &[&[Word]]| {
-            let (waiting, near) = match (steps, domain) {
-                (Steps::Directions(directions), Domain::Cells(board)) => {
-                    (zeros(through.len()), this.spread(*board, cursor[0], directions))
-                }
-                (Steps::Graph(columns), _) => {
-                    let node = this.end_bit(cursor[0], true);
-                    (this.without_lowest(cursor[0]), columns.iter().map(|column| this.ir.table(node, column)).collect())
-                }
-                _ => unreachable!("directions are taken only for cells"),
-            };
-            let near = this.bitwise(&near, Op::And, through);
-            let fresh = this.without_bits(&near, cursor[1]);
-            Ok(vec![this.bitwise(&waiting, Op::Or, &fresh), this.bitwise(cursor[1], Op::Or, &fresh)])
-        };
-        Ok(self.while_any(&[&seeds, &seeds], domain.len(), round)?.remove(1))
-    }
-}
-
-impl Steps {
-    fn new(steps: &Value, domain: &Domain, is_cells: bool, goes_both_ways: bool) -> Option<Steps> {
-        let Value::Map(graph) = steps else {
-            let mut directions = directions_in(steps).filter(|_| is_cells)?;
-            directions.extend(directions.clone().into_iter().filter(|_| goes_both_ways).map(|it| times(it, -1)));
-            directions.sort_unstable();
-            directions.dedup();
-            return Some(Steps::Directions(directions));
-        };
-        let mut columns = vec![vec![Some(0); domain.len()]; domain.words()];
-        let mut link =
-            |from: usize, to: usize| columns[to / 64][from] = columns[to / 64][from].map(|it| it | 1 << (to % 64));
-        for (from, near) in graph.iter().filter_map(|(node, near)| Some((domain.find(node)?, near))) {
-            for to in near.items().ok()?.filter_map(|other| domain.find(&other)) {
-                link(from, to);
-                if goes_both_ways {
-                    link(to, from);
-                }
-            }
-        }
-        Some(Steps::Graph(columns))
     }
 }
 

@@ -74,6 +74,23 @@ impl Lowerer<'_> {
             B::Abs | B::Sign | B::Popcount | B::Floor | B::Ceil | B::Round if first.is_int() && is_alone => {
                 self.of_integer(builtin, first).map(Some)
             }
+            B::Abs | B::Sign | B::Floor | B::Ceil | B::Round if first.is(Kind::Fraction) && is_alone => {
+                self.of_fraction(builtin, first)
+            }
+            B::Abs | B::Sign | B::Floor | B::Ceil | B::Round if first.is(Kind::Float) && is_alone => {
+                self.of_float(builtin, first)
+            }
+            B::Float | B::Sqrt | B::Log if first.is_number() && is_alone => self.of_float(builtin, first),
+            B::Isqrt if first.is_int() => self.isqrt(first),
+            B::List if first.is(Kind::String) => self.characters(first),
+            B::Len
+                if first.is(Kind::String)
+                    && let Some(characters) = self.characters(first)? =>
+            {
+                Ok(self.length(&characters)?.map(|length| self.int(length)))
+            }
+            B::Str if matches!(first.ty, Type::Product(Shape::Text, _)) => Ok(Some(first.clone())),
+            B::Join if arguments.get(1).is_none_or(|separator| *separator == Val::of("")) => self.text_of(first),
             B::Gcd
                 if let [second] = &arguments.rest[..]
                     && first.is_int()
@@ -131,6 +148,10 @@ impl Lowerer<'_> {
         let default = arguments.get(if matches!(builtin, B::Min | B::Max) { 2 } else { 1 });
         Ok(Some(match builtin {
             B::Len => return Ok(self.length(collection)?.map(|length| self.int(length))),
+            B::Set | B::First | B::Last | B::Min | B::Max if let Type::PartialMap(_) = collection.ty => {
+                let keys = self.keys_of(collection);
+                return self.on_collection(builtin, &keys, arguments);
+            }
             _ if is_end
                 && collection.is(Kind::Set)
                 && let Some(bits) = self.bits(collection)? =>
@@ -164,13 +185,21 @@ impl Lowerer<'_> {
             }
             B::Set => self.collect(Collect::Set, collection.clone())?,
             B::List if collection.is(Kind::List) => self.open(collection).map(|it| self.make(it.ty, it.words))?,
-            B::Sum | B::Product if collection.ty.item().kind() != Some(Kind::Integer) => return Ok(None),
+            B::Sum | B::Product if !matches!(collection.ty.item().kind(), Some(Kind::Integer | Kind::Fraction)) => {
+                return Ok(None);
+            }
             _ if is_reduction(builtin) => self.reduce(builtin, &Source::Collection(collection.clone()), arguments)?,
             B::Keys if collection.is(Kind::Map) => {
                 self.accumulate(&Source::Collection(collection.clone()), Collect::List)?
             }
             B::Values if let Type::Product(Shape::Map(_), _) = collection.ty => {
                 Val::product(Shape::List, self.parts(collection))
+            }
+            B::Values if let Type::PartialMap(_) = collection.ty => {
+                self.fold(&Source::Collection(collection.clone()), Val::of(Vec::new()), &mut |this, so_far, key| {
+                    let value = this.index(collection, &key)?;
+                    this.concatenate(&so_far, &Val::product(Shape::List, vec![value]))
+                })?
             }
             B::Enumerate => self.accumulate(&Source::Enumerated(collection.clone()), Collect::List)?,
             B::IndexOf => self.index_of(collection, &arguments[1])?,
@@ -198,7 +227,11 @@ impl Lowerer<'_> {
         let is_within = self.ir.below(before, room);
         self.ir.fail_unless(is_within)?;
         let resumes = if new.is_some() { before } else { number };
-        let list = if number.known().is_some() { self.open(list)? } else { self.in_memory(list)? };
+        let list = if number.known().is_some() || matches!(list.ty, Type::Packed(_)) {
+            self.open(list)?
+        } else {
+            self.in_memory(list)?
+        };
         let after = self.ir.subtract(length, resumes);
         let mut head = self.sublist(&list, 0.into(), before)?;
         let tail = self.sublist(&list, resumes, after)?;

@@ -8,9 +8,10 @@ use hissho_language::interp::Machine;
 use hissho_language::value::{Callable, Kind, Part, Value};
 
 use super::expressions::is_inert;
-use super::iterate::{Source, list_comprehension};
+use super::iterate::list_comprehension;
 use super::reductions::is_reduction;
 use super::statements::Place;
+use super::terms::PureCall;
 use super::val::Val;
 use super::{Flow, Lowerer, Scope, Stop};
 use crate::types::{Shape, Type};
@@ -23,6 +24,12 @@ struct Given<'e> {
     val: Val,
     source: tree::Source,
     place: Option<Place>,
+}
+
+impl Given<'_> {
+    fn temporary(val: Val) -> Self {
+        Given { name: None, val, source: tree::Source::Temporary, place: None }
+    }
 }
 
 impl Lowerer<'_> {
@@ -92,7 +99,9 @@ impl Lowerer<'_> {
         let bound = builtin.signature().bind([(None, first)].into_iter().chain(rest)).map_err(|_| Stop::Diverged)?;
         match comprehension {
             Some(_) if !bound.rest.is_empty() => Ok(None),
-            Some(comprehension) => self.reduce(builtin, &Source::Comprehension(comprehension), &bound).map(Some),
+            Some(comprehension) => {
+                self.begin(comprehension).and_then(|source| self.reduce(builtin, &source, &bound)).map(Some)
+            }
             None => self.builtin(builtin, bound).map(Some),
         }
     }
@@ -109,7 +118,7 @@ impl Lowerer<'_> {
     }
 
     pub fn call_on(&mut self, function: &Val, val: Val) -> Flow {
-        self.call_value(function, vec![Given { name: None, val, source: tree::Source::Temporary, place: None }])
+        self.call_value(function, vec![Given::temporary(val)])
     }
 
     fn call_value(&mut self, callee: &Val, arguments: Vec<Given>) -> Flow {
@@ -176,22 +185,27 @@ impl Lowerer<'_> {
         arguments: Vec<Given>,
     ) -> Flow {
         let function = &self.program.functions[id];
-        let is_closed = !function.reads_state && !function.acts && !function.signature.has_inout();
-        let names: Vec<_> = arguments.iter().map(|given| given.name).collect();
-        let call = |machine: &mut Machine, it: &[Value]| {
-            machine.apply(&it[0], names.iter().copied().zip(it[1..].iter().cloned()))
-        };
-        let callee = Val::product(Shape::Closure(id), captures.clone());
         if function.is_memo {
+            let callee = Val::product(Shape::Closure(id), captures);
             return self.call_at_run_time(callee, arguments, |machine, callee, given| machine.apply(callee, given));
         }
-        let vals: Vec<_> = [callee].into_iter().chain(arguments.iter().map(|given| given.val.clone())).collect();
-        if is_closed
-            && !self.is_beyond_folding(id)
-            && let Some(result) = self.tabulate(&vals, &call, 1)?
-        {
-            return Ok(result);
-        } else if self.scope.inlined_calls == MOST_INLINED {
+        let positional =
+            arguments.iter().map(|given| given.name.is_none().then(|| given.val.clone())).collect::<Option<_>>();
+        let pure = positional.and_then(|vals| self.pure_call(id, &captures, vals, fields.as_deref()));
+        let inline = |this: &mut Self| this.inline(id, captures, fields, arguments);
+        match pure {
+            Some(call) => self.call_once(call, inline),
+            None => inline(self),
+        }
+    }
+
+    pub fn make_call(&mut self, PureCall { function, captures, arguments, fields }: PureCall) -> Flow {
+        self.call_function(function, captures, fields, arguments.into_iter().map(Given::temporary).collect())
+    }
+
+    fn inline(&mut self, id: FunctionId, captures: Vec<Val>, fields: Option<Vec<Val>>, arguments: Vec<Given>) -> Flow {
+        let function = &self.program.functions[id];
+        if self.scope.inlined_calls == MOST_INLINED {
             return Err(Stop::Refused(mistake!("calls nest more than {MOST_INLINED} deep here").at(self.span)));
         }
         let bound = function

@@ -1,33 +1,31 @@
-//! The routine that counts a small tree by calling itself on each child, which spares making edges.
+//! The routines that count a small tree by calling themselves on each child, which spares making edges.
 //!
-//! Its arguments are the address of a key and a `rules::Standing`. It adds to the runtime's counts, and fails once it
-//! has made more expansions than `Register::Result` allowed.
+//! Each takes the address of a key. It adds to the runtime's counts, and fails once it has made more expansions than
+//! `Register::Result` allowed.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use hissho_base::Result;
-use hissho_language::interp::Host;
-use hissho_language::value::Part;
 
 use super::entries::with_key;
 use super::keys::Parent;
 use super::rules::Sink;
 use super::statements::SCORES;
 use super::val::Val;
-use super::{Flow, Lowerer, RUNTIME, compile};
+use super::{Flow, Job, Lowerer, RUNTIME, compile};
 use crate::ir::{Callee, Interval, Memory, Word};
 use crate::layout::Layout;
 use crate::runtime::{Register, Routine};
 
 const SIDE: Word = Word::Argument(2);
 const LEAD: Word = Word::Argument(3);
+const DEPTH: Word = Word::Argument(2);
 
-pub fn census(host: &dyn Host, part: &Part, layout: &Arc<Layout>) -> Result<Routine> {
-    compile(host, part, &|lowerer| {
-        lowerer.guard_stack()?;
-        let left = add(lowerer, Memory::word(RUNTIME, Register::Result as usize), -1);
-        lowerer.ir.require(left, Interval::NATURAL)?;
+/// Takes a `rules::Standing` too.
+pub fn census(job: Job, layout: &Arc<Layout>) -> Result<Routine> {
+    compile(job, &|lowerer| {
+        begin_expansion(lowerer)?;
         with_key(lowerer, layout, &|lowerer, parent| {
             lowerer.sink = Some(Rc::new(Counter { layout: layout.clone(), parent }));
             let has_moved = lowerer.moves()?;
@@ -38,13 +36,99 @@ pub fn census(host: &dyn Host, part: &Part, layout: &Arc<Layout>) -> Result<Rout
     })
 }
 
+/// Takes the number of moves too, which is at least 1. The last are counted as they are made.
+pub fn perft(job: Job, layout: &Arc<Layout>) -> Result<Routine> {
+    compile(job, &|lowerer| {
+        begin_expansion(lowerer)?;
+        with_key(lowerer, layout, &|lowerer, parent| {
+            let is_last = lowerer.ir.equal(DEPTH, 1);
+            let count_moves = |lowerer: &mut Lowerer| {
+                let count = lowerer.push(Val::of(0i64));
+                lowerer.sink = Some(Rc::new(LastPly { count }));
+                let has_moved = lowerer.moves()?;
+                let count = lowerer.pop(count);
+                lowerer.int_word(&count).map(|count| add(lowerer, Register::Nodes, count))?;
+                try_stuck(lowerer, has_moved)
+            };
+            let go_on = |lowerer: &mut Lowerer| {
+                lowerer.sink = Some(Rc::new(EarlierPly { layout: layout.clone(), parent: parent.clone() }));
+                let has_moved = lowerer.moves()?;
+                try_stuck(lowerer, has_moved)
+            };
+            lowerer.choose(is_last, count_moves, go_on).map(drop)
+        })
+    })
+}
+
+/// For a mistake in that rule, which the interpreter would report.
+fn try_stuck(lowerer: &mut Lowerer, has_moved: Word) -> Flow {
+    lowerer.choose(has_moved, |_| Ok(Val::NONE), |it| it.result(&it.game.stuck).map(|_| Val::NONE))
+}
+
+fn begin_expansion(lowerer: &mut Lowerer) -> Flow<()> {
+    lowerer.guard_stack()?;
+    let left = add(lowerer, Register::Result, (-1).into());
+    Ok(lowerer.ir.require(left, Interval::NATURAL).map(drop)?)
+}
+
+/// Calls the routine on the state in hand.
+fn descend(lowerer: &mut Lowerer, layout: &Layout, parent: &Parent, [first, second]: [Word; 2]) -> Flow<()> {
+    let key = lowerer.pack_key(layout, parent)?;
+    lowerer.store(Word::Scratch, &key);
+    // The child takes what it needs above what is in use here, and all of that is free again afterwards.
+    let top = lowerer.register(Register::ArenaTop);
+    let boxes = lowerer.register(Register::Boxes);
+    let status = lowerer.ir.call(Callee::Function(0), [RUNTIME, Word::Scratch, first, second]);
+    lowerer.ir.fail_if(status)?;
+    if lowerer.allocations > 0 || !lowerer.sites.is_empty() {
+        lowerer.set_register(Register::ArenaTop, top);
+        lowerer.set_register(Register::Boxes, boxes);
+    }
+    Ok(())
+}
+
+struct EarlierPly {
+    layout: Arc<Layout>,
+    parent: Rc<Parent>,
+}
+
+impl Sink for EarlierPly {
+    fn child(&self, lowerer: &mut Lowerer, _: bool) -> Flow<()> {
+        lowerer.skippable(|lowerer, done| {
+            lowerer.ending(&mut |lowerer, _| lowerer.jump(done, Val::NONE))?;
+            let depth = lowerer.ir.subtract(DEPTH, 1);
+            descend(lowerer, &self.layout, &self.parent, [depth, 0.into()])
+        })
+    }
+}
+
+struct LastPly {
+    /// A slot.
+    count: usize,
+}
+
+impl Sink for LastPly {
+    /// Of the child and its ending, only what could be a mistake is left in the code.
+    fn child(&self, lowerer: &mut Lowerer, _: bool) -> Flow<()> {
+        lowerer.skippable(|lowerer, done| lowerer.ending(&mut |lowerer, _| lowerer.jump(done, Val::NONE)))?;
+        let so_far = lowerer.get(self.count);
+        let count = lowerer.int_word(&so_far).map(|so_far| lowerer.ir.add(so_far, 1))?;
+        lowerer.set(self.count, lowerer.int(count));
+        Ok(())
+    }
+}
+
 /// What cannot change in this game is a constant.
 fn standing(lowerer: &Lowerer) -> (Word, Word) {
     let features = lowerer.game.features;
     (if features.is_puzzle { 1.into() } else { SIDE }, if features.scores.is_some() { LEAD } else { 0.into() })
 }
 
-fn add(lowerer: &mut Lowerer, place: Memory, amount: i64) -> Word {
+fn add(lowerer: &mut Lowerer, register: Register, amount: Word) -> Word {
+    add_at(lowerer, Memory::word(RUNTIME, register as usize), amount)
+}
+
+fn add_at(lowerer: &mut Lowerer, place: Memory, amount: Word) -> Word {
     let before = lowerer.ir.load(place, Interval::FULL);
     let after = lowerer.ir.add(before, amount);
     lowerer.ir.store(place, after);
@@ -58,7 +142,7 @@ fn count_leaf(lowerer: &mut Lowerer, side: Word, lead: Word, value: Word) {
     let sign = lowerer.ir.max(at_most_one, -1);
     let offset = lowerer.ir.multiply(sign, 8);
     let address = lowerer.ir.add(RUNTIME, offset);
-    add(lowerer, Memory::word(address, Register::Draws as usize), 1);
+    add_at(lowerer, Memory::word(address, Register::Draws as usize), 1.into());
 }
 
 struct Counter {
@@ -74,24 +158,13 @@ impl Sink for Counter {
         let lead = lowerer.ir.add(lead, for_root);
         let lead = lowerer.ir.require(lead, SCORES)?;
         let side = lowerer.ir.multiply(side, if is_again { 1 } else { -1 });
-        add(lowerer, Memory::word(RUNTIME, Register::Nodes as usize), 1);
+        add(lowerer, Register::Nodes, 1.into());
         lowerer.skippable(|lowerer, done| {
             lowerer.ending(&mut |lowerer, value| {
                 count_leaf(lowerer, side, lead, value);
                 lowerer.jump(done, Val::NONE)
             })?;
-            let key = lowerer.pack_key(&self.layout, &self.parent)?;
-            lowerer.store(Word::Scratch, &key);
-            // The child takes what it needs above what is in use here, and all of that is free again afterwards.
-            let top = lowerer.register(Register::ArenaTop);
-            let boxes = lowerer.register(Register::Boxes);
-            let status = lowerer.ir.call(Callee::Function(0), [RUNTIME, Word::Scratch, side, lead]);
-            lowerer.ir.fail_if(status)?;
-            if lowerer.allocations > 0 || !lowerer.sites.is_empty() {
-                lowerer.set_register(Register::ArenaTop, top);
-                lowerer.set_register(Register::Boxes, boxes);
-            }
-            Ok(())
+            descend(lowerer, &self.layout, &self.parent, [side, lead])
         })
     }
 }

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use hissho_language::check::tree::Collect;
 use hissho_language::interp::Machine;
-use hissho_language::value::Value;
+use hissho_language::value::{Kind, Value};
 use smallvec::smallvec;
 
+use super::apply::LARGEST_TABLE;
 use super::val::{Val, Words};
 use super::{Flow, Lowerer, Stop};
 use crate::ir::{FALSE, Interval, TRUE, Word};
@@ -70,6 +72,21 @@ impl Lowerer<'_> {
             (_, Type::Optional(inner)) => [TRUE].into_iter().chain(self.words_as(val, inner)?).collect(),
             (_, Type::Const(Value::None)) => return Err(Stop::Diverged),
             (Type::Int(_), Type::Int(range)) => smallvec![self.ir.require(val.words[0], *range)?],
+            (Type::Product(Shape::Fraction { .. }, _), Type::Int(_))
+            | (_, Type::Product(Shape::Fraction { .. }, _)) => {
+                return self.as_exact_number(val, ty);
+            }
+            (_, Type::Packed(list)) => return self.as_packed(val, list),
+            (_, Type::Pooled(pool)) => return self.as_pooled(val, pool),
+            (Type::Graph(graph), _) => {
+                let opened = self.opened_graph(val, graph);
+                self.words_as(&opened, ty)?
+            }
+            (_, Type::PartialMap(map)) => return self.as_partial_map(val, map),
+            (Type::PartialMap(_), Type::Product(Shape::Map(keys), types)) => {
+                let items = self.items_at_all(val, keys)?;
+                self.all_words_as(items.iter().zip(types.iter()))?
+            }
             (Type::Range(..), Type::Range(first, last)) => {
                 smallvec![self.ir.require(val.words[0], *first)?, self.ir.require(val.words[1], *last)?]
             }
@@ -77,7 +94,10 @@ impl Lowerer<'_> {
                 self.ir.fail_if(i64::from(items.len() != types.len()).into())?;
                 self.all_words_as(self.parts(val).iter().zip(types.iter()))?
             }
-            (Type::List(_) | Type::Range(..), Type::Product(Shape::List, types)) => {
+            (
+                Type::List(_) | Type::Packed(_) | Type::Range(..) | Type::Product(Shape::Sieve(Collect::List), _),
+                Type::Product(Shape::List, types),
+            ) => {
                 let items = self.unpack(val, types.len())?;
                 self.all_words_as(items.iter().zip(types.iter()))?
             }
@@ -168,8 +188,49 @@ impl Lowerer<'_> {
                     self.locate_by_table(cell, board.cells().map(|cell| found(&cell.into())).collect());
                 Ok((index, self.ir.and(is_near, is_member)))
             }
+            (Type::Product(Shape::Tuple, _), Domain::Listed(_))
+                if let Some(found) = self.locate_by_items(val, domain)? =>
+            {
+                Ok(found)
+            }
             _ => self.locate_plainly(val, domain.clone()),
         }
+    }
+
+    /// For a tuple: each item is found among those at its place, and a table takes it from there.
+    fn locate_by_items(&mut self, tuple: &Val, domain: &Domain) -> Flow<Option<(Word, Word)>> {
+        const LARGEST: usize = 1 << 16;
+        let items = self.parts(tuple);
+        let is_alike = |member: &Value| member.kind() == Kind::Tuple && member.to_size() == Some(items.len());
+        let Some(rows) = domain.iter().map(|it| it.to_vec().ok().filter(|_| is_alike(&it))).collect::<Option<Vec<_>>>()
+        else {
+            return Ok(None);
+        };
+        let column = |at: usize| Domain::sorted(rows.iter().map(|row| row[at].clone()), LARGEST);
+        let Some(columns) = (0..items.len()).map(column).collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let size = columns.iter().fold(1, |size: usize, column| size.saturating_mul(column.len()));
+        if size > LARGEST {
+            return Ok(None);
+        }
+        let mut indices = vec![None; size];
+        for (row, index) in rows.iter().zip(0..) {
+            let place = row
+                .iter()
+                .zip(&columns)
+                .fold(0, |place, (item, column)| place * column.len() + column.find(item).unwrap_or(0));
+            indices[place] = Some(index);
+        }
+        let mut place = Word::Const(0);
+        let mut is_near = TRUE;
+        for (item, column) in items.iter().zip(&columns) {
+            let (index, is_listed) = self.locate(item, column)?;
+            let scaled = self.ir.multiply(place, column.len() as i64);
+            place = self.ir.add(scaled, index);
+            is_near = self.ir.and(is_near, is_listed);
+        }
+        let place = self.ir.select(is_near, place, 0.into());
+        let (index, is_member) = self.locate_by_table(place, indices);
+        Ok(Some((index, self.ir.and(is_near, is_member))))
     }
 
     fn locate_by_table(&mut self, at: Word, indices: Vec<Option<i64>>) -> (Word, Word) {
@@ -184,7 +245,10 @@ impl Lowerer<'_> {
         let likely = Type::Int(Interval::new(-1, domain.len() as i64 - 1));
         let find =
             move |_: &mut Machine, values: &[Value]| Ok(domain.find(&values[0]).map_or(-1, |it| it as i64).into());
-        let index = self.apply_plainly(std::slice::from_ref(val), likely, find)?;
+        let index = match self.tabulate(std::slice::from_ref(val), &find, LARGEST_TABLE)? {
+            Some(index) => index,
+            None => self.help(std::slice::from_ref(val), Arc::new(find), likely)?,
+        };
         let index = self.int_word(&index)?;
         Ok((index, self.ir.less_or_equal(0, index)))
     }

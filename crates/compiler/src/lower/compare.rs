@@ -13,6 +13,19 @@ use super::{Flow, Lowerer};
 use crate::ir::{FALSE, Op, TRUE, Word};
 use crate::types::{Domain, Shape, Type};
 
+fn may_be_blank(val: &Val) -> bool {
+    match &val.ty {
+        Type::Const(value) => is_blank(value),
+        Type::Choice(domain) => domain.iter().any(|value| is_blank(&value)),
+        ty => matches!(ty, Type::Optional(_) | Type::Boxed),
+    }
+}
+
+/// Whether both are surely numbers, and not both integers.
+fn are_other_numbers(a: &Val, b: &Val) -> bool {
+    [a, b].iter().all(|it| it.is_number() && !may_be_blank(it)) && !(a.is(Kind::Integer) && b.is(Kind::Integer))
+}
+
 impl Lowerer<'_> {
     pub fn compare(&mut self, a: &Val, comparison: Comparison, b: &Val) -> Flow<Word> {
         let is_membership = matches!(comparison, Comparison::In | Comparison::NotIn);
@@ -35,7 +48,13 @@ impl Lowerer<'_> {
             Ok(truth.map(|truth| Val::bool(if is_negated { this.ir.not(truth) } else { truth })))
         };
         let operation = move |_: &mut Machine, it: &[Value]| Ok(operators::compare(&it[0], comparison, &it[1])?.into());
-        let truth = self.apply(&[a.clone(), b.clone()], operation, native, || Type::Bool)?;
+        // Two indices are quicker compared than looked up.
+        let is_equality = matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+        let are_indices = [a, b].iter().all(|it| matches!(it.ty, Type::Choice(_) | Type::Int(_)));
+        let truth = match is_equality && are_indices {
+            true if let Some(truth) = native(self)? => truth,
+            _ => self.apply(&[a.clone(), b.clone()], operation, native, || Type::Bool)?,
+        };
         self.bool_word(&truth)
     }
 
@@ -44,6 +63,8 @@ impl Lowerer<'_> {
             let a = self.int_word(a)?;
             let b = self.int_word(b)?;
             return Ok(self.compare_integers(a, comparison, b));
+        } else if a.is_number() && b.is_number() {
+            return self.compare_numbers(a, comparison, b);
         } else if a.is(Kind::Set) && b.is(Kind::Set) {
             return self.compare_sets(a, comparison, b);
         } else if !a.is(Kind::Tuple) || !b.is(Kind::Tuple) {
@@ -67,6 +88,9 @@ impl Lowerer<'_> {
     }
 
     fn precedes_natively(&mut self, a: &Val, b: &Val) -> Flow<Option<Word>> {
+        if are_other_numbers(a, b) {
+            return self.compare_numbers(a, Comparison::Less, b);
+        }
         match a.ty.join(&b.ty).canonical() {
             ty @ (Type::Int(_) | Type::Bool | Type::Choice(_)) => {
                 let a = self.words_as(a, &ty)?;
@@ -98,11 +122,9 @@ impl Lowerer<'_> {
     }
 
     fn equal_natively(&mut self, a: &Val, b: &Val) -> Flow<Option<Word>> {
-        let may_be_blank = |val: &Val| match &val.ty {
-            Type::Const(value) => is_blank(value),
-            Type::Choice(domain) => domain.iter().any(|value| is_blank(&value)),
-            ty => matches!(ty, Type::Optional(_) | Type::Boxed),
-        };
+        if are_other_numbers(a, b) {
+            return self.compare_numbers(a, Comparison::Equal, b);
+        }
         for (one, other) in [(a, b), (b, a)] {
             if let Type::Optional(_) = one.ty {
                 let equal = |this: &mut Self, val| this.equal(&val, other).map(Val::bool);
@@ -111,7 +133,9 @@ impl Lowerer<'_> {
                 return self.bool_word(&truth).map(Some);
             } else if one.constant().is_some_and(is_blank) && !may_be_blank(other) {
                 return Ok(Some(FALSE));
-            } else if let (Type::Choice(_), Type::Choice(domain)) = (&one.ty, one.ty.canonical()) {
+            } else if let (Type::Choice(_), Type::Choice(domain)) = (&one.ty, one.ty.canonical())
+                && !matches!(other.ty, Type::Product(Shape::Text, _))
+            {
                 let own = self.words_as(one, &Type::Choice(domain.clone()))?[0];
                 let (index, is_member) = self.locate(other, &domain)?;
                 let is_same = self.ir.equal(own, index);
@@ -128,6 +152,7 @@ impl Lowerer<'_> {
                 Type::List(_)
                     | Type::Cells { may_be_plain: true, .. }
                     | Type::Boxed
+                    | Type::Float
                     | Type::Product(Shape::Closure(_), _)
             )
         };
@@ -141,6 +166,9 @@ impl Lowerer<'_> {
                 let differences = self.bitwise(&a, Op::Xor, &b);
                 let differ = self.has_any(&differences);
                 Ok(Some(self.ir.not(differ)))
+            }
+            Type::Product(Shape::Text, _) if let (Some(a), Some(b)) = (self.characters(a)?, self.characters(b)?) => {
+                self.equal(&a, &b).map(Some)
             }
             Type::List(_) => self.equal_lists(a, b).map(Some),
             Type::Product(Shape::Tuple | Shape::List, items) => {
@@ -176,6 +204,9 @@ impl Lowerer<'_> {
     fn contains(&mut self, collection: &Val, val: &Val) -> Flow<Option<Word>> {
         let listed = collection.constant().filter(|it| it.to_size().is_some_and(|size| size <= 4_096));
         let keys = match collection.ty.opened() {
+            _ if collection.is(Kind::String) => return self.contains_text(collection, val),
+            Type::PartialMap(_) => return self.open(collection).and_then(|map| Ok(Some(self.find_key(&map, val)?.1))),
+            Type::Pooled(pool) => return self.open(collection).and_then(|set| self.pool_has(&pool, &set, val)),
             Type::Grid(board, _) if is_cell(val) => {
                 self.open(collection)?;
                 let cell = self.open(val)?;

@@ -135,6 +135,10 @@ impl Lowerer<'_> {
         Err(Stop::Diverged)
     }
 
+    pub fn has_arrivals(&self, label: Label) -> bool {
+        !self.labels[label.0].jumps.is_empty()
+    }
+
     /// Lowers `body`, which gives its value either by ending or by jumping to the label.
     pub fn joined(&mut self, body: impl FnOnce(&mut Self, Label) -> Flow) -> Flow {
         let label = Label(self.labels.len());
@@ -206,6 +210,7 @@ impl Lowerer<'_> {
         let block = self.ir.current;
         let env = self.env.clone();
         let sites = self.sites.len();
+        let calls = self.terms.calls.len();
         let checkpoint = self.ir.checkpoint();
         for round in 0.. {
             let fresh = self.ir.new_block();
@@ -217,9 +222,45 @@ impl Lowerer<'_> {
             }
             self.ir.roll_back(checkpoint);
             self.sites.truncate(sites);
+            self.terms.calls.truncate(calls);
             self.labels.iter_mut().for_each(|label| label.jumps.retain(|jump| jump.block < checkpoint.blocks));
             self.env = env.clone();
         }
         unreachable!("types stop widening when they are boxed")
+    }
+
+    /// Keeps the code only if `lower` gives something.
+    pub fn attempt<T>(&mut self, lower: impl FnOnce(&mut Self) -> Flow<Option<T>>) -> Flow<Option<T>> {
+        let mut lower = Some(lower);
+        self.retry(|this, _| match lower.take() {
+            Some(lower) => Ok(unless_diverged(lower(this))?.flatten().map(Some)),
+            None => Ok(Some(None)),
+        })
+    }
+
+    /// The result of `lower` if its code has no branch and no check, and is at most so long. It may then run where its
+    /// guards do not hold.
+    pub fn harmless(&mut self, most: usize, lower: impl FnOnce(&mut Self) -> Flow<Word>) -> Flow<Option<Word>> {
+        self.attempt(|this| {
+            let before = this.ir.checkpoint();
+            let size = this.ir.size();
+            let word = lower(this)?;
+            Ok((this.ir.is_straight_since(before) && this.ir.size() - size <= most).then_some(word))
+        })
+    }
+
+    /// Lowers code that must change no variable and jump to no label outside it, and goes on from where it began.
+    pub fn aside<T>(&mut self, lower: impl FnOnce(&mut Self) -> Flow<Option<T>>) -> Flow<Option<T>> {
+        let jumps = |this: &Self| this.labels.iter().map(|label| label.jumps.len()).sum::<usize>();
+        let block = self.ir.current;
+        let env = self.env.clone();
+        let jumps_before = jumps(self);
+        let result = lower(self)?;
+        let after = std::mem::replace(&mut self.env, env);
+        let is_same = |(before, after): (&Option<Val>, &Option<Val>)| {
+            before.as_ref().is_none_or(|before| after.as_ref().is_some_and(|after| before.is_same(after)))
+        };
+        self.ir.current = block;
+        Ok(result.filter(|_| jumps(self) == jumps_before && self.env.slots.iter().zip(&after.slots).all(is_same)))
     }
 }

@@ -4,14 +4,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use hissho_base::Result;
-use hissho_language::interp::Host;
-use hissho_language::value::Part;
+
 use hissho_rules::{AGAIN, GOES_ON, ID_SHIFT, LAST_PART, MoveId, NO_PART, PART};
 
 use super::keys::Parent;
 use super::rules::Sink;
 use super::val::{Val, Words};
-use super::{Flow, Lowerer, Scope, compile};
+use super::{Flow, Job, Lowerer, Scope, compile};
 use crate::ir::{DONE, Interval, Memory, Word};
 use crate::layout::Layout;
 use crate::runtime::{FUEL, Register, Routine};
@@ -39,16 +38,16 @@ pub(super) fn with_key(lowerer: &mut Lowerer, layout: &Layout, body: Body) -> Fl
     for_turn(lowerer, 0)
 }
 
-fn for_key(host: &dyn Host, part: &Part, layout: &Layout, body: Body) -> Result<Routine> {
-    compile(host, part, &|lowerer| lowerer.at_position(FUEL, |_| Ok(()), |lowerer| with_key(lowerer, layout, body)))
+fn for_key(job: Job, layout: &Layout, body: Body) -> Result<Routine> {
+    compile(job, &|lowerer| lowerer.at_position(FUEL, |_| Ok(()), |lowerer| with_key(lowerer, layout, body)))
 }
 
 /// Writes edges from the third argument up to the fourth. Its results are the end of those written and, if there are
 /// none, the position's value.
 ///
 /// `is_for_search` makes it `Rules::list`, with what is wanted in its registers.
-pub fn expand(host: &dyn Host, part: &Part, layout: &Arc<Layout>, is_for_search: bool) -> Result<Routine> {
-    for_key(host, part, layout, &|lowerer, parent| {
+pub fn expand(job: Job, layout: &Arc<Layout>, is_for_search: bool) -> Result<Routine> {
+    for_key(job, layout, &|lowerer, parent| {
         let wanted = is_for_search.then(|| lowerer.register(Register::OnlyMove));
         let cursor = lowerer.push(lowerer.int(OUTPUT));
         lowerer.sink = Some(Rc::new(Edges { layout: layout.clone(), parent, cursor, wanted }));
@@ -65,8 +64,8 @@ pub fn expand(host: &dyn Host, part: &Part, layout: &Arc<Layout>, is_for_search:
 }
 
 /// Its results are the estimate, and what a `known` rule claims or else `GOES_ON`.
-pub fn hints(host: &dyn Host, part: &Part, layout: &Layout) -> Result<Routine> {
-    for_key(host, part, layout, &|lowerer, _| {
+pub fn hints(job: Job, layout: &Layout) -> Result<Routine> {
+    for_key(job, layout, &|lowerer, _| {
         let known = lowerer.joined(|lowerer, end| {
             for hint in &lowerer.game.known {
                 lowerer.first_that_holds(std::slice::from_ref(&hint.rule), &mut |lowerer, value| {
@@ -82,8 +81,8 @@ pub fn hints(host: &dyn Host, part: &Part, layout: &Layout) -> Result<Routine> {
 }
 
 /// Writes a key at the third argument.
-pub fn image(host: &dyn Host, part: &Part, layout: &Layout, symmetry: usize) -> Result<Routine> {
-    for_key(host, part, layout, &|lowerer, parent| {
+pub fn image(job: Job, layout: &Layout, symmetry: usize) -> Result<Routine> {
+    for_key(job, layout, &|lowerer, parent| {
         lowerer.run(&lowerer.game.symmetries[symmetry].rule)?;
         lowerer.pack_key(layout, &parent).map(|key| lowerer.store(OUTPUT, &key))
     })

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use hissho_base::{memory, mistake, watch};
-use hissho_language::builtins::{self, operators};
+use hissho_language::builtins::operators;
 use hissho_language::check::tree::{self, Binary, Collect, Comparison, Comprehension, Expr, ExprKind, Item, Logic};
+use hissho_language::check::walk::SyntaxNode;
 use hissho_language::interp::{self, Machine, players};
 use hissho_language::value::{Kind, Value};
 use smallvec::smallvec;
@@ -13,9 +14,9 @@ use super::boards::board_only;
 use super::iterate::Source;
 use super::val::Val;
 use super::{Flow, Lowerer, MOST_CODE, Stop};
-use crate::ir::Word;
+use crate::ir::{Op, Word};
 use crate::runtime::Register;
-use crate::types::{Domain, MOST_BITS, Shape, Type};
+use crate::types::{MOST_BITS, Shape, Type};
 
 /// Whether evaluating it can change no variable.
 pub fn is_inert(expr: &Expr) -> bool {
@@ -24,14 +25,36 @@ pub fn is_inert(expr: &Expr) -> bool {
         ExprKind::Parameter(_) | ExprKind::Constant(_) | ExprKind::Field(_) | ExprKind::Turn | ExprKind::Previous => {
             true
         }
-        ExprKind::Negate(operand) => is_inert(operand),
+        ExprKind::Negate(operand) | ExprKind::Not(operand) => is_inert(operand),
+        ExprKind::Compare(first, rest) => is_inert(first) && rest.iter().all(|(_, operand)| is_inert(operand)),
         ExprKind::Binary(first, rest) => is_inert(first) && rest.iter().all(|(_, operand)| is_inert(operand)),
         ExprKind::Index(parts) => parts.iter().all(is_inert),
-        ExprKind::Tuple(items) => items.iter().all(is_inert),
+        ExprKind::Tuple(items) | ExprKind::Logic(_, items) => items.iter().all(is_inert),
         ExprKind::Call(call) if call.method.is_none() && matches!(call.callee, tree::Callee::Builtin(_)) => {
             call.arguments.iter().all(|argument| is_inert(&argument.value))
         }
         _ => false,
+    }
+}
+
+/// Whether it is inert and short, so that its code may well be too.
+pub fn is_small(expr: &Expr) -> bool {
+    const MOST_NODES: usize = 32;
+    let mut nodes = 0;
+    is_inert(expr)
+        && !SyntaxNode::Expr(expr).any(|_| {
+            nodes += 1;
+            nodes > MOST_NODES
+        })
+}
+
+/// A comprehension, or a built-in that takes one.
+fn is_loop(kind: &ExprKind) -> bool {
+    match kind {
+        ExprKind::Call(call) if matches!(call.callee, tree::Callee::Builtin(_)) => {
+            call.arguments.first().is_some_and(|first| matches!(first.value.kind, ExprKind::Comprehension(_)))
+        }
+        _ => matches!(kind, ExprKind::Comprehension(_)),
     }
 }
 
@@ -42,7 +65,11 @@ impl Lowerer<'_> {
             return Err(Stop::TooLarge);
         }
         let outer = std::mem::replace(&mut self.span, expr.span);
-        let result = memory::with_stack(|| self.eval_kind(&expr.kind));
+        let result =
+            memory::with_stack(|| match is_loop(&expr.kind).then(|| self.tabulate_expression(expr)).transpose()? {
+                Some(Some(result)) => Ok(result),
+                _ => self.eval_kind(&expr.kind),
+            });
         self.span = outer;
         result
     }
@@ -72,10 +99,7 @@ impl Lowerer<'_> {
             }
             ExprKind::Function(id, slots) => Ok(self.closure(*id, slots)),
             ExprKind::Fail(_) => Err(Stop::Diverged),
-            ExprKind::Format(pieces) => {
-                let pieces = self.eval_all(pieces)?;
-                self.apply_plainly(&pieces, Type::Boxed, |_, pieces| Ok(builtins::join(pieces.to_vec(), "")?.into()))
-            }
+            ExprKind::Format(pieces) => self.eval_all(pieces).and_then(|pieces| self.format(&pieces)),
             ExprKind::Tuple(items) => Ok(Val::product(Shape::Tuple, self.eval_all(items)?)),
             ExprKind::Collection(collect, items) => self.collection(*collect, items),
             ExprKind::Comprehension(comprehension) => self.comprehension(comprehension),
@@ -89,7 +113,7 @@ impl Lowerer<'_> {
                 })
             }
             ExprKind::Compare(first, rest) => self.comparisons(first, rest),
-            ExprKind::Logic(logic, operands) => self.logic(*logic, operands),
+            ExprKind::Logic(logic, operands) => self.logic(*logic, &Vec::from_iter(operands)).map(Val::bool),
             ExprKind::Call(call) => self.call(call),
             ExprKind::Index(parts) => {
                 let container = if is_inert(&parts[1]) { self.glance(&parts[0]) } else { self.eval(&parts[0]) }?;
@@ -153,16 +177,34 @@ impl Lowerer<'_> {
         })
     }
 
-    fn logic(&mut self, logic: Logic, operands: &[Expr]) -> Flow {
+    pub fn all_hold(&mut self, conditions: &[&Expr]) -> Flow<Word> {
+        self.logic(Logic::And, conditions)
+    }
+
+    /// An operand that is cheap and cannot fail is evaluated with the one before it, which saves a branch.
+    fn logic(&mut self, logic: Logic, operands: &[&Expr]) -> Flow<Word> {
+        const CHEAP: usize = 8;
         let decisive = logic == Logic::Or;
-        self.joined(|this, end| {
+        let truth = self.joined(|this, end| {
+            let mut so_far = Word::Const((!decisive).into());
             for operand in operands {
-                let truth = this.test(operand)?;
-                let decides = if decisive { truth } else { this.ir.not(truth) };
+                let is_eager = so_far.known().is_none() && is_small(operand) && !this.scope.is_sliced;
+                if is_eager && let Some(truth) = this.harmless(CHEAP, |this| this.test(operand))? {
+                    so_far = this.ir.binary(if decisive { Op::Or } else { Op::And }, so_far, truth);
+                    continue;
+                }
+                let decides = if decisive { so_far } else { this.ir.not(so_far) };
                 this.when(decides, |this| this.jump(end, Val::of(decisive)))?;
+                so_far = this.test(operand)?;
             }
-            Ok(Val::of(!decisive))
-        })
+            if this.has_arrivals(end) {
+                // Constants let the jumps go straight to where the result leads.
+                this.when(so_far, |this| this.jump(end, Val::of(true)))?;
+                return Ok(Val::of(false));
+            }
+            Ok(Val::bool(so_far))
+        })?;
+        self.bool_word(&truth)
     }
 
     fn comparisons(&mut self, first: &Expr, rest: &[(Comparison, Expr)]) -> Flow {
@@ -208,11 +250,14 @@ impl Lowerer<'_> {
         let is_tuple = |val: &Val| matches!(val.ty.opened(), Type::Product(Shape::Tuple, _));
         let mut items = |val: &Val| self.open(val).map(|opened| self.parts(&opened));
         let pairs: Vec<(Val, Val)> = match operator {
-            _ if a.is_int() && b.is_int() => {
+            _ if a.is_int() && b.is_int() && operator != Binary::Divide => {
                 let a = self.int_word(a)?;
                 let b = self.int_word(b)?;
                 return Ok(self.on_integers(a, operator, b)?.map(|word| self.int(word)));
             }
+            _ if a.is_number() && b.is_number() => return self.on_numbers(a, operator, b),
+            Binary::Add if a.is(Kind::String) && b.is(Kind::String) => return self.concatenate_text(a, b),
+            Binary::Or if [a, b].iter().any(|set| matches!(set.ty, Type::Pooled(_))) => return self.with_members(a, b),
             _ if a.is(Kind::Set) && b.is(Kind::Set) => return self.on_sets(a, operator, b),
             Binary::Add if a.is(Kind::List) && b.is(Kind::List) => return self.concatenate(a, b).map(Some),
             Binary::Add | Binary::Subtract if is_tuple(a) && is_tuple(b) => match (items(a)?, items(b)?) {
@@ -238,7 +283,7 @@ impl Lowerer<'_> {
     }
 
     fn negate(&mut self, val: &Val) -> Flow {
-        let is_numeric = val.is_int() || super::access::is_cell(val);
+        let is_numeric = val.is_number() || super::access::is_cell(val);
         let native =
             |this: &mut Self| is_numeric.then(|| this.binary(val, Binary::Multiply, &Val::of(-1i64))).transpose();
         self.apply(std::slice::from_ref(val), |machine, it| machine.negate(&it[0]), native, || Type::Boxed)
@@ -274,7 +319,7 @@ impl Lowerer<'_> {
             (Collect::Set, _) if list.ty.item().values(MOST_BITS).is_some() => {
                 this.accumulate(&Source::Collection(list.clone()), Collect::Set).map(Some)
             }
-            (Collect::Map, Type::Product(..)) => this.map_of(&list),
+            (Collect::Map, _) => this.map_of(&list),
             _ => Ok(None),
         };
         self.apply(
@@ -285,23 +330,14 @@ impl Lowerer<'_> {
         )
     }
 
-    fn map_of(&mut self, pairs: &Val) -> Flow<Option<Val>> {
-        let mut entries = std::collections::BTreeMap::new();
-        for pair in self.parts(pairs) {
-            let mut pair = self.unpack(&pair, 2)?;
-            let Some(key) = pair[0].constant().filter(|_| pair[0].ty.is_plain()).cloned() else { return Ok(None) };
-            entries.insert(key, pair.remove(1));
-        }
-        let keys = Domain::listed(entries.keys().cloned().collect());
-        Ok(Some(Val::product(Shape::Map(keys), entries.into_values().collect())))
-    }
-
     fn comprehension(&mut self, whole: &Comprehension) -> Flow {
-        let source = Source::Comprehension(whole);
+        let source = self.begin(whole)?;
         let Some(stop) = whole.stop else {
-            let collected =
-                self.accumulate(&source, if whole.collect == Collect::Set { Collect::Set } else { Collect::List })?;
-            return if whole.collect == Collect::Map { self.collect(Collect::Map, collected) } else { Ok(collected) };
+            return if whole.collect == Collect::Map {
+                self.map_comprehension(&source)
+            } else {
+                self.accumulate(&source, whole.collect)
+            };
         };
         self.joined(|this, end| {
             this.each(&source, &mut |this, item| {

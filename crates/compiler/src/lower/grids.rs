@@ -53,12 +53,28 @@ impl Lowerer<'_> {
     /// The value at a cell's index, which is within the board.
     pub fn cell_value(&mut self, grid: &Val, index: Word) -> Flow {
         let (_, colours, planes) = planes(grid)?;
-        let code = planes.iter().zip(0..).fold(0.into(), |code, (plane, at)| {
+        let code = self.code_at(&planes, index);
+        self.member(colours, code)
+    }
+
+    /// The bit at an index of each plane, the first lowest.
+    pub fn code_at(&mut self, planes: &[&[Word]], index: Word) -> Word {
+        planes.iter().zip(0..).fold(0.into(), |code, (plane, at)| {
             let bit = self.bit_at(plane, index);
             let placed = self.ir.shift_left(bit, at);
             self.ir.or(code, placed)
-        });
-        self.member(colours, code)
+        })
+    }
+
+    /// The planes with this code in these places.
+    pub fn repainted(&mut self, planes: &[Word], places: &[Word], code: Word) -> Vec<Words> {
+        let repaint = |(plane, at): (&[Word], i64)| {
+            let is_set = self.bit_at(&[code], at.into());
+            let with = self.bitwise(plane, Op::Or, places);
+            let without = self.without_bits(plane, places);
+            with.into_iter().zip(without).map(|(with, without)| self.ir.select(is_set, with, without)).collect()
+        };
+        planes.chunks(places.len()).zip(0..).map(repaint).collect()
     }
 
     /// The grid's planes for other values. Fails if a cell's value is not among them.
@@ -114,13 +130,7 @@ impl Lowerer<'_> {
         self.ir.fail_unless(is_listed)?;
         let code = self.ir.assume(code, Interval::below(colours.len()));
         let words = self.recolour(grid, &colours)?;
-        let repaint = |(plane, at): (&[Word], i64)| {
-            let is_set = self.bit_at(&[code], at.into());
-            let with = self.bitwise(plane, Op::Or, cells);
-            let without = self.without_bits(plane, cells);
-            with.into_iter().zip(without).map(|(with, without)| self.ir.select(is_set, with, without)).collect()
-        };
-        let new = words.chunks(cells.len()).zip(0..).map(repaint).collect();
+        let new = self.repainted(&words, cells, code);
         let Val { ty, words } = self.grid_of(board, &colours, new);
         Ok(Some(self.make(ty, words)))
     }

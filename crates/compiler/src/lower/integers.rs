@@ -40,7 +40,7 @@ impl Lowerer<'_> {
     }
 
     /// The quotient, rounded down, and the remainder.
-    fn divide(&mut self, a: Word, b: Word) -> Flow<(Word, Word)> {
+    pub fn divide(&mut self, a: Word, b: Word) -> Flow<(Word, Word)> {
         if let Some(divisor) = b.known().filter(|&divisor| divisor > 0 && divisor.count_ones() == 1) {
             let shift = Word::Const(divisor.trailing_zeros().into());
             return Ok((self.ir.binary(Op::ShiftRightSigned, a, shift), self.ir.and(a, divisor - 1)));
@@ -82,7 +82,7 @@ impl Lowerer<'_> {
         })
     }
 
-    fn magnitude(&mut self, number: Word) -> Flow<Word> {
+    pub fn magnitude(&mut self, number: Word) -> Flow<Word> {
         let negated = self.ir.checked(Op::Subtract, 0.into(), number)?;
         let larger = self.ir.max(number, negated);
         Ok(self.ir.assume(larger, Interval::NATURAL))

@@ -1,22 +1,63 @@
 //! Goes through a collection, or through a comprehension without building its list.
 
 use hissho_language::check::Builtin;
-use hissho_language::check::tree::{Callee, Clause, Collect, Comprehension, Expr, ExprKind};
+use hissho_language::check::tree::{Callee, Clause, Collect, Comprehension, Expr, ExprKind, Logic, Pattern};
 use hissho_language::value::{Kind, Value};
 use smallvec::smallvec;
 
 use super::val::{Val, Words};
 use super::{Flow, Lowerer, Scope};
-use crate::ir::{Interval, Word};
-use crate::types::{Domain, MOST_ITEMS, Shape, Type};
+use crate::ir::{Interval, TRUE, Word};
+use crate::types::{Domain, Shape, Type};
 
 /// A constant collection of at most so many items becomes a table.
 const MOST_LISTED: usize = 1 << 16;
 
+/// The digits, or the cells of the smallest board.
+const MOST_UNROLLED: usize = 9;
+
 pub enum Source<'e> {
     Collection(Val),
     Enumerated(Val),
-    Comprehension(&'e Comprehension),
+    /// With what its first clause goes over.
+    Comprehension(&'e Comprehension, Box<Source<'static>>),
+}
+
+/// A comprehension with one `for`.
+pub struct Filter<'e> {
+    pub collection: &'e Val,
+    pub pattern: &'e Pattern,
+    pub tests: Vec<&'e Expr>,
+    pub item: &'e Expr,
+}
+
+impl Source<'_> {
+    pub fn as_filter(&self) -> Option<Filter<'_>> {
+        let Source::Comprehension(whole, first) = self else { return None };
+        let (Source::Collection(collection), [Clause::For(pattern, _), rest @ ..]) = (&**first, &whole.clauses[..])
+        else {
+            return None;
+        };
+        let (tests, inner) = leading_tests(rest);
+        inner.is_empty().then_some(Filter { collection, pattern, tests, item: &whole.item })
+    }
+}
+
+/// The conditions that `and` joins.
+pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
+    match &condition.kind {
+        ExprKind::Logic(Logic::And, operands) => operands.iter().collect(),
+        _ => vec![condition],
+    }
+}
+
+fn leading_tests(mut clauses: &[Clause]) -> (Vec<&Expr>, &[Clause]) {
+    let mut tests = Vec::new();
+    while let [Clause::If(condition), rest @ ..] = clauses {
+        tests.extend(conjuncts(condition));
+        clauses = rest;
+    }
+    (tests, clauses)
 }
 
 pub type Body<'b, 'a> = &'b mut dyn FnMut(&mut Lowerer<'a>, Val) -> Flow<()>;
@@ -44,6 +85,13 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    pub fn begin<'e>(&mut self, whole: &'e Comprehension) -> Flow<Source<'e>> {
+        let Some(Clause::For(_, collection)) = whole.clauses.first() else {
+            unreachable!("a comprehension starts with `for`")
+        };
+        Ok(Source::Comprehension(whole, Box::new(self.source(collection)?)))
+    }
+
     pub fn each(&mut self, source: &Source, body: Body<'_, 'a>) -> Flow<()> {
         match source {
             Source::Collection(collection) => self.each_indexed(collection, &mut |this, item, _| body(this, item)),
@@ -51,26 +99,58 @@ impl<'a> Lowerer<'a> {
                 let number = this.ir.add(index, 1);
                 body(this, Val::product(Shape::Tuple, vec![this.int(number), item]))
             }),
-            Source::Comprehension(whole) => {
-                self.clauses(&whole.clauses, &mut |this| this.eval(&whole.item).and_then(|it| body(this, it)))
+            Source::Comprehension(whole, first) => {
+                let is_pure = whole
+                    .clauses
+                    .iter()
+                    .map(|(Clause::For(_, it) | Clause::If(it))| it)
+                    .chain([&whole.item])
+                    .all(|it| self.uses_of(it).is_pure());
+                self.clauses(first, &whole.clauses, is_pure, &mut |this| {
+                    this.eval(&whole.item).and_then(|it| body(this, it))
+                })
             }
         }
     }
 
-    fn clauses(&mut self, clauses: &[Clause], innermost: &mut dyn FnMut(&mut Self) -> Flow<()>) -> Flow<()> {
-        match clauses {
-            [] => innermost(self),
-            [Clause::If(condition), rest @ ..] => {
-                let holds = self.test(condition)?;
-                self.only_if(holds, |this| this.clauses(rest, innermost))
-            }
-            [Clause::For(pattern, collection), rest @ ..] => {
-                let source = self.source(collection)?;
-                self.each(&source, &mut |this, item| {
-                    this.bind(pattern, item).and_then(|()| this.clauses(rest, innermost))
-                })
-            }
-        }
+    /// The first is a `for` over the source. Where they are pure, an item's tests may come before earlier items are used.
+    fn clauses(
+        &mut self,
+        source: &Source,
+        clauses: &[Clause],
+        is_pure: bool,
+        innermost: &mut dyn FnMut(&mut Self) -> Flow<()>,
+    ) -> Flow<()> {
+        let [Clause::For(pattern, _), rest @ ..] = clauses else {
+            unreachable!("the tests are taken with their `for`")
+        };
+        let (mut tests, inner) = leading_tests(rest);
+        let narrowed = if is_pure { self.narrowed(source, pattern, &mut tests)? } else { None };
+        self.each(narrowed.as_ref().unwrap_or(source), &mut |this, item| {
+            this.bind(pattern, item)?;
+            let holds = this.all_hold(&tests)?;
+            this.only_if(holds, |this| match inner.first() {
+                Some(Clause::For(_, collection)) => {
+                    this.source(collection).and_then(|it| this.clauses(&it, inner, is_pure, innermost))
+                }
+                _ => innermost(this),
+            })
+        })
+    }
+
+    /// How many items a loop may have, to be written out here.
+    pub fn most_unrolled(&self) -> usize {
+        const IN_A_PATTERN: usize = 32;
+        if self.scope.is_sliced { IN_A_PATTERN } else { (self.most_copies / self.scope.copies).clamp(1, MOST_UNROLLED) }
+    }
+
+    pub fn is_unrolled(&mut self, collection: &Val) -> bool {
+        self.slots_of(collection).is_some()
+    }
+
+    /// Lowers `body` as one of so many copies.
+    pub fn copied_out<T>(&mut self, copies: usize, body: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
+        self.with_scope(Scope { copies: self.scope.copies.saturating_mul(copies.max(1)), ..self.scope }, body)
     }
 
     /// The items, if their number is known and at most `most`.
@@ -84,21 +164,17 @@ impl<'a> Lowerer<'a> {
                 let length = collection.words[1].known().filter(|&length| length as usize <= most)?;
                 Some((0..length).map(|index| self.list_item(collection, index.into())).collect())
             }
+            Type::Packed(_) => {
+                let length = collection.words[0].known().filter(|&length| length as usize <= most)?;
+                Some((0..length).map(|index| self.packed_item(collection, index.into())).collect())
+            }
             _ => None,
         }
     }
 
     pub fn each_indexed(&mut self, collection: &Val, body: IndexedBody<'_, 'a>) -> Flow<()> {
-        let most = (self.most_copies / self.scope.copies).clamp(1, MOST_ITEMS);
-        let is_tuple = matches!(collection.ty, Type::Product(Shape::Tuple, _));
-        if let Some(items) = self.known_items(collection, if is_tuple { usize::MAX } else { most }) {
-            let scope = Scope { copies: self.scope.copies * items.len().max(1), ..self.scope };
-            return self.with_scope(scope, |this| {
-                items
-                    .into_iter()
-                    .zip(0i64..)
-                    .try_for_each(|(item, index)| this.scoped(|this| body(this, item, index.into())))
-            });
+        if let Some(slots) = self.slots_of(collection) {
+            return self.each_slot(slots, body);
         }
         match (&collection.ty, collection.ty.opened()) {
             (Type::Product(Shape::Map(keys), _), _) => self.each_of(keys, body),
@@ -109,7 +185,7 @@ impl<'a> Lowerer<'a> {
             (Type::Const(value), _) if value.to_size().is_some_and(|size| size <= MOST_LISTED) => {
                 self.each_of(&Domain::listed(value.items().into_iter().flatten().collect()), body)
             }
-            (Type::Choice(_) | Type::Optional(_), opened) if opened != collection.ty => {
+            (Type::Choice(_) | Type::Optional(_) | Type::Graph(_), opened) if opened != collection.ty => {
                 let opened = self.open(collection)?;
                 self.each_indexed(&opened, body)
             }
@@ -118,6 +194,13 @@ impl<'a> Lowerer<'a> {
                 let item = this.list_item(collection, index);
                 body(this, item, index)
             }),
+            (Type::Packed(_), _) => self.count_up(collection.words[0], &mut |this, index| {
+                this.item_at(collection, index).and_then(|item| body(this, item, index))
+            }),
+            (Type::PartialMap(_), _) => {
+                let keys = self.keys_of(collection);
+                self.each_indexed(&keys, body)
+            }
             _ if collection.is(Kind::Set)
                 && let Some(bits) = self.bits(collection)? =>
             {
@@ -130,6 +213,18 @@ impl<'a> Lowerer<'a> {
                 self.each_indexed(&list, body)
             }
         }
+    }
+
+    /// The same for a short body, which is written out for each item of a product however many they are.
+    pub fn each_written_out(&mut self, collection: &Val, body: IndexedBody<'_, 'a>) -> Flow<()> {
+        let slots = match collection.ty {
+            Type::Product(Shape::Sieve(Collect::List), _) => self.sieve_slots(collection),
+            Type::Product(..) if let Some(items) = self.known_items(collection, usize::MAX) => {
+                items.into_iter().map(|item| (TRUE, item)).collect()
+            }
+            _ => return self.each_indexed(collection, body),
+        };
+        self.each_slot(slots, body)
     }
 
     fn each_of(&mut self, domain: &Domain, body: IndexedBody<'_, 'a>) -> Flow<()> {

@@ -13,7 +13,7 @@ use hissho_rules::lattice::{BAND, DRAW, FILLED, LOSS, Measure, Region, WIN};
 
 use super::rules::Sink;
 use super::val::{Val, Words};
-use super::{Flow, Lowerer, Scope, Stop, compile_for};
+use super::{Flow, Job, Lowerer, Scope, Stop, Style, compile_for};
 use crate::ir::{DONE, Interval, Memory, TRUE, Unary, Word};
 use crate::runtime::{Register, Routine};
 use crate::types::Type;
@@ -41,7 +41,7 @@ pub fn kernel(
     measure: Measure,
 ) -> Result<Routine> {
     let along = region.axes[region.axes.len() - 1];
-    compile_for(host, part, family, &|lowerer| {
+    compile_for(Job { host, part, style: Style { is_wary: true } }, family, &|lowerer| {
         let mut point = Words::from_elem(0.into(), region.axes.len());
         for axis in &region.axes {
             point[axis.field] = lowerer.ir.load(Memory::word(POINT, axis.field), Interval::new(axis.low, axis.high));

@@ -8,7 +8,7 @@ use super::bits::{constant, zeros};
 use super::val::{Val, Words};
 use super::{Flow, Lowerer};
 use crate::ir::{Interval, Memory, Op, Word};
-use crate::layout::{self, Layout, NUMBERED, bias, bits_of, pieces_of};
+use crate::layout::{self, Layout, NUMBERED, bits_of, pieces_of};
 use crate::types::{Piece, Type};
 
 /// The position that a routine was given.
@@ -21,7 +21,7 @@ impl Lowerer<'_> {
     pub fn unpack_key(&mut self, layout: &Layout, key: Words) -> Flow<Parent> {
         let mut bit = layout.turn_bits;
         let mut fields = Vec::new();
-        for ty in &layout.fields {
+        for ty in &layout.working_types() {
             let words = self.take_pieces(&key, &mut bit, &pieces_of(ty))?;
             fields.push(if *ty == Type::Boxed {
                 let numbering = layout.numbering.clone();
@@ -35,11 +35,11 @@ impl Lowerer<'_> {
         Ok(Parent { key, fields })
     }
 
-    fn take(&mut self, key: &[Word], bit: &mut usize, range: Interval) -> Word {
+    pub fn take(&mut self, key: &[Word], bit: &mut usize, range: Interval) -> Word {
         let moved = self.moved_bits(key, -(*bit as i64), 1)[0];
         let masked = self.ir.and(moved, u64::MAX.checked_shr(64 - range.bits()).unwrap_or(0) as i64);
         *bit += range.bits() as usize;
-        let word = self.ir.add(masked, bias(range));
+        let word = self.ir.add(masked, range.bias());
         self.ir.assume(word, range)
     }
 
@@ -67,7 +67,7 @@ impl Lowerer<'_> {
         let mut bit = layout.turn_bits;
         let mut kept = vec![0u64; layout.words];
         key[0] = (self.scope.turn as i64).into();
-        for ((val, ty), old) in self.fields().iter().zip(&layout.fields).zip(&parent.fields) {
+        for ((val, ty), old) in self.fields().iter().zip(&layout.working_types()).zip(&parent.fields) {
             let end = bit + bits_of(ty);
             if val.words == old.words && super::coerce::fits(&val.ty, &old.ty) {
                 (bit..end).for_each(|bit| kept[bit / 64] |= 1 << (bit % 64));
@@ -91,8 +91,8 @@ impl Lowerer<'_> {
         Ok(self.bitwise(&key, Op::Or, &kept))
     }
 
-    fn put_word(&mut self, key: &[Word], bit: &mut usize, word: Word, range: Interval) -> Words {
-        let unbiased = self.ir.subtract(word, bias(range));
+    pub fn put_word(&mut self, key: &[Word], bit: &mut usize, word: Word, range: Interval) -> Words {
+        let unbiased = self.ir.subtract(word, range.bias());
         let unbiased = self.ir.assume(unbiased, Interval::of_bits(range.bits()));
         let moved = self.moved_bits(&[unbiased], *bit as i64, key.len());
         *bit += range.bits() as usize;

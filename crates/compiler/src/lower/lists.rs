@@ -73,13 +73,20 @@ impl Lowerer<'_> {
     pub fn length(&mut self, collection: &Val) -> Flow<Option<Word>> {
         if let Some(Ok(size)) = collection.constant().map(Value::size) {
             return Ok(Some((size as i64).into()));
+        } else if let Type::Pooled(pool) = &collection.ty {
+            return Ok(Some(self.pooled_size(pool, collection)));
         } else if collection.is(Kind::Set) {
             return Ok(self.bits(collection)?.map(|bits| self.population(&bits.words)));
+        } else if let Type::Product(Shape::Sieve(_), _) = collection.ty {
+            let slots = self.sieve_slots(collection);
+            return Ok(Some(slots.iter().fold(0.into(), |length, slot| self.ir.add(length, slot.0))));
         }
         let opened = self.open(collection)?;
         Ok(match &opened.ty {
             Type::Product(Shape::Tuple | Shape::List | Shape::Map(_), items) => Some((items.len() as i64).into()),
             Type::List(_) => Some(opened.words[1]),
+            Type::Packed(_) => Some(opened.words[0]),
+            Type::PartialMap(map) => Some(self.population(&opened.words[..map.keys.words()])),
             Type::Range(..) => Some(self.range_length(opened.words[0], opened.words[1])?),
             _ => None,
         })
@@ -88,7 +95,8 @@ impl Lowerer<'_> {
     /// The items of any collection, as a list in memory. It keeps that form even if it is empty.
     pub fn in_memory(&mut self, collection: &Val) -> Flow {
         let item = collection.ty.item();
-        let is_walked = !matches!(collection.ty.opened(), Type::Boxed | Type::Choice(_) | Type::Const(_));
+        let is_walked =
+            !matches!(collection.ty.opened(), Type::Boxed | Type::Choice(_) | Type::Const(_) | Type::Pooled(_));
         let Some(length) = self.length(collection)?.filter(|_| is_walked) else {
             let ty = Type::list(item, LENGTHS);
             let list = self.help(
@@ -109,12 +117,7 @@ impl Lowerer<'_> {
     /// The address of a new copy of the items. Unless converting them takes memory, it ends at the arena's top.
     fn copied(&mut self, collection: &Val, length: Word, item: &Type) -> Flow<Word> {
         let start = self.allocate(length, item)?;
-        match self.known_items(collection, usize::MAX).filter(|_| matches!(collection.ty, Type::Product(..))) {
-            Some(items) => {
-                items.iter().zip(0i64..).try_for_each(|(val, index)| self.put(start, index.into(), val, item))?
-            }
-            None => self.each_indexed(collection, &mut |this, val, index| this.put(start, index, &val, item))?,
-        }
+        self.each_written_out(collection, &mut |this, val, index| this.put(start, index, &val, item))?;
         Ok(start)
     }
 
@@ -156,6 +159,9 @@ impl Lowerer<'_> {
             && a.len() + b.len() <= MOST_JOINED
         {
             return Ok(Val::product(Shape::List, [a, b].concat()));
+        }
+        if let Some(both) = self.concatenate_packed(a, b)? {
+            return Ok(both);
         }
         let item = a.ty.item().join(&b.ty.item());
         let any = Type::list(item.clone(), LENGTHS);
@@ -202,7 +208,13 @@ impl Lowerer<'_> {
 
     /// `length` items from the index `from`, counting from 0. They are within the list.
     pub fn sublist(&mut self, list: &Val, from: Word, length: Word) -> Flow {
-        if let (Some(from), Some(length), Type::Product(..)) = (from.known(), length.known(), &list.ty) {
+        if matches!(list.ty, Type::Packed(_))
+            && let Some(sublist) = self.packed_sublist(list, from, length)
+        {
+            return Ok(sublist);
+        } else if let (Some(from), Some(length), Type::Product(Shape::List | Shape::Tuple, _)) =
+            (from.known(), length.known(), &list.ty)
+        {
             return Ok(Val::product(
                 Shape::List,
                 self.parts(list).into_iter().skip(from as usize).take(length as usize).collect(),
@@ -217,6 +229,11 @@ impl Lowerer<'_> {
 
     /// Changes the list in place if it is owned. The result is.
     pub fn with_list_item(&mut self, list: &Val, index: Word, val: &Val) -> Flow {
+        if matches!(list.ty, Type::Packed(_))
+            && let Some(changed) = self.with_packed_item(list, index, val)?
+        {
+            return Ok(changed);
+        }
         let item = list.ty.item().join(&val.ty.shared());
         let length = self.length(list)?.ok_or(Stop::Diverged)?;
         let ty = Type::List(Arc::new(ListType { item: item.clone(), length: self.ir.range(length), is_owned: true }));

@@ -91,7 +91,12 @@ impl Lowerer<'_> {
         let mut changing = self.guesses.0.get(&place).cloned().unwrap_or_default();
         changing.retain(|&slot, _| self.env.slots[slot].is_some());
         changing.iter_mut().for_each(|(&slot, ty)| *ty = ty.join(&self.peek(slot).ty));
+        self.loops += 1;
+        let outside = self.ir.checkpoint();
+        let mut hoisted = Vec::new();
         self.retry(|this, round| {
+            hoisted.iter().cloned().try_for_each(|call| this.make_call(call).map(drop))?;
+            let calls = this.terms.calls.len();
             let head = this.ir.new_block();
             this.jump_to_head(head, &changing, &cursor.iter().map(|it| it.0).collect::<Words>())?;
             this.ir.current = head;
@@ -107,6 +112,12 @@ impl Lowerer<'_> {
             let next = body(this, &cursor)?;
             if this.widen(&mut changing, &at_head, round) {
                 return Ok(None);
+            }
+            if hoisted.is_empty() {
+                hoisted = this.invariant_calls(calls, outside, head);
+                if !hoisted.is_empty() {
+                    return Ok(None);
+                }
             }
             this.guesses.0.insert(place, changing.clone());
             this.jump_to_head(head, &changing, &next).and(Err(Stop::Diverged))

@@ -15,9 +15,12 @@ mod calls;
 pub mod census;
 mod coerce;
 mod compare;
+mod connectivity;
 mod control;
 pub mod entries;
 mod expressions;
+mod floats;
+mod fractions;
 mod grids;
 pub mod guide;
 mod integers;
@@ -26,11 +29,19 @@ pub mod kernel;
 mod keys;
 mod lists;
 mod loops;
+mod maps;
+mod masks;
+mod packed;
+mod pools;
 mod recursion;
 mod reductions;
 mod rules;
 mod sets;
+mod sieves;
 mod statements;
+mod terms;
+mod text;
+mod uses;
 mod val;
 
 use std::rc::Rc;
@@ -84,6 +95,8 @@ struct Scope {
     /// The id of the move being made, as far as its arguments go, where the sink wants ids.
     move_id: Option<Word>,
     inlined_calls: usize,
+    /// Whether this code is only a pattern, from which code for all members of a set is made.
+    is_sliced: bool,
     /// How many copies of this code unrolling has made.
     copies: usize,
     /// At most how often this code runs for each step that is charged.
@@ -113,16 +126,35 @@ struct Lowerer<'a> {
     /// How many places so far take from the arena or make boxes.
     allocations: usize,
     uses_fuel: bool,
+    /// How many loops have been written.
+    loops: usize,
+    terms: terms::Terms,
+    style: Style,
+}
+
+/// What a caller may choose about the code.
+#[derive(Clone, Copy, Default)]
+pub struct Style {
+    /// Bold code counts on what is likely, such as that a list's next item fits its others' type, and fails otherwise.
+    /// This is for where that has turned out wrong.
+    pub is_wary: bool,
+}
+
+/// One variant, to be compiled in one way.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub host: &'a dyn Host,
+    pub part: &'a Part,
+    pub style: Style,
 }
 
 /// Compiles the function that `write` lowers. If it comes out too large, it is lowered again without unrolling.
-fn compile(host: &dyn Host, part: &Part, write: &dyn Fn(&mut Lowerer) -> Flow<()>) -> Result<Routine> {
-    compile_for(host, part, None, write)
+fn compile(job: Job, write: &dyn Fn(&mut Lowerer) -> Flow<()>) -> Result<Routine> {
+    compile_for(job, None, write)
 }
 
 fn compile_for(
-    host: &dyn Host,
-    part: &Part,
+    Job { host, part, style }: Job,
     family: Option<&[Type]>,
     write: &dyn Fn(&mut Lowerer) -> Flow<()>,
 ) -> Result<Routine> {
@@ -148,6 +180,9 @@ fn compile_for(
             most_copies,
             allocations: 0,
             uses_fuel: false,
+            loops: 0,
+            terms: terms::Terms::default(),
+            style,
         };
         lowerer.ir.new_function();
         match write(&mut lowerer) {

@@ -38,7 +38,7 @@ fn widen(types: &mut [Type], vals: &[Val], round: usize) -> bool {
 
 impl Lowerer<'_> {
     /// The slots that a call reads, and those that it may change.
-    fn slots_of(&self, id: FunctionId) -> (Vec<usize>, Vec<usize>) {
+    fn slots_used_by(&self, id: FunctionId) -> (Vec<usize>, Vec<usize>) {
         let function = &self.program.functions[id];
         let frame = self.scope.frame;
         let state = |is_used: bool| (self.scope.state..self.gain_slot() + 2).filter(move |_| is_used);
@@ -53,7 +53,7 @@ impl Lowerer<'_> {
 
     /// Calls a function whose frame has been filled.
     pub fn recurse(&mut self, id: FunctionId) -> Flow {
-        let (read, changed) = self.slots_of(id);
+        let (read, changed) = self.slots_used_by(id);
         let inputs: Vec<_> = read.into_iter().map(|slot| self.get(slot)).collect();
         let (index, types, outputs) = match self.recursions.iter_mut().find(|it| it.function == id) {
             Some(open) => {
@@ -127,7 +127,7 @@ impl Lowerer<'_> {
         self.skippable(|this, illegal| {
             this.scope.next_move = Some(illegal);
             this.in_frame(function.code.slots, |this| {
-                let (read, changed) = this.slots_of(id);
+                let (read, changed) = this.slots_used_by(id);
                 read.into_iter()
                     .zip(this.load_all(CALLERS_SCRATCH, &types))
                     .for_each(|(slot, val)| this.set(slot, val));

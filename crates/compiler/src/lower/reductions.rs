@@ -4,9 +4,12 @@ use hissho_language::check::tree::{Binary, Collect};
 use hissho_language::check::{Bound, Builtin};
 use hissho_language::value::{Kind, Value};
 
-use super::iterate::Source;
+use super::expressions::is_small;
+use super::iterate::{Filter, Source};
+use super::masks::{Ask, Members, Sifted};
 use super::val::Val;
 use super::{Flow, Lowerer, Stop};
+use crate::ir::{FALSE, TRUE, Word};
 use crate::types::{Shape, Type};
 
 pub fn is_reduction(builtin: Builtin) -> bool {
@@ -16,7 +19,7 @@ pub fn is_reduction(builtin: Builtin) -> bool {
 }
 
 impl<'a> Lowerer<'a> {
-    fn fold(&mut self, source: &Source, start: Val, step: &mut dyn FnMut(&mut Self, Val, Val) -> Flow) -> Flow {
+    pub fn fold(&mut self, source: &Source, start: Val, step: &mut dyn FnMut(&mut Self, Val, Val) -> Flow) -> Flow {
         let total = self.push(start);
         self.each(source, &mut |this, item| {
             let so_far = this.get(total);
@@ -27,6 +30,17 @@ impl<'a> Lowerer<'a> {
 
     /// The items as a list or a set.
     pub fn accumulate(&mut self, source: &Source, collect: Collect) -> Flow {
+        if let Some(filter) = source.as_filter() {
+            if collect == Collect::Set
+                && let Some(subset) = self.subset(&filter)?
+            {
+                return Ok(subset);
+            } else if self.is_worth_unrolling(filter.collection)
+                && let Some(sieve) = self.sieve(&filter, collect)?
+            {
+                return Ok(sieve);
+            }
+        }
         let (empty, shape, operator) = match collect {
             Collect::Set => (Value::set([]), Shape::Bag, Binary::Or),
             _ => (Vec::new().into(), Shape::List, Binary::Add),
@@ -54,13 +68,10 @@ impl<'a> Lowerer<'a> {
             Builtin::Sum => total(0, Binary::Add),
             Builtin::Product => total(1, Binary::Multiply),
             Builtin::NimSum => total(0, Binary::Xor),
-            Builtin::Count | Builtin::Len => self.fold(source, Val::of(0i64), &mut |this, total, item| {
-                let counts = match arguments.get(1) {
-                    _ if builtin == Builtin::Len => 1.into(),
-                    Some(wanted) => this.equal(&item, wanted)?,
-                    None => this.bool_word(&item)?,
-                };
-                this.binary(&total, Binary::Add, &this.int(counts))
+            Builtin::Count | Builtin::Len => self.count(source, &mut |this, item| match arguments.get(1) {
+                _ if builtin == Builtin::Len => Ok(TRUE),
+                Some(wanted) => this.equal(&item, wanted),
+                None => this.bool_word(&item),
             }),
             Builtin::Any | Builtin::All => self.quantify(source, builtin == Builtin::Any),
             Builtin::First => self.joined(|this, end| {
@@ -81,14 +92,86 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    fn count(&mut self, source: &Source, counts: Ask<'_, 'a, Word>) -> Flow {
+        if let Some(filter) = source.as_filter()
+            && let Some(Members { bits, are_in_order: true }) = self.sliceable(&filter)?
+            && let Some(Sifted { bits, is_exact: true }) =
+                self.sift(filter.item.span, &bits, &mut |this, item| this.passes(&filter, item, counts))?
+        {
+            let count = self.population(&bits);
+            return Ok(self.int(count));
+        }
+        self.fold(source, Val::of(0i64), &mut |this, total, item| {
+            let counts = counts(this, item)?;
+            this.binary(&total, Binary::Add, &this.int(counts))
+        })
+    }
+
     fn quantify(&mut self, source: &Source, decisive: bool) -> Flow {
-        self.joined(|this, end| {
+        let decides = &mut |this: &mut Self, item: Val| {
+            let truth = this.bool_word(&item)?;
+            Ok(if decisive { truth } else { this.ir.not(truth) })
+        };
+        let is_found = match source.as_filter() {
+            Some(filter) => self.finds_by_masks(&filter, decides)?,
+            None => None,
+        };
+        let is_found = match is_found {
+            Some(is_found) => is_found,
+            None if let Some(is_found) = self.finds_without_branches(source, decides)? => is_found,
+            None => self.finds(source, decides)?,
+        };
+        Ok(Val::bool(if decisive { is_found } else { self.ir.not(is_found) }))
+    }
+
+    /// Whether the test holds for some item. It stops at that one.
+    fn finds(&mut self, source: &Source, test: Ask<'_, 'a, Word>) -> Flow<Word> {
+        let is_found = self.joined(|this, end| {
             this.each(source, &mut |this, item| {
-                let truth = this.bool_word(&item)?;
-                let decides = if decisive { truth } else { this.ir.not(truth) };
-                this.when(decides, |this| this.jump(end, Val::of(decisive)))
+                let holds = test(this, item)?;
+                this.when(holds, |this| this.jump(end, Val::of(true)))
             })?;
-            Ok(Val::of(!decisive))
+            Ok(Val::of(false))
+        })?;
+        self.bool_word(&is_found)
+    }
+
+    fn finds_by_masks(&mut self, filter: &Filter, test: Ask<'_, 'a, Word>) -> Flow<Option<Word>> {
+        let place = filter.item.span;
+        let passes = &mut |this: &mut Self, item| this.passes(filter, item, test);
+        if let Some(collection) = filter.collection.constant() {
+            return self.holds_for_any(place, collection, passes);
+        }
+        let Some(members) = self.sliceable(filter)? else { return Ok(None) };
+        match self.sift(place, &members.bits, passes)? {
+            Some(sifted) if sifted.is_exact => Ok(Some(self.has_any(&sifted.bits))),
+            Some(sifted) if members.are_in_order => {
+                let suspects = self.set_of(members.bits.domain, &sifted.bits, FALSE);
+                self.finds(&Source::Collection(suspects), passes).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Going through a few items costs less than a wrong guess of where the loop will stop.
+    fn finds_without_branches(&mut self, source: &Source, test: Ask<'_, 'a, Word>) -> Flow<Option<Word>> {
+        const MOST_ITEMS: i64 = 16;
+        let Source::Comprehension(whole, first) = source else { return Ok(None) };
+        let (Source::Collection(collection) | Source::Enumerated(collection)) = &**first else { return Ok(None) };
+        if whole.clauses.len() > 1 || !is_small(&whole.item) || self.scope.is_sliced {
+            return Ok(None);
+        }
+        self.attempt(|this| {
+            if this.length(collection)?.is_none_or(|length| this.ir.range(length).high > MOST_ITEMS) {
+                return Ok(None);
+            }
+            let checks = this.ir.checks();
+            let is_found = this.fold(source, Val::of(false), &mut |this, so_far, item| {
+                let so_far = this.bool_word(&so_far)?;
+                let holds = test(this, item)?;
+                Ok(Val::bool(this.ir.or(so_far, holds)))
+            })?;
+            Ok(Some(this.bool_word(&is_found)?).filter(|_| this.ir.checks() == checks))
         })
     }
 

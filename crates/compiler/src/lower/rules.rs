@@ -7,6 +7,7 @@ use hissho_language::interp::players;
 use hissho_language::value::Value;
 use hissho_rules::MoveId;
 
+use super::iterate::conjuncts;
 use super::statements::SCORES;
 use super::val::Val;
 use super::{Flow, Lowerer, Scope, Stop};
@@ -122,7 +123,10 @@ impl Lowerer<'_> {
             self.only_if(if rules.clone().next().is_some() { are_offered } else { 0.into() }, |this| {
                 rules.into_iter().try_for_each(|(index, rule)| {
                     let scope = Scope { has_moved, move_id: wanted.map(|_| (index as i64).into()), ..this.scope };
-                    this.with_scope(scope, |this| this.in_frame(rule.slots, |this| this.list(rule, &rule.arguments)))
+                    let tests: Vec<_> = rule.condition.iter().flat_map(conjuncts).collect();
+                    this.with_scope(scope, |this| {
+                        this.in_frame(rule.slots, |this| this.list(rule, &rule.arguments, &tests))
+                    })
                 })
             })?;
         }
@@ -130,15 +134,19 @@ impl Lowerer<'_> {
         self.bool_word(&has_moved)
     }
 
-    fn list(&mut self, rule: &Move, arguments: &[(Pattern, Expr)]) -> Flow<()> {
+    fn list(&mut self, rule: &Move, arguments: &[(Pattern, Expr)], tests: &[&Expr]) -> Flow<()> {
         self.reclaiming(|this| {
-            let Some(((pattern, collection), rest)) = arguments.split_first() else { return this.try_move(rule) };
+            let Some(((pattern, collection), rest)) = arguments.split_first() else {
+                return this.try_move(rule, tests);
+            };
             let source = this.source(collection)?;
+            let mut tests = tests.to_vec();
+            let narrowed = if rest.is_empty() { this.narrowed(&source, pattern, &mut tests)? } else { None };
             this.span = collection.span;
-            this.each(&source, &mut |this, item| {
+            this.each(narrowed.as_ref().unwrap_or(&source), &mut |this, item| {
                 let move_id = this.scope.move_id.map(|id| this.with_argument(id, &item));
                 this.bind(pattern, item)?;
-                this.with_scope(Scope { move_id, ..this.scope }, |this| this.list(rule, rest))
+                this.with_scope(Scope { move_id, ..this.scope }, |this| this.list(rule, rest, &tests))
             })
         })
     }
@@ -155,7 +163,8 @@ impl Lowerer<'_> {
         })
     }
 
-    fn try_move(&mut self, rule: &Move) -> Flow<()> {
+    /// `tests` are what is left of its condition.
+    fn try_move(&mut self, rule: &Move, tests: &[&Expr]) -> Flow<()> {
         self.skippable(|this, next| {
             if let (Some(id), Some(wanted)) = (this.scope.move_id, this.sink.as_ref().and_then(|sink| sink.wanted_id()))
             {
@@ -165,10 +174,8 @@ impl Lowerer<'_> {
                 let is_other = this.ir.less(0, differing);
                 this.when(is_other, |this| this.jump(next, Val::NONE))?;
             }
-            if let Some(condition) = &rule.condition {
-                let holds = this.test(condition)?;
-                this.unless(holds, |this| this.jump(next, Val::NONE))?;
-            }
+            let holds = this.all_hold(tests)?;
+            this.unless(holds, |this| this.jump(next, Val::NONE))?;
             let fields = this.fields();
             this.with_scope(Scope { next_move: Some(next), ..this.scope }, |this| {
                 this.on_copy(fields, |this| this.until_return(&rule.body).and_then(|_| this.finish_move()))

@@ -1,6 +1,6 @@
 //! Sets and cells, as a bit for each possible member.
 
-use hissho_language::check::tree::{Binary, Comparison};
+use hissho_language::check::tree::{Binary, Collect, Comparison};
 use hissho_language::value::{Board, Kind, Value};
 
 use super::bits::{constant, zeros};
@@ -62,23 +62,24 @@ impl Lowerer<'_> {
                 self.ir.fail_unless(set.words[0])?;
                 return self.bits_in(&self.payload(set), domain);
             }
-            Type::Product(Shape::Bag, _) => (zeros(domain.words()), FALSE),
+            Type::Product(Shape::Bag | Shape::Sieve(Collect::Set), _) => (zeros(domain.words()), FALSE),
             ty => match ty.members() {
                 Some(own) => return self.rebased(&set.words[..own.words()], &own, domain).map(Some),
                 None => return Ok(None),
             },
         };
-        for item in self.parts(set) {
-            let (index, is_member) = self.locate(&item, domain)?;
+        for (is_there, item) in self.slots_in_any_order(set).unwrap_or_default() {
+            let (index, is_listed) = self.locate(&item, domain)?;
+            let is_member = self.ir.and(is_there, is_listed);
             let bit = self.single_bit(index, is_member, domain.words());
-            let is_other = self.ir.not(is_member);
+            let is_other = self.ir.less(is_listed, is_there);
             words = self.bitwise(&words, Op::Or, &bit);
             has_others = self.ir.or(has_others, is_other);
         }
         Ok(Some((words, has_others)))
     }
 
-    fn rebased(&mut self, words: &[Word], from: &Domain, to: &Domain) -> Flow<(Words, Word)> {
+    pub fn rebased(&mut self, words: &[Word], from: &Domain, to: &Domain) -> Flow<(Words, Word)> {
         if from == to {
             return Ok((words.into(), FALSE));
         }

@@ -6,6 +6,7 @@ use hissho_language::interp::{Machine, fields};
 use hissho_language::value::{FieldKind, Kind, Value};
 
 use super::control::Label;
+use super::iterate::conjuncts;
 use super::val::Val;
 use super::{Flow, Lowerer, Scope, Stop};
 use crate::ir::{Interval, Op, TRUE};
@@ -24,8 +25,19 @@ fn is_storable(ty: &Type) -> bool {
     !ty.any_within(&|ty| match ty {
         Type::Const(value) => fields::admit(value).is_err(),
         Type::Choice(domain) => domain.iter().any(|value| fields::admit(&value).is_err()),
-        _ => matches!(ty, Type::Boxed | Type::Product(Shape::Closure(_), _)),
+        _ => matches!(ty, Type::Boxed | Type::Float | Type::Product(Shape::Closure(_), _)),
     })
+}
+
+/// The condition without which a block does nothing.
+fn only_guard(block: &Expr) -> Option<&Expr> {
+    let ExprKind::Block(statements) = &block.kind else { return None };
+    let [Statement { kind: StatementKind::Expr(Expr { kind: ExprKind::If(branches, None), .. }), .. }] =
+        &statements[..]
+    else {
+        return None;
+    };
+    if let [(condition, _)] = &branches[..] { Some(condition) } else { None }
 }
 
 impl Lowerer<'_> {
@@ -66,12 +78,7 @@ impl Lowerer<'_> {
                 let of_second = self.read(&second)?;
                 self.write(&first, of_second).and_then(|()| self.write(&second, of_first))
             }
-            StatementKind::For(pattern, collection, body) => {
-                let source = self.source(collection)?;
-                self.skippable(|this, exit| {
-                    this.each(&source, &mut |this, item| this.bind(pattern, item).and_then(|()| this.round(body, exit)))
-                })
-            }
+            StatementKind::For(pattern, collection, body) => self.for_loop(pattern, collection, body),
             StatementKind::While(condition, body, _) => self.skippable(|this, exit| {
                 let round = &mut |this: &mut Self, _: &[_]| {
                     let holds = this.test(condition)?;
@@ -114,6 +121,18 @@ impl Lowerer<'_> {
             StatementKind::Split(fields, parts) => self.split(fields, parts),
             StatementKind::Expr(expr) => self.eval(expr).map(drop),
         }
+    }
+
+    fn for_loop(&mut self, pattern: &Pattern, collection: &Expr, body: &Expr) -> Flow<()> {
+        let mut source = self.source(collection)?;
+        if let Some(guard) = only_guard(body).filter(|guard| self.uses_of(guard).is_pure())
+            && self.uses_of(body).leaves_alone(&self.uses_of(guard))
+        {
+            source = self.narrowed(&source, pattern, &mut conjuncts(guard))?.unwrap_or(source);
+        }
+        self.skippable(|this, exit| {
+            this.each(&source, &mut |this, item| this.bind(pattern, item).and_then(|()| this.round(body, exit)))
+        })
     }
 
     fn round(&mut self, body: &Expr, exit: Label) -> Flow<()> {
@@ -225,6 +244,7 @@ impl Lowerer<'_> {
             (Kind::Set, _, Some(Kind::Cells)) => {
                 self.bits(val)?.map(|bits| self.set_of(bits.domain, &bits.words, 0.into()))
             }
+            (Kind::Integer, _, Some(Kind::Fraction)) => Some(self.int_word(val).map(|whole| self.int(whole))?),
             (Kind::Fraction, _, Some(Kind::Integer)) => Some(val.clone()),
             (kind, own, given) => (Some(kind) == given && own == board).then(|| val.clone()),
         })

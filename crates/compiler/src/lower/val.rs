@@ -47,6 +47,20 @@ impl Val {
         }
     }
 
+    /// Whether it is the same value in the same form, whoever owns it.
+    pub fn is_same(&self, other: &Val) -> bool {
+        self.words == other.words && self.ty.shared() == other.ty.shared()
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.ty.kind().is_some_and(|kind| kind.family() == Kind::Integer)
+    }
+
+    /// Whether some of it lies outside its words.
+    pub fn points_elsewhere(&self) -> bool {
+        self.ty.any_within(&|ty| matches!(ty, Type::List(_) | Type::Boxed))
+    }
+
     /// Leaving aside `none` and `empty`.
     pub fn is(&self, kind: Kind) -> bool {
         self.ty.kind().is_some_and(|own| own == kind || own == Kind::Cells && kind == Kind::Set)
@@ -67,8 +81,13 @@ impl Lowerer<'_> {
     pub fn make(&self, ty: Type, words: Words) -> Val {
         match (&ty, &words[..]) {
             (Type::Int(_), &[word]) => return self.int(word),
-            (Type::List(_), [_, Word::Const(0)]) => return Val::of(Vec::new()),
+            (Type::List(_), [_, Word::Const(0)]) | (Type::Packed(_), [Word::Const(0), ..]) => {
+                return Val::of(Vec::new());
+            }
             _ => {}
+        }
+        if let Type::Pooled(_) = ty {
+            return Val { ty, words };
         }
         let known = words.iter().map(|word| word.known().map(|word| word as u64)).collect::<Option<Vec<_>>>();
         known

@@ -1,9 +1,11 @@
 //! Values to the words of a type, and back.
 
-use hissho_language::check::tree::FunctionId;
+use hissho_language::check::tree::{Collect, FunctionId};
 use hissho_language::value::{Board, Cells, Grid, List, Map, Value};
 
-use super::{Domain, Shape, Type};
+use num_rational::BigRational;
+
+use super::{Domain, PartialMapType, Shape, Type};
 
 /// Where lists and boxed values are put.
 pub trait HeapWriter {
@@ -20,6 +22,16 @@ pub trait HeapReader {
 }
 
 pub struct NoHeap;
+
+impl HeapWriter for NoHeap {
+    fn put_words(&mut self, _: &[u64]) -> Option<u64> {
+        None
+    }
+
+    fn put_box(&mut self, _: &Value) -> Option<u64> {
+        None
+    }
+}
 
 impl HeapReader for NoHeap {
     fn words(&self, _: u64, _: usize) -> Option<&[u64]> {
@@ -43,6 +55,23 @@ pub fn encode(value: &Value, ty: &Type, heap: &mut dyn HeapWriter, words: &mut V
             words.push(number as u64)
         }
         (Type::Bool, &Value::Bool(truth)) => words.push(truth.into()),
+        (Type::Float, Value::Float(number)) => words.push(number.to_bits()),
+        (Type::Product(Shape::Fraction { .. }, types), Value::Int(_) | Value::Fraction(_)) => {
+            let (numerator, denominator) = value.to_exact()?.into_raw();
+            encode(&numerator.into(), &types[0], heap, words)?;
+            encode(&denominator.into(), &types[1], heap, words)?;
+        }
+        (Type::Product(Shape::Text, list), Value::Str(text)) => encode(&characters(text), &list[0], heap, words)?,
+        (Type::Packed(ty), Value::List(list)) if (ty.length.low..=ty.length.high).contains(&(list.len() as i64)) => {
+            let mut string = vec![0; ty.words()];
+            list.iter()
+                .enumerate()
+                .try_for_each(|(at, item)| ty.item.put_code(&item, &mut string, at * ty.item_bits))?;
+            words.push(list.len() as u64);
+            words.extend(string);
+        }
+        (Type::PartialMap(ty), Value::Map(map)) => words.extend(planes_of(map, ty)?),
+        (Type::Pooled(pool), Value::Set(_)) => words.push(pool.number(value)?.into()),
         (Type::Choice(domain), _) => {
             let index = domain.find_identical(value).or_else(|| domain.iter().position(|it| it.is_identical(value)))?;
             words.push(index as u64);
@@ -91,6 +120,28 @@ pub fn encode(value: &Value, ty: &Type, heap: &mut dyn HeapWriter, words: &mut V
     Some(())
 }
 
+pub fn characters(text: &str) -> Value {
+    Value::list(text.chars().map(String::from))
+}
+
+fn planes_of(map: &Map, ty: &PartialMapType) -> Option<Vec<u64>> {
+    let mut planes = vec![0; (1 + ty.item_bits) * ty.keys.words()];
+    for (key, item) in map.iter() {
+        let index = ty.keys.find_identical(key)?;
+        let mut code = vec![0];
+        ty.item.put_code(item, &mut code, 0)?;
+        let bits = u128::from(code[0]) << 1 | 1;
+        for (plane, at) in planes.chunks_mut(ty.keys.words()).zip(0..) {
+            plane[index / 64] |= ((bits >> at & 1) as u64) << (index % 64);
+        }
+    }
+    Some(planes)
+}
+
+fn has(bits: &[u64], index: usize) -> bool {
+    bits[index / 64] >> (index % 64) & 1 == 1
+}
+
 fn bits_of(set: &Value, domain: &Domain) -> Option<Vec<u64>> {
     let mut words = vec![0; domain.words()];
     for member in set.items().ok()? {
@@ -107,6 +158,30 @@ pub fn decode(words: &mut dyn Iterator<Item = u64>, ty: &Type, heap: &dyn HeapRe
         Type::Const(value) => value.clone(),
         Type::Int(_) => Value::Int(words.next()? as i64),
         Type::Bool => Value::Bool(words.next()? != 0),
+        Type::Float => Value::Float(f64::from_bits(words.next()?)),
+        Type::Packed(list) => {
+            let length = words.next()? as usize;
+            let string: Vec<_> = words.take(list.words()).collect();
+            (0..length).map(|at| list.item.take_code(&string, at * list.item_bits)).collect::<Option<Vec<_>>>()?.into()
+        }
+        Type::PartialMap(map) => {
+            let all: Vec<_> = words.take(ty.width()).collect();
+            let (keys, planes) = all.split_at(map.keys.words());
+            let code =
+                |index| planes.chunks(keys.len()).rev().fold(0, |code, plane| code << 1 | u64::from(has(plane, index)));
+            let entry = |index| Some((map.keys.get(index)?, map.item.take_code(&[code(index)], 0)?));
+            hissho_language::value::ones(keys).map(entry).collect::<Option<Map>>()?.into()
+        }
+        Type::Graph(graph) => {
+            let all: Vec<_> = words.take(ty.width()).collect();
+            let near = |node: usize| {
+                let slots =
+                    graph.slots.iter().zip(all.chunks(graph.nodes.words())).filter(|(_, plane)| has(plane, node));
+                collected(graph.collect, slots.filter_map(|(items, _)| items[node].clone()))
+            };
+            graph.nodes.iter().zip((0..).map(near)).collect::<Map>().into()
+        }
+        Type::Pooled(pool) => pool.value(words.next()? as u32)?,
         Type::Choice(domain) => domain.get(words.next()? as usize)?,
         Type::Product(shape, types) => {
             let items = types.iter().map(|ty| decode(words, ty, heap)).collect::<Option<Vec<_>>>()?;
@@ -151,6 +226,10 @@ fn cells_from(words: &mut dyn Iterator<Item = u64>, board: Board) -> Cells {
     Cells { board, bits: words.take(board.size().div_ceil(64)).collect() }
 }
 
+fn collected(collect: Collect, items: impl Iterator<Item = Value>) -> Value {
+    if collect == Collect::Set { Value::set(items) } else { Value::list(items) }
+}
+
 impl Shape {
     /// The value with these items, unless it is a function.
     pub fn assemble(&self, items: Vec<Value>) -> Option<Value> {
@@ -159,6 +238,12 @@ impl Shape {
             Shape::List => items.into(),
             Shape::Bag => Value::set(items),
             Shape::Map(keys) => keys.iter().zip(items).collect::<Map>().into(),
+            Shape::Sieve(collect) => collected(*collect, items.iter().filter_map(|slot| slot.items().ok()?.next())),
+            Shape::Fraction { .. } => {
+                let denominator = items[1].to_int().filter(|&denominator| denominator > 0)?;
+                BigRational::new(items[0].to_int()?.into(), denominator.into()).into()
+            }
+            Shape::Text => hissho_language::builtins::join(items[0].items().ok()?, "").ok()?.into(),
             Shape::Closure(_) => return None,
         })
     }

@@ -5,9 +5,10 @@
 use std::sync::Arc;
 
 use hissho_language::builtins::operators::is_blank;
+use hissho_language::check::tree::Collect;
 use hissho_language::value::{Kind, Value};
 
-use super::{Domain, ListType, MOST_BITS, MOST_COLOURS, Shape, Type};
+use super::{Domain, ListType, MOST_BITS, MOST_COLOURS, PackedType, PartialMapType, Shape, Type};
 use crate::ir::Interval;
 
 /// Values that are better kept as an index into a table than taken apart.
@@ -54,6 +55,8 @@ impl Type {
         match self {
             Type::Optional(inner) => inner.opened(),
             Type::Const(value) => Type::of(value),
+            Type::Graph(graph) => graph.opened(),
+            Type::Product(Shape::Sieve(Collect::List), _) => self.canonical(),
             Type::Choice(domain) => match Type::layers_of(domain.iter().filter(|value| !is_blank(value))) {
                 Type::Boxed | Type::Never => self.clone(),
                 opened => opened,
@@ -66,7 +69,15 @@ impl Type {
     pub fn canonical(&self) -> Type {
         match self {
             Type::Choice(domain) => Type::holding(domain.iter()),
-            Type::Product(Shape::Bag, _) => self.members().map_or(Type::Boxed, Type::Set),
+            Type::Product(Shape::Bag | Shape::Sieve(Collect::Set), _) => self.members().map_or(Type::Boxed, Type::Set),
+            Type::Product(Shape::Sieve(_), slots) => {
+                Type::list(self.item().canonical(), Interval::new(0, slots.len() as i64))
+            }
+            Type::Product(Shape::Fraction { is_reduced: false }, parts) => {
+                let [numerator, denominator] = [0, 1].map(|at| parts[at].integers());
+                Type::fraction(numerator.hull(Interval::point(0)), Interval::new(1, denominator.high), true)
+            }
+            Type::Graph(graph) => graph.opened().canonical(),
             Type::Product(shape, items) => Type::Product(shape.clone(), items.iter().map(Type::canonical).collect()),
             Type::Range(..) => self.as_list().map_or(Type::Boxed, |list| Type::List(Arc::new(list))),
             Type::List(list) => Type::list(list.item.canonical(), list.length),
@@ -85,14 +96,16 @@ impl Type {
             }
             _ => match (self.without_none(), other.without_none()) {
                 (None, None) => {
-                    self.opened_whole().join_layers(&other.opened_whole()).unwrap_or_else(|| self.join_listed(other))
+                    let joined =
+                        self.join_forms(other).or_else(|| self.opened_whole().join_layers(&other.opened_whole()));
+                    joined.unwrap_or_else(|| self.join_listed(other))
                 }
                 (a, b) => a.as_ref().unwrap_or(self).join(b.as_ref().unwrap_or(other)).or_none(),
             },
         }
     }
 
-    fn constants(&self) -> Vec<Value> {
+    pub fn constants(&self) -> Vec<Value> {
         match self {
             Type::Const(value) => vec![value.clone()],
             Type::Choice(domain) => domain.iter().collect(),
@@ -114,7 +127,53 @@ impl Type {
     }
 
     fn opened_whole(&self) -> Type {
-        if matches!(self, Type::Const(_) | Type::Choice(_)) { Type::layers_of(self.constants()) } else { self.clone() }
+        match self {
+            Type::Const(_) | Type::Choice(_) => Type::layers_of(self.constants()),
+            Type::Graph(graph) => graph.opened(),
+            _ => self.clone(),
+        }
+    }
+
+    /// Where one has a form that the other can be brought into.
+    fn join_forms(&self, other: &Type) -> Option<Type> {
+        [(self, other), (other, self)].into_iter().find_map(|(own, other)| match own {
+            Type::Product(Shape::Fraction { .. }, _) => own.join_as_fractions(other),
+            Type::Product(Shape::Text, _) => own.join_as_text(other),
+            Type::Packed(list) => {
+                let more = other.opened_whole().as_list().filter(|more| list.item.holds(&more.item))?;
+                PackedType::new(&list.item, list.length.hull(more.length)).map(Type::from)
+            }
+            Type::Pooled(_) => {
+                matches!(other, Type::Product(Shape::Bag, _) | Type::Const(Value::Set(_))).then(|| own.clone())
+            }
+            _ => None,
+        })
+    }
+
+    /// Whether this canonical type has all the values of the other.
+    pub fn holds(&self, other: &Type) -> bool {
+        self.join(other).canonical().packed() == *self
+    }
+
+    fn join_as_fractions(&self, other: &Type) -> Option<Type> {
+        let (a, b, is_reduced) = self.as_fraction()?;
+        let (c, d, is_other_reduced) = other.as_fraction()?;
+        Some(Type::fraction(a.hull(c), b.hull(d), is_reduced && is_other_reduced))
+    }
+
+    fn join_as_text(&self, other: &Type) -> Option<Type> {
+        Some(Type::text(self.characters()?.join(&other.characters()?)))
+    }
+
+    /// The keys of a map, and the type of its values.
+    pub fn as_map(&self) -> Option<(Domain, Type)> {
+        match self {
+            Type::Product(Shape::Map(keys), items) => {
+                Some((keys.clone(), items.iter().fold(Type::Never, |all, item| all.join(item))))
+            }
+            Type::PartialMap(map) => Some((map.keys.clone(), map.item.clone())),
+            _ => None,
+        }
     }
 
     /// For mixed kinds, such as a small integer or `empty`.
@@ -143,6 +202,12 @@ impl Type {
                 };
                 fits.then_some(Type::Cells { board, may_be_plain: true })?
             }
+            _ if let (Some((a, first)), Some((b, second))) = (self.as_map(), other.as_map()) => {
+                let is_settled = [self, other].iter().any(|it| matches!(it, Type::PartialMap(map) if map.is_settled));
+                PartialMapType { is_settled, ..PartialMapType::new(a.union(&b, MOST_BITS)?, &first.join(&second))? }
+                    .into()
+            }
+            _ if let Some(joined) = self.join_as_fractions(other).or_else(|| self.join_as_text(other)) => joined,
             _ if let (Some(a), Some(b)) = (self.as_list(), other.as_list()) => {
                 let length = a.length.hull(b.length);
                 let is_owned = a.is_owned || b.is_owned;
@@ -156,6 +221,8 @@ impl Type {
         let length = match self {
             Type::List(list) => return Some(ListType::clone(list)),
             Type::Product(Shape::List, items) => Interval::point(items.len() as i64),
+            Type::Product(Shape::Sieve(Collect::List), slots) => Interval::new(0, slots.len() as i64),
+            Type::Packed(list) => list.length,
             Type::Range(first, last) => last.combine(*first, |last, first| (last - first + 1).max(0)).0,
             _ => return None,
         };
@@ -167,6 +234,9 @@ impl Type {
         match self {
             Type::Set(domain) => Some(domain.clone()),
             Type::Cells { board, .. } => Some(Domain::Cells(*board)),
+            Type::Product(Shape::Sieve(Collect::Set), slots) => {
+                Type::Product(Shape::Bag, slots.iter().map(Type::item).collect()).members()
+            }
             Type::Product(Shape::Bag, items) if items.iter().all(Type::is_plain) => {
                 let values = items.iter().map(|item| item.values(MOST_BITS)).collect::<Option<Vec<_>>>()?;
                 Domain::sorted(values.concat(), MOST_BITS)
@@ -204,6 +274,20 @@ impl Type {
                 let item = old.item.leap(&new.item, round);
                 let length = stretch(&old.length, &new.length);
                 Type::List(Arc::new(ListType { item, length, is_owned: new.is_owned }))
+            }
+            (Type::Packed(old), Type::Packed(new)) if old.length.high == new.length.high => {
+                PackedType { length: stretch(&old.length, &new.length), ..PackedType::clone(new) }.into()
+            }
+            (_, Type::Packed(new)) => Type::list(new.item.clone(), Interval::NATURAL),
+            (Type::PartialMap(old), Type::PartialMap(new))
+                if let (Type::Int(a), Type::Int(b)) = (&old.item, &new.item)
+                    && a != b =>
+            {
+                // Each bit of a value takes a plane, so this takes shorter steps.
+                let high = Interval::of_bits((8 << round.min(3)).min(62)).high;
+                let item = Type::Int(b.hull(Interval::new(if b.low < 0 { !high } else { 0 }, high)));
+                PartialMapType::new(new.keys.clone(), &item)
+                    .map_or(Type::Boxed, |map| PartialMapType { is_settled: true, ..map }.into())
             }
             (Type::Grid(..), Type::Grid(board, colours)) if round > 1 => {
                 Type::Grid(*board, colours.with_bytes().unwrap_or_else(|| colours.clone()))

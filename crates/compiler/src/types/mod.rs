@@ -3,15 +3,20 @@
 pub mod codec;
 mod domain;
 mod join;
+mod numbers_and_text;
+mod packing;
+mod pool;
 
 use std::sync::Arc;
 
 use hissho_language::builtins::operators::is_blank;
-use hissho_language::check::tree::FunctionId;
+use hissho_language::check::tree::{Collect, FunctionId};
 use hissho_language::value::{Board, Kind, List, Value};
 
 use super::ir::Interval;
 pub use domain::{Domain, is_plain};
+pub use packing::{GraphType, PackedType, PartialMapType};
+pub use pool::Pool;
 
 /// The most members of a bit set, and so the most cells of a bitboard.
 pub const MOST_BITS: usize = 1_024;
@@ -29,12 +34,16 @@ pub enum Type {
     Const(Value),
     Int(Interval),
     Bool,
+    /// Its bits.
+    Float,
     /// An index into a table of constants.
     Choice(Domain),
     /// The words of each item in turn.
     Product(Shape, Arc<[Type]>),
     /// The address of the items in the arena, and their number.
     List(Arc<ListType>),
+    /// A short list of small items, as its length and the string of their codes.
+    Packed(Arc<PackedType>),
     /// `a..b`, as its ends.
     Range(Interval, Interval),
     /// A bit for each member of the domain.
@@ -46,6 +55,12 @@ pub enum Type {
     },
     /// A bitboard for each bit of the index of a cell's value.
     Grid(Board, Domain),
+    /// A map whose keys come and go: a bit for each possible key, and the same for each bit of a value's code.
+    PartialMap(Arc<PartialMapType>),
+    /// A map from each node to some of its possible neighbours: a bit for each node, for each of their slots.
+    Graph(Arc<GraphType>),
+    /// A set that only the pool holds whole, by its number there.
+    Pooled(Arc<Pool>),
     /// A word that is 0 for `none`, and then the value's words, or else their [blanks](Type::blank).
     Optional(Arc<Type>),
     /// Anything at all: the index of a value that run-time helpers hold.
@@ -62,6 +77,14 @@ pub enum Shape {
     Map(Domain),
     /// What a function copied, and then the fields if it reads them.
     Closure(FunctionId),
+    /// A list or a set of those slots that are not `none`. Each holds its item in a tuple of one.
+    Sieve(Collect),
+    /// A numerator, and a denominator above 0. It may be whole.
+    Fraction {
+        is_reduced: bool,
+    },
+    /// A string, as the list of its characters.
+    Text,
 }
 
 #[derive(Clone, PartialEq)]
@@ -82,7 +105,11 @@ impl PartialEq for Type {
     fn eq(&self, other: &Type) -> bool {
         use Type::*;
         match (self, other) {
-            (Never, Never) | (Bool, Bool) | (Boxed, Boxed) => true,
+            (Never, Never) | (Bool, Bool) | (Float, Float) | (Boxed, Boxed) => true,
+            (Packed(a), Packed(b)) => a == b,
+            (PartialMap(a), PartialMap(b)) => a == b,
+            (Graph(a), Graph(b)) => Arc::ptr_eq(a, b),
+            (Pooled(a), Pooled(b)) => Arc::ptr_eq(a, b),
             (Const(a), Const(b)) => a.is_identical(b),
             (Int(a), Int(b)) => a == b,
             (Choice(a), Choice(b)) | (Set(a), Set(b)) => a == b,
@@ -133,6 +160,7 @@ impl Type {
             _ if is_deeper(value, DEEPEST) => None,
             Value::Int(number) => Some(Type::Int(Interval::point(*number))),
             Value::Bool(_) => Some(Type::Bool),
+            Value::Float(_) => Some(Type::Float),
             Value::Tuple(_) => Some(product(Shape::Tuple)),
             Value::List(_) if size <= MOST_ITEMS => Some(product(Shape::List)),
             Value::List(list) if let List::Range { start, len } = **list => {
@@ -156,6 +184,11 @@ impl Type {
             Type::Never | Type::Const(_) => Vec::new(),
             Type::Int(range) => vec![Piece::Word(*range)],
             Type::Bool => vec![Piece::Word(Interval::BOOL)],
+            Type::Float => vec![Piece::Word(Interval::FULL)],
+            Type::Packed(list) => [Piece::Word(list.length)].into_iter().chain(bit_words(list.bits())).collect(),
+            Type::PartialMap(map) => (0..=map.item_bits).flat_map(|_| bit_words(map.keys.len())).collect(),
+            Type::Graph(graph) => graph.slots.iter().flat_map(|_| bit_words(graph.nodes.len())).collect(),
+            Type::Pooled(_) => vec![Piece::Word(Pool::NUMBERS)],
             Type::Choice(domain) => vec![Piece::Word(Interval::below(domain.len()))],
             Type::Product(_, items) => items.iter().flat_map(Type::pieces).collect(),
             Type::List(list) => vec![Piece::List(list.clone())],
@@ -194,6 +227,8 @@ impl Type {
             || match self {
                 Type::Product(_, items) => items.iter().any(|item| item.any_within(test)),
                 Type::List(list) => list.item.any_within(test),
+                Type::Packed(list) => list.item.any_within(test),
+                Type::PartialMap(map) => map.item.any_within(test),
                 Type::Optional(inner) => inner.any_within(test),
                 _ => false,
             }
@@ -206,24 +241,35 @@ impl Type {
     /// Whether all of its values are [plain](is_plain).
     pub fn is_plain(&self) -> bool {
         !self.any_within(&|ty| match ty {
-            Type::Boxed | Type::Cells { .. } | Type::Product(Shape::Closure(_), _) => true,
+            Type::Boxed | Type::Float | Type::Cells { .. } | Type::Product(Shape::Closure(_), _) => true,
+            Type::Pooled(pool) => !pool.member.is_plain(),
             Type::Const(value) => !is_plain(value),
             Type::Choice(Domain::Listed(values)) => !values.iter().all(is_plain),
             _ => false,
         })
     }
 
-    /// The kind of all its values, leaving aside `none` and `empty`. For cells that may be plain it is cells.
+    /// The kind of all its values, leaving aside `none` and `empty`. For cells that may be plain it is cells, and for a fraction that may be whole a fraction.
     pub fn kind(&self) -> Option<Kind> {
         Some(match self {
             Type::Const(value) => value.kind(),
             Type::Int(_) | Type::Choice(Domain::Integers { .. }) => Kind::Integer,
             Type::Bool => Kind::Bool,
+            Type::Float => Kind::Float,
+            Type::Product(Shape::Fraction { .. }, _) => Kind::Fraction,
+            Type::Product(Shape::Text, _) => Kind::String,
+            Type::Product(Shape::Sieve(Collect::Set), _) | Type::Pooled(_) => Kind::Set,
+            Type::Product(Shape::Sieve(_), _) | Type::Packed(_) => Kind::List,
+            Type::PartialMap(_) | Type::Graph(_) => Kind::Map,
             Type::Product(Shape::Tuple, _) | Type::Choice(Domain::Cells(_)) => Kind::Tuple,
             Type::Choice(Domain::Listed(values)) => {
                 let mut kinds = values.iter().filter(|value| !is_blank(value)).map(Value::kind);
                 let first = kinds.next()?;
-                kinds.all(|kind| kind == first).then_some(first)?
+                let is_exact = |kind| matches!(kind, Kind::Integer | Kind::Fraction);
+                kinds.try_fold(first, |all, kind| match kind {
+                    _ if kind == all => Some(all),
+                    _ => (is_exact(all) && is_exact(kind)).then_some(Kind::Fraction),
+                })?
             }
             Type::Product(Shape::List, _) | Type::List(_) | Type::Range(..) => Kind::List,
             Type::Product(Shape::Bag, _) | Type::Set(_) => Kind::Set,
@@ -259,6 +305,11 @@ impl Type {
             }
             Type::Product(Shape::Map(domain), _) | Type::Set(domain) => Type::holding(domain.iter()),
             Type::List(list) => list.item.clone(),
+            Type::Packed(list) => list.item.clone(),
+            Type::Product(Shape::Sieve(_), slots) => slots.iter().fold(Type::Never, |all, slot| all.join(&slot.item())),
+            Type::PartialMap(map) => Type::holding(map.keys.iter()),
+            Type::Graph(graph) => Type::holding(graph.nodes.iter()),
+            Type::Pooled(pool) => pool.member.clone(),
             Type::Range(first, last) => Type::Int(Interval::new(first.low, last.high.max(first.low))),
             Type::Cells { board, .. } if board.size() > 0 => Type::Choice(Domain::Cells(*board)),
             Type::Optional(inner) => inner.item(),

@@ -43,8 +43,6 @@ pub struct VariantRules<'a> {
     moves_left: u64,
     node_budget: &'a NodeBudget,
     pub misfit: Option<Misfit>,
-    /// How often compiled code has left a position to the interpreter.
-    pub repeats: u64,
 }
 
 /// Whether its text alone shows that the player to move does not win by it.
@@ -64,6 +62,7 @@ impl<'a> VariantRules<'a> {
     pub fn new(host: &'a Engine, part: &'a Part, keys: &'a mut Keys, budget: u64) -> VariantRules<'a> {
         let game = host.world().game(&part.variant);
         let trust = host.hints.trust();
+        let has_pools = matches!(keys, Keys::Packed(compiled) if compiled.layout().has_pools());
         let nature = Nature {
             is_puzzle: game.features.is_puzzle,
             is_scoring: game.features.scores.is_some(),
@@ -77,7 +76,11 @@ impl<'a> VariantRules<'a> {
                 && game.terminals.iter().map(|it| &it.ending).chain([&game.stuck]).all(is_never_won),
             stuck_is_a_draw: matches!(game.stuck, Ending::Fixed(0) | Ending::Unknown),
             // Work that is counted against a budget must take the same course each time.
-            threads: if budget == u64::MAX && host.budget.is_endless() { host.options.threads } else { 1 },
+            threads: if budget == u64::MAX && host.budget.is_endless() && !has_pools {
+                host.options.threads
+            } else {
+                1
+            },
         };
         VariantRules {
             host,
@@ -88,7 +91,6 @@ impl<'a> VariantRules<'a> {
             moves_left: budget.saturating_mul(MOVES_PER_POSITION),
             node_budget: &host.budget,
             misfit: None,
-            repeats: 0,
         }
     }
 
@@ -152,7 +154,9 @@ impl<'a> VariantRules<'a> {
         edges: &mut Vec<Edge<K>>,
         ids: &mut Vec<MoveId>,
     ) -> Step<Option<i64>, K> {
-        self.repeats += 1;
+        if let Keys::Packed(compiled) = self.keys {
+            compiled.note_failure();
+        }
         let moves = self.interpreted(key, |machine| machine.legal_moves(usize::MAX))?;
         self.node_budget.spend(moves.len() * limits::INTERPRETED_NODE)?;
         if moves.is_empty() {
@@ -260,6 +264,11 @@ impl<K: Key> Rules<K> for VariantRules<'_> {
     fn count_below(&mut self, key: K, standing: Standing, most: u64) -> Step<Option<Census<u64>>, K> {
         watch::check()?;
         self.natively(|compiled, host| compiled.count_below(host, key, standing, most))
+    }
+
+    fn count_sequences(&mut self, key: K, depth: usize, most: u64) -> Step<Option<u64>, K> {
+        watch::check()?;
+        self.natively(|compiled, host| compiled.count_sequences(host, key, depth, most))
     }
 
     fn image(&mut self, key: K, symmetry: usize) -> Step<K, K> {

@@ -8,10 +8,11 @@ use std::marker::PhantomData;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, fence};
 
-use hissho_base::memory::Zeroed;
+use hissho_base::memory::{self, Zeroed};
 use hissho_rules::Key;
 
 use super::scale::LIMIT;
+pub use crate::table::hash;
 
 const CACHE_LINE: usize = 64;
 pub const NO_MOVE: usize = 63;
@@ -79,15 +80,6 @@ unsafe impl<K> Sync for TranspositionTable<K> {}
 // SAFETY: the block moves with the table.
 unsafe impl<K> Send for TranspositionTable<K> {}
 
-#[inline(always)]
-pub fn hash<K: Key>(key: &K) -> u64 {
-    let fold = |hash: u64, word: &u64| {
-        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
-        product as u64 ^ (product >> 64) as u64
-    };
-    key.as_ref().iter().fold(0x2545_f491_4f6c_dd1d, fold).wrapping_mul(0xd6e8_feb8_6659_fd93)
-}
-
 impl<K: Key> TranspositionTable<K> {
     const WORDS: usize = size_of::<K>() / 8;
     /// So that short keys fill exactly one cache line.
@@ -126,13 +118,7 @@ impl<K: Key> TranspositionTable<K> {
 
     #[inline(always)]
     pub fn prefetch(&self, hash: u64) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch reads and changes nothing.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(self.bucket(hash).as_ptr().cast());
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = hash;
+        memory::prefetch(self.bucket(hash).as_ptr());
     }
 
     #[inline(always)]
