@@ -103,6 +103,9 @@ pub struct Flags {
     /// At the end, say how many positions the solvers expanded
     #[arg(long, global = true)]
     pub stats: bool,
+    /// At the end, say which lines of the rules took the time, and how they ran; uses one thread
+    #[arg(long, global = true)]
+    pub profile: bool,
     /// Share `layers` and `tabulate` with other processes; the file has one host:port a line
     #[arg(long, global = true, value_name = "FILE", requires = "process")]
     pub hosts: Option<PathBuf>,
@@ -126,7 +129,7 @@ impl Flags {
         Settings {
             memory: Some(self.memory.unwrap_or_else(watchdog::half_of_memory)),
             time: self.timeout,
-            threads: self.threads.map_or(default.threads, |threads| threads as usize),
+            threads: if self.profile { 1 } else { self.threads.map_or(default.threads, |threads| threads as usize) },
             backend: self.backend,
             seed: self.seed,
             ..default

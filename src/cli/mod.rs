@@ -21,6 +21,7 @@ use hissho_language::{check, lint};
 use hissho_presentation::render;
 
 use crate::system::context::{Context, Output};
+use crate::system::profiler::{self, Profile};
 use crate::system::watchdog::{Scope, Task};
 use crate::system::{scripts, terminal, watchdog};
 use crate::{Session, Settings, repl};
@@ -44,12 +45,19 @@ pub fn main() -> ! {
     let time = flags.timeout.filter(|_| !runs_test_files);
     let session = Session::new(Settings { time, ..flags.settings() });
     watchdog::start(&session, if is_interactive { Scope::Task } else { Scope::Process }, !runs_test_files);
+    let profile = (flags.profile && !runs_test_files).then(|| Profile::start(&session));
+    if !flags.profile && !matches!(command, Command::Test { .. }) {
+        profiler::watch_for_slow_lines(&session);
+    }
     let severity = session.state().enter(|| {
         let ended = obey(command, &flags, &session);
         let severity = ended.unwrap_or_else(|error| reported(&error, &Sources::default()));
         if flags.stats && flags.test_file.is_none() {
             let note = format!("the solvers expanded {}", text::counted(watch::all_positions(), "position"));
             terminal::report(&Diagnostic::new(Severity::Note, note), &Sources::default());
+        }
+        if let Some(profile) = profile {
+            profile.report();
         }
         severity
     });

@@ -9,7 +9,7 @@ use hissho_engine::{Console, Engine};
 use hissho_language::check::tree::Program;
 use hissho_language::value::Value;
 
-use super::terminal;
+use super::{profiler, terminal};
 use crate::Session;
 
 #[derive(Clone)]
@@ -41,6 +41,7 @@ struct Screen {
 impl Context {
     /// One whose notes go to standard error.
     pub fn engine(&self, program: Program, sources: &Sources, output: Arc<dyn Output>) -> Engine {
+        profiler::follow(sources);
         let screen = Screen { context: self.clone(), sources: sources.clone(), output };
         Engine::new(program, Arc::new(screen), self.session.options())
     }

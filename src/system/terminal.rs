@@ -119,6 +119,12 @@ pub fn report(diagnostic: &Diagnostic, sources: &Sources) {
     write_diagnostic(diagnostic, sources);
 }
 
+/// A line on standard error.
+pub fn remark(line: &str) {
+    let _quiet = clear_progress();
+    writeln!(io::stderr(), "{line}").unwrap_or_default();
+}
+
 fn write_diagnostic(diagnostic: &Diagnostic, sources: &Sources) {
     let text = if is_json() {
         render::diagnostic_json(diagnostic, sources)

@@ -1,5 +1,6 @@
 //! What every other crate shares: sessions, source texts, diagnostics and limits.
 
+pub mod activity;
 mod allocator;
 pub mod diagnostic;
 pub mod files;

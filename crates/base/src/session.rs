@@ -8,12 +8,14 @@ use std::any::Any;
 use std::cell::Cell;
 use std::sync::{Arc, OnceLock, Weak};
 
+use crate::activity::Monitor;
 use crate::memory::{self, Budget};
 use crate::stack;
 use crate::watch::{self, Watch};
 
 pub struct Session {
     pub watch: Watch,
+    pub monitor: Monitor,
     pub memory: Budget,
     tables: [OnceLock<Box<dyn Any + Send + Sync>>; 2],
     own: Weak<Session>,
@@ -40,7 +42,7 @@ impl Session {
     }
 
     const fn with(memory: Budget, own: Weak<Session>) -> Session {
-        Session { watch: Watch::new(), memory, tables: [const { OnceLock::new() }; 2], own }
+        Session { watch: Watch::new(), monitor: Monitor::new(), memory, tables: [const { OnceLock::new() }; 2], own }
     }
 
     /// Does the work in this session.

@@ -3,7 +3,7 @@
 //! Users declare no ranges, so a layout is a guess from the positions seen so far, with some room to spare.
 //! It never changes: a position that does not fit calls for a new layout, new code and new tables.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::fast::FixedState;
 use hissho_language::interp::Host;
@@ -29,6 +29,8 @@ pub struct Layout {
     pub turn_bits: usize,
     pub words: usize,
     pub numbering: Numbering,
+    /// For each field, the few values that compiled moves could give it, as far as that is known.
+    offered: Mutex<Vec<Type>>,
 }
 
 pub fn pieces_of(field: &Type) -> Vec<Piece> {
@@ -118,9 +120,28 @@ impl Cursor<&[u64]> {
 }
 
 impl Layout {
+    pub(crate) fn new(fields: Vec<Type>, turn_bits: usize, words: usize) -> Layout {
+        let offered = Mutex::new(vec![Type::Never; fields.len()]);
+        Layout { fields, turn_bits, words, numbering: Numbering::default(), offered }
+    }
+
+    pub(crate) fn offered(&self) -> MutexGuard<'_, Vec<Type>> {
+        self.offered.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Whether its keys mean something only with a table that all threads would have to share.
     pub fn has_pools(&self) -> bool {
         self.fields.iter().any(|ty| matches!(ty, Type::Pooled(_)))
+    }
+
+    /// For a profile, on the fields of which a key holds only a number.
+    pub fn remarks(&self, names: &[String]) -> String {
+        let remark = |(ty, name): (&Type, &String)| match ty {
+            Type::Boxed => format!(", and every value of `{name}` is kept whole beside them"),
+            Type::Pooled(_) => format!(", and `{name}` is in a pool beside them"),
+            _ => String::new(),
+        };
+        self.fields.iter().zip(names).map(remark).collect()
     }
 
     /// The types that code works with. They take the same bits as the fields.

@@ -32,7 +32,7 @@ pub use key_check::KeyCheck;
 pub use layout::Layout;
 use lower::entries::{self, NO_ROOM};
 pub use lower::guide::has_guide;
-use lower::{Job, Style};
+use lower::{Job, Precomputed, Style};
 use runtime::{Register, Routine, Runtime};
 pub use survey::Survey;
 
@@ -43,18 +43,31 @@ pub const HAS_MACHINE_CODE: bool = cfg!(feature = "machine-code");
 ///
 /// The methods give `Ok(None)` where the interpreter must answer, and an error where the rules cannot be compiled.
 pub struct Compiled {
-    part: Part,
+    source: Source,
     layout: Arc<Layout>,
     runtime: Runtime,
-    style: Style,
     /// How many positions the code has left to the interpreter.
     failures: u64,
     expand: Option<Routine>,
     census: Option<Routine>,
-    perft: Option<Routine>,
+    /// For the last ply alone, and for several.
+    perft: [Option<Routine>; 2],
     list: Option<Routine>,
     hints: Option<Routine>,
     images: Vec<Option<Routine>>,
+}
+
+/// What all routines are made from.
+struct Source {
+    part: Part,
+    style: Style,
+    precomputed: Precomputed,
+}
+
+impl Source {
+    fn job<'a>(&'a self, host: &'a dyn Host) -> Job<'a> {
+        Job { host, part: &self.part, style: self.style, precomputed: &self.precomputed }
+    }
 }
 
 #[inline(always)]
@@ -123,16 +136,16 @@ fn hints_in(runtime: &Runtime) -> Hints {
 
 impl Compiled {
     pub fn new(part: &Part, layout: Layout) -> Compiled {
-        let part = part.with(State::default());
+        let source =
+            Source { part: part.with(State::default()), style: Style::default(), precomputed: Precomputed::default() };
         Compiled {
-            part,
+            source,
             layout: Arc::new(layout),
             runtime: Runtime::new(),
-            style: Style::default(),
             failures: 0,
             expand: None,
             census: None,
-            perft: None,
+            perft: [None, None],
             list: None,
             hints: None,
             images: Vec::new(),
@@ -153,7 +166,7 @@ impl Compiled {
         const PATIENCE: u64 = 32;
         self.failures += 1;
         if self.failures == PATIENCE {
-            self.style.is_wary = true;
+            self.source.style.is_wary = true;
             self.forget_code();
         }
     }
@@ -162,9 +175,7 @@ impl Compiled {
     #[inline(always)]
     pub fn expand<K: Key>(&mut self, host: &dyn Host, key: K, edges: &mut Vec<Edge<K>>) -> Result<Option<Option<i64>>> {
         debug_assert_eq!(key.as_ref().len(), self.layout.words);
-        let routine = routine(&mut self.expand, || {
-            entries::expand(Job { host, part: &self.part, style: self.style }, &self.layout, false)
-        })?;
+        let routine = routine(&mut self.expand, || entries::expand(self.source.job(host), &self.layout, false))?;
         // SAFETY: the routine was written for these arguments, and the key has the layout's size.
         Ok(write_edges(&mut self.runtime, key, edges, |runtime, arguments| unsafe {
             runtime.call(routine, host, arguments)
@@ -179,9 +190,7 @@ impl Compiled {
         wanted: Wanted,
         edges: &mut Vec<Edge<K>>,
     ) -> Result<Option<Option<i64>>> {
-        let routine = routine(&mut self.list, || {
-            entries::expand(Job { host, part: &self.part, style: self.style }, &self.layout, true)
-        })?;
+        let routine = routine(&mut self.list, || entries::expand(self.source.job(host), &self.layout, true))?;
         self.runtime.want(wanted);
         // SAFETY: as in `expand`.
         let stuck = write_edges(&mut self.runtime, key, edges, |runtime, arguments| unsafe {
@@ -192,7 +201,7 @@ impl Compiled {
 
     /// As `Rules::fork`.
     pub fn fork<K: Key>(&mut self, host: &dyn Host, nature: Nature) -> Result<Option<Fork<K>>> {
-        let job = Job { host, part: &self.part, style: self.style };
+        let job = self.source.job(host);
         let layout = &self.layout;
         let bare = |routine: &Routine| routine.sites.is_empty().then(|| routine.code.clone());
         let Some(list) = bare(routine(&mut self.list, || entries::expand(job, layout, true))?) else {
@@ -223,9 +232,7 @@ impl Compiled {
         standing: Standing,
         most: u64,
     ) -> Result<Option<Census<u64>>> {
-        let routine = routine(&mut self.census, || {
-            lower::census::census(Job { host, part: &self.part, style: self.style }, &self.layout)
-        })?;
+        let routine = routine(&mut self.census, || lower::census::census(self.source.job(host), &self.layout))?;
         let arguments = [address(&key), standing.side as u64, standing.lead as u64];
         // SAFETY: the key has the layout's size.
         let is_done = unsafe { count(&mut self.runtime, routine, host, arguments, most) };
@@ -236,17 +243,16 @@ impl Compiled {
 
     /// As `Rules::count_sequences`.
     pub fn count_sequences<K: Key>(&mut self, host: &dyn Host, key: K, depth: usize, most: u64) -> Result<Option<u64>> {
-        let job = Job { host, part: &self.part, style: self.style };
-        let routine = routine(&mut self.perft, || lower::census::perft(job, &self.layout))?;
+        let job = self.source.job(host);
+        let routine =
+            routine(&mut self.perft[usize::from(depth > 1)], || lower::census::perft(job, &self.layout, depth > 1))?;
         // SAFETY: the key has the layout's size.
         let is_done = unsafe { count(&mut self.runtime, routine, host, [address(&key), depth as u64, 0], most) };
         Ok(is_done.then(|| self.runtime[Register::Nodes]))
     }
 
     pub fn hints<K: Key>(&mut self, host: &dyn Host, key: K) -> Result<Option<Hints>> {
-        let routine = routine(&mut self.hints, || {
-            entries::hints(Job { host, part: &self.part, style: self.style }, &self.layout)
-        })?;
+        let routine = routine(&mut self.hints, || entries::hints(self.source.job(host), &self.layout))?;
         // SAFETY: the key has the layout's size.
         let status = unsafe { self.runtime.call_with_room(routine, host, [address(&key), 0, 0]) };
         Ok((status == DONE).then(|| hints_in(&self.runtime)))
@@ -254,9 +260,8 @@ impl Compiled {
 
     pub fn image<K: Key>(&mut self, host: &dyn Host, key: K, symmetry: usize) -> Result<Option<K>> {
         self.images.resize_with(self.images.len().max(symmetry + 1), || None);
-        let routine = routine(&mut self.images[symmetry], || {
-            entries::image(Job { host, part: &self.part, style: self.style }, &self.layout, symmetry)
-        })?;
+        let routine =
+            routine(&mut self.images[symmetry], || entries::image(self.source.job(host), &self.layout, symmetry))?;
         let mut image = K::ZERO;
         // SAFETY: both keys have the layout's size.
         let status = unsafe { self.runtime.call_with_room(routine, host, [address(&key), address(&raw mut image), 0]) };

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use hissho_base::{Result, limits, memory};
+use hissho_base::activity::{self, Activity, Runner};
+use hissho_base::{Result, Span, limits, memory};
 use hissho_language::check::tree::FunctionId;
 use hissho_language::interp::{Host, Machine};
 use hissho_language::value::{Part, State, Value};
@@ -27,6 +28,7 @@ pub struct Site {
     pub result: Type,
     /// The variant and the turn, without fields.
     pub context: Part,
+    pub span: Span,
 }
 
 pub struct Routine {
@@ -217,7 +219,9 @@ pub unsafe extern "C" fn helper(runtime: *mut Runtime, site: usize, scratch: *mu
     let (runtime, caller) = unsafe {
         (&mut *runtime, &*std::ptr::with_exposed_provenance::<Caller>((&*runtime)[Register::Caller] as usize))
     };
-    runtime.help(caller.host, &caller.sites[site], scratch).map_or(FAILED, |()| DONE)
+    let site = &caller.sites[site];
+    activity::as_part_of(Activity::new(Runner::Helper, site.span), || runtime.help(caller.host, site, scratch))
+        .map_or(FAILED, |()| DONE)
 }
 
 impl HeapWriter for Runtime {

@@ -117,11 +117,6 @@ impl Layout {
         let turn_bits = usize::from(like.has_players());
         let bits = fields.iter().map(bits_of).fold(turn_bits, usize::saturating_add);
         let words = KEY_WORDS.into_iter().find(|words| 64 * words >= bits)?;
-        (fields.len() == like.state.fields.len()).then(|| Layout {
-            fields,
-            turn_bits,
-            words,
-            numbering: Default::default(),
-        })
+        (fields.len() == like.state.fields.len()).then(|| Layout::new(fields, turn_bits, words))
     }
 }

@@ -6,7 +6,7 @@ use hissho_language::builtins::operators::contains;
 use hissho_language::value::{Kind, State, Value, Variant};
 
 use super::ir::Interval;
-use super::layout::{KEY_WORDS, Layout, Numbering, bits_of};
+use super::layout::{KEY_WORDS, Layout, bits_of};
 use super::runtime::Constants;
 use super::types::{Domain, MOST_BITS, MOST_COLOURS, PartialMapType, Pool, Shape, Type, is_plain};
 
@@ -63,7 +63,12 @@ impl Survey {
     pub fn blame(&mut self, layout: &Layout, state: &State) {
         for (index, field) in self.0.iter_mut().enumerate() {
             let words = layout.field_words(index, &state.fields[index], &mut Constants::default());
-            field.growths += usize::from(words.is_none());
+            if words.is_none() {
+                field.growths += 1;
+                field.seen = Some(field.seen.join(&layout.offered()[index]))
+                    .filter(|it| !it.has_boxes())
+                    .unwrap_or(field.seen.clone());
+            }
         }
     }
 
@@ -90,7 +95,7 @@ impl Survey {
             self.0.iter().zip(&fields).map(wider).collect::<Vec<_>>()
         });
         let fields = roomier.into_iter().find(|fields| size(fields) <= words).unwrap_or_else(|| fields.clone());
-        Layout { fields, turn_bits, words, numbering: Numbering::default() }
+        Layout::new(fields, turn_bits, words)
     }
 }
 
@@ -150,6 +155,8 @@ impl Room<'_> {
                 let map = PartialMapType::new(self.more_members(map.keys.clone(), MOST_BITS), &item);
                 map.map_or(Type::Boxed, |map| PartialMapType { is_settled: true, ..map }.into())
             }
+            // A large set that has only lost members would take whole words more.
+            Type::Set(domain) if domain.len() > 256 && self.growths == 0 => Type::Set(domain),
             Type::Set(domain) => Type::Set(self.more_members(domain, MOST_BITS)),
             Type::Grid(board, colours) => Type::Grid(board, more_colours(colours)),
             Type::Optional(inner) => Room { is_optional: true, ..self }.around(&inner).join(&Type::Const(Value::None)),
@@ -176,19 +183,18 @@ impl Room<'_> {
     fn growing_set(self, seen: &Type, member: &Type) -> Option<Type> {
         /// Codes that are tried, to find those of the members.
         const MOST_CODES: usize = 1 << 12;
-        /// Members that are collections take long to look up.
-        const MOST_COLLECTIONS: usize = 128;
-        let is_simple =
-            !member.any_within(&|ty| matches!(ty.kind(), Some(Kind::List | Kind::Grid | Kind::Cells | Kind::Map)));
         let member = member.canonical();
         let is_listed =
             matches!(seen, Type::Set(domain) if self.covers_more(domain)) || matches!(member, Type::Choice(_));
         if seen.any_within(&|ty| matches!(ty, Type::Optional(_))) || is_listed && self.growths < 6 {
             return None;
         }
-        let most = if is_simple { MOST_BITS } else { MOST_COLLECTIONS };
-        let all =
-            member.packed().values(MOST_CODES).filter(|_| self.growths < 6).and_then(|all| Domain::sorted(all, most));
+
+        let all = member
+            .packed()
+            .values(MOST_CODES)
+            .filter(|_| self.growths < 6)
+            .and_then(|all| Domain::sorted(all, MOST_BITS));
         all.map(Type::Set)
             .or_else(|| Pool::new(&self.frugal(1).around(&member)).map(|pool| Type::Pooled(Arc::new(pool))))
     }

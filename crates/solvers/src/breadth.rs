@@ -88,36 +88,40 @@ pub fn reachable<K: Key>(rules: &mut dyn Rules<K>, root: K, is_symmetric: bool) 
 pub fn layers<K: Key>(rules: &mut dyn Rules<K>, root: K, depth: usize, is_symmetric: bool) -> Step<Vec<usize>, K> {
     const BATCH: usize = 128;
     let class_of = |rules: &mut dyn Rules<K>, key| if is_symmetric { rules.canonical_key(key) } else { Ok(key) };
-    let mut open = Vec::from_iter(rules.ending(root)?.is_none().then_some(root));
-    let mut visited = Visited::new();
-    visited.add_all(&[class_of(rules, root)?], |_| Ok(()))?;
+    let mut classes = Visited::new();
+    classes.add_all(&[class_of(rules, root)?], |_| Ok(()))?;
+    // For each class: whether play goes on there, and with symmetries the position that came first.
+    let mut goes_on = vec![rules.ending(root)?.is_none()];
+    let mut firsts = vec![root];
     let mut sizes = vec![1];
     let mut edges = Vec::new();
-    let mut classes = Vec::new();
+    let mut batch = Vec::new();
+    let mut next = 0;
     while sizes.len() <= depth {
-        let before = visited.len();
-        let is_last = sizes.len() == depth;
-        let mut parents = std::mem::take(&mut open).into_iter();
-        while parents.len() > 0 {
+        let end = classes.len();
+        while next < end {
             edges.clear();
-            while edges.len() < BATCH
-                && let Some(parent) = parents.next()
-            {
-                rules.expand(parent, &mut edges)?;
+            while edges.len() < BATCH && next < end {
+                if goes_on[next] {
+                    rules.expand(if is_symmetric { firsts[next] } else { classes.get(next) }, &mut edges)?;
+                }
+                next += 1;
             }
-            classes.clear();
+            batch.clear();
             for edge in &edges {
-                classes.push(class_of(rules, edge.to)?);
+                batch.push(class_of(rules, edge.to)?);
             }
-            visited.add_all(&classes, |at| match edges[at].ending() {
-                None if !is_last => memory::push(&mut open, edges[at].to),
-                _ => Ok(()),
+            classes.add_all(&batch, |at| {
+                if is_symmetric {
+                    memory::push(&mut firsts, edges[at].to)?;
+                }
+                memory::push(&mut goes_on, edges[at].ending().is_none())
             })?;
         }
-        if visited.len() == before {
+        if classes.len() == end {
             break;
         }
-        memory::push(&mut sizes, visited.len() - before)?;
+        memory::push(&mut sizes, classes.len() - end)?;
     }
     Ok(sizes)
 }

@@ -24,6 +24,11 @@ impl<K: Key> Visited<K> {
         self.keys.len()
     }
 
+    /// By the order in which they came.
+    pub fn get(&self, number: usize) -> K {
+        self.keys[number]
+    }
+
     #[inline(always)]
     fn home(&self, hash: u64) -> usize {
         (hash ^ hash >> 32) as usize & (self.slots.len() - 1)

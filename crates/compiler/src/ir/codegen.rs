@@ -20,7 +20,7 @@ pub type Function = unsafe extern "C" fn(u64, u64, u64, u64) -> i64;
 /// Machine code, which is freed when this is dropped.
 pub struct Executable {
     module: Option<JITModule>,
-    _tables: Vec<Table>,
+    _tables: Vec<std::sync::Arc<Table>>,
     /// The unit's first function.
     pub function: Function,
 }
@@ -71,7 +71,11 @@ pub fn generate(mut unit: Unit) -> Result<Executable, String> {
         let builder = FunctionBuilder::new(&mut context.func, &mut builder_context);
         Translator::translate(&unit, entry, builder, &mut module, &ids, &signature);
 
+        context.set_disasm(std::env::var_os("DUMP").is_some()); // TEMP
         module.define_function(id, &mut context).map_err(|error| format!("{error:?}"))?;
+        if let Some(text) = &context.compiled_code().unwrap().vcode {
+            eprintln!("==== {} values\n{text}", unit.values.len());
+        } // TEMP
         module.clear_context(&mut context);
     }
     module.finalize_definitions().map_err(|error| error.to_string())?;
@@ -181,6 +185,9 @@ impl<'a> Translator<'a> {
                 self.builder.ins().brif(condition, yes, &[], no, &[])
             }
             End::Return(status) => {
+                if self.unit.place.is_some() {
+                    self.instruction(Instruction::Mark(0));
+                }
                 let status = self.word(*status);
                 self.builder.ins().return_(&[status])
             }
@@ -309,7 +316,7 @@ impl<'a> Translator<'a> {
     fn call(&mut self, callee: Callee, arguments: [Word; ARGUMENTS]) -> ir::Value {
         let arguments = arguments.map(|word| self.word(word));
         let call = match callee {
-            Callee::Address(address) => {
+            Callee::Address(address) | Callee::Harmless(address) => {
                 let signature = self.builder.import_signature(self.signature.clone());
                 let address = self.word(Word::Const(address as i64));
                 self.builder.ins().call_indirect(signature, address, &arguments)

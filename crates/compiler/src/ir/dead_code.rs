@@ -1,7 +1,7 @@
 //! Aggressive dead code elimination (Cytron et al., 1991): a branch or a loop stays only if it decides something that is
 //! stored, checked or returned.
 
-use super::{BlockId, Definition, End, Instruction, Unit, Word};
+use super::{BlockId, Callee, Definition, End, Instruction, Unit, Word};
 
 /// For each block, the first other one that every way from it goes through. The end of all ways is one past the last
 /// block, and a block from which no way ends has none.
@@ -116,7 +116,9 @@ impl Unit {
                     Instruction::FailIf(word) => needs.extend([Need::Block(id), Need::Word(word)]),
                     Instruction::Define(value) => {
                         home[value as usize] = id;
-                        if let Definition::Call(..) = self.values[value as usize].0 {
+                        if let Definition::Call(Callee::Address(_) | Callee::Function(_), _) =
+                            self.values[value as usize].0
+                        {
                             needs.push(Need::Word(Word::Value(value)));
                         }
                     }

@@ -1,6 +1,6 @@
 //! What is known of a word's range. It removes checks, and sizes tables and keys.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Interval {
     pub low: i64,
     pub high: i64,

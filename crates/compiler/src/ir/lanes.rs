@@ -4,15 +4,13 @@
 //! out here. Of a uniform word the run asks [`Question`]s, and goes on for both answers. That makes a [`Decision`] for each
 //! lane, from which `slicing` writes code that takes all lanes at once.
 
-use std::rc::Rc;
-
-use foldhash::HashMap;
+use std::sync::Arc;
 
 use super::arithmetic::{evaluate, evaluate_unary};
-use super::{BlockId, Definition, End, Instruction, Interval, Op, Unit, Word};
+use super::{BlockId, Definition, End, Interval, Op, Table, Word};
 
 /// Steps for all the runs of one region.
-const STEPS: usize = 1 << 20;
+const STEPS: usize = 1 << 21;
 /// Ways through the code for one decision.
 const MOST_PATHS: usize = 300;
 /// A word that is made of unknown bits is taken as a number if at most so many can be set.
@@ -36,7 +34,7 @@ pub enum Decision<Q = Question> {
     Unknown,
     Is(i64),
     /// For no, and for yes.
-    Asks(Q, Rc<[Decision<Q>; 2]>),
+    Asks(Q, Arc<[Decision<Q>; 2]>),
 }
 
 impl Decision {
@@ -44,7 +42,7 @@ impl Decision {
         match (no, yes) {
             (Decision::Unreached, only) | (only, Decision::Unreached) => only,
             (no, yes) if no == yes => no,
-            (no, yes) => Decision::Asks(question, Rc::new([no, yes])),
+            (no, yes) => Decision::Asks(question, Arc::new([no, yes])),
         }
     }
 
@@ -65,136 +63,101 @@ impl Decision {
     }
 }
 
-/// Code that no run enters, and that leads nowhere. It may use all that was computed where it was begun.
-pub struct Region {
-    entry: BlockId,
-    pub lane: Word,
-    /// For each of its values.
-    natures: Vec<Nature>,
-    /// The block of each parameter, and its place there.
-    parameters: HashMap<u32, (BlockId, usize)>,
+/// The code of a region, with what is asked of it. Value 0 is the lane, and block 0 the first.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Pattern {
+    pub(super) values: Vec<PatternValue>,
+    pub(super) blocks: Vec<PatternBlock>,
+    pub(super) tables: Vec<Arc<Table>>,
+    pub(super) results: Vec<Word>,
     /// Each block in which it can fail, with the condition.
-    failures: Vec<(BlockId, Word)>,
-    steps_left: usize,
+    pub(super) failures: Vec<(BlockId, Word)>,
+    /// Which of them can be members at all.
+    lanes: Vec<bool>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Nature {
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct PatternValue {
+    pub definition: Definition,
+    pub range: Interval,
+    pub nature: Nature,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct PatternBlock {
+    pub end: End,
+    pub dominator: BlockId,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Nature {
     Uniform,
     /// It is picked from the bits of uniform words, so it is best read bit by bit.
     Bits,
     Number,
+    /// A parameter of a block.
+    Joined {
+        block: BlockId,
+        at: usize,
+    },
 }
 
-impl Region {
-    /// Its own values are numbered from this one on.
-    pub(super) fn first(&self) -> u32 {
-        if let Word::Value(id) = self.lane { id } else { u32::MAX }
-    }
-
-    fn nature(&self, word: Word) -> Nature {
-        match word {
-            Word::Const(_) => Nature::Number,
-            Word::Value(id) if id >= self.first() => self.natures[(id - self.first()) as usize],
-            _ => Nature::Uniform,
-        }
-    }
-
-    /// Says whether it has no loop and no effect.
-    pub fn close(&mut self, unit: &mut Unit) -> bool {
-        unit.finish(0.into());
-        for id in unit.order(self.entry) {
-            let block = &unit.blocks[id];
-            self.parameters.extend(block.parameters.iter().enumerate().map(|(at, &value)| (value, (id, at))));
-            for instruction in &block.instructions {
-                match *instruction {
-                    Instruction::FailIf(condition) => self.failures.push((id, condition)),
-                    Instruction::Store(..) => return false,
-                    Instruction::Define(id) if matches!(unit.values[id as usize].0, Definition::Call(..)) => {
-                        return false;
-                    }
-                    Instruction::Define(_) | Instruction::Mark(_) => {}
-                }
-            }
-            match block.end {
-                End::Jump(to, _) if unit.dominates(to, id) => return false,
-                End::Fail => self.failures.push((id, 1.into())),
-                _ => {}
-            }
-        }
-        for &(definition, _) in &unit.values[self.first() as usize..] {
-            self.natures.push(self.nature_of(definition));
-        }
-        true
-    }
-
-    fn nature_of(&self, definition: Definition) -> Nature {
-        let is_uniform = |word: &Word| word.known().is_some() || self.nature(*word) == Nature::Uniform;
-        let has_bits = |words: &[Word]| words.iter().any(|&word| self.nature(word) != Nature::Number);
-        match definition {
-            Definition::Load(_) | Definition::Call(..) => Nature::Number,
-            Definition::Parameter => Nature::Bits,
-            // It would be computed where its guards do not hold.
-            Definition::Binary(Op::Divide | Op::Remainder, _, by) if by.known().is_none_or(|by| by <= 0) => {
-                Nature::Number
-            }
-            _ if definition.operands().iter().all(is_uniform) => Nature::Uniform,
-            Definition::Alias(word) => self.nature(word),
-            Definition::Binary(Op::And | Op::Or | Op::Xor | Op::ShiftLeft | Op::ShiftRight, a, b)
-            | Definition::Select(_, a, b)
-                if has_bits(&[a, b]) =>
-            {
-                Nature::Bits
-            }
-            _ => Nature::Number,
-        }
-    }
-
-    pub fn decide(&mut self, unit: &Unit, lane: usize, word: Word) -> Decision {
-        self.explore(unit, lane, &|run| run.number(word))
-    }
-
-    /// Whether it fails at one of the places where it could, which are numbered from 0.
-    pub fn fails(&mut self, unit: &Unit, lane: usize, place: usize) -> Option<Decision> {
-        let &(block, condition) = self.failures.get(place)?;
-        let fails = |run: &mut Run| Ok(i64::from(run.truth(condition)? && run.reaches(block)?));
-        Some(self.explore(unit, lane, &|run| match fails(run) {
-            Err(Stuck::Unreached) => Ok(0),
-            result => result,
-        }))
-    }
-
-    fn explore(&mut self, unit: &Unit, lane: usize, ask: &dyn Fn(&mut Run) -> Result<i64, Stuck>) -> Decision {
-        let mut run = Run {
-            unit,
-            steps_left: self.steps_left,
-            region: self,
-            lane: lane as i64,
-            answers: Vec::new(),
-            numbers: HashMap::default(),
-            paths: 0,
-        };
-        let decision = run.explore(ask);
-        self.steps_left = run.steps_left;
-        decision
-    }
+/// Each has a decision for every lane.
+pub struct Decisions {
+    pub results: Vec<Vec<Decision>>,
+    /// Whether it fails, at each place where some lane can.
+    pub failures: Vec<Vec<Decision>>,
 }
 
-impl Unit {
-    /// Starts writing a region for so many lanes, which are more than one.
-    pub fn open_region(&mut self, lanes: usize) -> Region {
-        let entry = self.new_block();
-        self.link(entry);
-        self.current = entry;
-        let lane = self.parameter(entry, Interval::below(lanes));
-        Region {
-            entry,
-            lane,
-            natures: Vec::new(),
-            parameters: HashMap::default(),
+impl Pattern {
+    pub(super) fn new(lanes: Vec<bool>) -> Pattern {
+        Pattern {
+            values: Vec::new(),
+            blocks: Vec::new(),
+            tables: Vec::new(),
+            results: Vec::new(),
             failures: Vec::new(),
-            steps_left: STEPS,
+            lanes,
         }
+    }
+
+    fn value(&self, word: Word) -> Option<&PatternValue> {
+        if let Word::Value(id) = word { self.values.get(id as usize) } else { None }
+    }
+
+    pub(super) fn nature(&self, word: Word) -> Nature {
+        self.value(word).map_or(Nature::Number, |value| value.nature)
+    }
+
+    fn definition(&self, word: Word) -> Definition {
+        self.value(word).map_or(Definition::Parameter, |value| value.definition)
+    }
+
+    fn range(&self, word: Word) -> Interval {
+        self.value(word).map_or(Interval::point(word.known().unwrap_or(0)), |value| value.range)
+    }
+
+    fn original(&self, word: Word) -> Word {
+        if let Definition::Alias(wider) = self.definition(word) { wider } else { word }
+    }
+
+    pub fn decide(&self) -> Decisions {
+        let known = vec![None; ASPECTS * self.values.len()];
+        let mut run =
+            Run { pattern: self, lane: 0, answers: Vec::new(), known, trail: Vec::new(), paths: 0, steps_left: STEPS };
+        let fails =
+            |run: &mut Run, (block, condition)| match run.truth(condition).and_then(|it| Ok(it && run.reaches(block)?))
+            {
+                Err(Stuck::Unreached) => Ok(0),
+                result => result.map(i64::from),
+            };
+        hissho_base::memory::with_ample_stack(|| {
+            let results = self.results.iter().map(|&word| run.for_all_lanes(&|run| run.number(word))).collect();
+            let failures = self.failures.iter().map(|&place| run.for_all_lanes(&|run| fails(run, place)));
+            let can_fail =
+                |lanes: &Vec<Decision>| lanes.iter().any(|it| !matches!(it, Decision::Is(0) | Decision::Unreached));
+            Decisions { results, failures: failures.filter(can_fail).collect() }
+        })
     }
 }
 
@@ -204,13 +167,24 @@ enum Stuck {
     Unknown,
 }
 
+#[derive(Clone, Copy)]
+enum Aspect {
+    Chosen,
+    Truth,
+    Number,
+    Possible,
+}
+
+const ASPECTS: usize = 4;
+
 /// One lane, with some questions answered.
 struct Run<'a> {
-    unit: &'a Unit,
-    region: &'a Region,
+    pattern: &'a Pattern,
     lane: i64,
     answers: Vec<(Question, bool)>,
-    numbers: HashMap<Word, i64>,
+    /// What follows from the answers so far, and the order in which it was found.
+    known: Vec<Option<Word>>,
+    trail: Vec<usize>,
     paths: usize,
     steps_left: usize,
 }
@@ -220,8 +194,22 @@ fn ones(bits: u64) -> impl Iterator<Item = u32> {
 }
 
 impl Run<'_> {
+    fn for_all_lanes(&mut self, ask: &dyn Fn(&mut Run) -> Result<i64, Stuck>) -> Vec<Decision> {
+        let lanes = &self.pattern.lanes;
+        let decide = |(&is_possible, lane): (&bool, i64)| {
+            self.forget_from(0);
+            self.lane = lane;
+            self.paths = 0;
+            if is_possible { self.explore(ask) } else { Decision::Unreached }
+        };
+        lanes.iter().zip(0..).map(decide).collect()
+    }
+
+    fn forget_from(&mut self, first: usize) {
+        self.trail.drain(first..).for_each(|at| self.known[at] = None);
+    }
+
     fn explore(&mut self, ask: &dyn Fn(&mut Run) -> Result<i64, Stuck>) -> Decision {
-        self.numbers.clear();
         self.paths += 1;
         match ask(self) {
             Ok(value) => Decision::Is(value),
@@ -229,7 +217,9 @@ impl Run<'_> {
             Err(Stuck::Asks(question)) if self.paths < 2 * MOST_PATHS => {
                 let [no, yes] = [false, true].map(|answer| {
                     self.answers.push((question, answer));
+                    let found = self.trail.len();
                     let decision = self.explore(ask);
+                    self.forget_from(found);
                     self.answers.pop();
                     decision
                 });
@@ -244,6 +234,33 @@ impl Run<'_> {
         Ok(())
     }
 
+    fn remembered(
+        &mut self,
+        aspect: Aspect,
+        word: Word,
+        find: impl FnOnce(&mut Self) -> Result<Word, Stuck>,
+    ) -> Result<Word, Stuck> {
+        let Word::Value(id) = word else { return find(self) };
+        let at = ASPECTS * id as usize + aspect as usize;
+        if let Some(found) = self.known[at] {
+            return Ok(found);
+        }
+        self.step()?;
+        let found = find(self)?;
+        self.known[at] = Some(found);
+        self.trail.push(at);
+        Ok(found)
+    }
+
+    fn remembered_number(
+        &mut self,
+        aspect: Aspect,
+        word: Word,
+        find: impl FnOnce(&mut Self) -> Result<i64, Stuck>,
+    ) -> Result<i64, Stuck> {
+        self.remembered(aspect, word, |this| find(this).map(Word::Const))?.known().ok_or(Stuck::Unknown)
+    }
+
     fn ask(&self, question: Question) -> Result<bool, Stuck> {
         self.answers.iter().find(|it| it.0 == question).map(|it| it.1).ok_or(Stuck::Asks(question))
     }
@@ -252,7 +269,7 @@ impl Run<'_> {
     fn walk(&mut self, mut block: BlockId, to: BlockId) -> Result<Option<BlockId>, Stuck> {
         loop {
             self.step()?;
-            let next = match self.unit.blocks[block].end {
+            let next = match self.pattern.blocks[block].end {
                 End::Jump(next, _) => next,
                 End::Branch(condition, yes, no) => {
                     if self.truth(condition)? {
@@ -271,83 +288,81 @@ impl Run<'_> {
     }
 
     fn reaches(&mut self, block: BlockId) -> Result<bool, Stuck> {
-        Ok(block == self.region.entry || self.walk(self.region.entry, block)?.is_some())
+        Ok(block == 0 || self.walk(0, block)?.is_some())
     }
 
     /// The word that this one stands for on the way that the run takes.
     fn chosen(&mut self, word: Word) -> Result<Word, Stuck> {
-        self.step()?;
-        let Word::Value(id) = word else { return Ok(word) };
-        let next = match self.unit.definition(word) {
-            _ if word == self.region.lane => self.lane.into(),
-            _ if self.region.nature(word) == Nature::Uniform => return Ok(word),
-            Definition::Alias(wider) => wider,
-            Definition::Select(condition, yes, no) => {
-                if self.truth(condition)? {
-                    yes
-                } else {
-                    no
-                }
+        match self.pattern.definition(word) {
+            _ if word == Word::Value(0) => Ok(self.lane.into()),
+            _ if word.known().is_some() || self.pattern.nature(word) == Nature::Uniform => Ok(word),
+            Definition::Alias(wider) => self.chosen(wider),
+            Definition::Select(condition, yes, no) => self.remembered(Aspect::Chosen, word, |this| {
+                let side = if this.truth(condition)? { yes } else { no };
+                this.chosen(side)
+            }),
+            _ if let Nature::Joined { block, at } = self.pattern.nature(word) => {
+                self.remembered(Aspect::Chosen, word, |this| this.argument(block, at).and_then(|it| this.chosen(it)))
             }
-            Definition::Parameter => {
-                let &(block, at) = self.region.parameters.get(&id).ok_or(Stuck::Unknown)?;
-                let dominator = self.unit.blocks[block].dominator.ok_or(Stuck::Unknown)?;
-                let before = self.walk(dominator, block)?.ok_or(Stuck::Unreached)?;
-                let End::Jump(_, arguments) = &self.unit.blocks[before].end else { return Err(Stuck::Unknown) };
-                arguments[at]
-            }
-            _ => return Ok(word),
-        };
-        hissho_base::memory::with_stack(|| self.chosen(next))
+            _ => Ok(word),
+        }
+    }
+
+    fn argument(&mut self, block: BlockId, at: usize) -> Result<Word, Stuck> {
+        let before = self.walk(self.pattern.blocks[block].dominator, block)?.ok_or(Stuck::Unreached)?;
+        let End::Jump(_, arguments) = &self.pattern.blocks[before].end else { return Err(Stuck::Unknown) };
+        Ok(arguments[at])
     }
 
     fn truth(&mut self, word: Word) -> Result<bool, Stuck> {
-        self.equal(word, 0.into()).map(|is_zero| !is_zero)
+        Ok(self.remembered_number(Aspect::Truth, word, |this| Ok((!this.equal(word, 0.into())?).into()))? != 0)
     }
 
     fn number(&mut self, word: Word) -> Result<i64, Stuck> {
-        if let Some(number) = word.known().or_else(|| self.numbers.get(&word).copied()) {
-            return Ok(number);
+        match self.chosen(word)? {
+            Word::Const(number) => Ok(number),
+            word => self.remembered_number(Aspect::Number, word, |this| this.work_out(word)),
         }
-        let chosen = self.chosen(word)?;
-        let number = hissho_base::memory::with_stack(|| self.work_out(chosen))?;
-        self.numbers.insert(word, number);
-        Ok(number)
     }
 
     fn work_out(&mut self, word: Word) -> Result<i64, Stuck> {
-        if let Word::Const(value) = word {
-            return Ok(value);
-        } else if self.region.nature(word) != Nature::Number {
+        if self.pattern.nature(word) != Nature::Number {
             let possible = self.possible(word)?;
             // A uniform index has many values, and is better asked about whole.
-            let most = if self.region.nature(word) == Nature::Uniform { 3 } else { MOST_BITS };
+            let most = if self.pattern.nature(word) == Nature::Uniform { 3 } else { MOST_BITS };
             if possible.count_ones() > most {
                 return Err(Stuck::Unknown);
             }
             return ones(possible).try_fold(0, |all, bit| Ok(all | i64::from(self.bit(word, bit)?) << bit));
         }
-        Ok(match self.unit.definition(word) {
+        Ok(match self.pattern.definition(word) {
             Definition::Binary(Op::Equal, a, b) => self.equal(a, b)?.into(),
             Definition::Binary(Op::NotEqual, a, b) => (!self.equal(a, b)?).into(),
             Definition::Binary(op @ (Op::Less | Op::LessOrEqual), a, b) => self.precedes(op, a, b)?.into(),
+            // Arithmetic on whole bitboards is beyond questions, and asking for their bits would only take time.
+            Definition::Binary(_, a, b) if self.is_wide(a) || self.is_wide(b) => return Err(Stuck::Unknown),
+            Definition::Unary(_, a) if self.is_wide(a) => return Err(Stuck::Unknown),
             Definition::Binary(op, a, b) => evaluate(op, self.number(a)?, self.number(b)?),
             Definition::Unary(op, a) => evaluate_unary(op, self.number(a)?),
             Definition::Entry(table, index) => {
-                self.unit.tables[table].get(self.number(index)?).ok_or(Stuck::Unreached)?
+                self.pattern.tables[table].get(self.number(index)?).ok_or(Stuck::Unreached)?
             }
             _ => return Err(Stuck::Unknown),
         })
     }
 
+    fn is_wide(&self, word: Word) -> bool {
+        self.pattern.nature(word) != Nature::Number && self.pattern.range(word).bits() > 2 * MOST_BITS
+    }
+
     /// Whether it is uniform, and has too many values to ask for each of its bits.
     fn is_asked_whole(&self, word: Word) -> bool {
-        self.region.nature(word) == Nature::Uniform && !Interval::below(4).covers(self.unit.range(word))
+        self.pattern.nature(word) == Nature::Uniform && !Interval::below(4).covers(self.pattern.range(word))
     }
 
     fn compares(&mut self, uniform: Word, op: Op, other: Word) -> Result<bool, Stuck> {
         let constant = self.number(other)?;
-        self.ask(Question::Compares(self.unit.original(uniform), op, constant))
+        self.ask(Question::Compares(self.pattern.original(uniform), op, constant))
     }
 
     fn precedes(&mut self, op: Op, a: Word, b: Word) -> Result<bool, Stuck> {
@@ -365,7 +380,7 @@ impl Run<'_> {
     fn equal(&mut self, a: Word, b: Word) -> Result<bool, Stuck> {
         let a = self.chosen(a)?;
         let b = self.chosen(b)?;
-        match (self.region.nature(a), self.region.nature(b)) {
+        match (self.pattern.nature(a), self.pattern.nature(b)) {
             (Nature::Number, Nature::Number) => return Ok(self.number(a)? == self.number(b)?),
             (_, Nature::Number) if self.is_asked_whole(a) => return self.compares(a, Op::Equal, b),
             (Nature::Number, _) if self.is_asked_whole(b) => return self.compares(b, Op::Equal, a),
@@ -383,73 +398,73 @@ impl Run<'_> {
         Ok(true)
     }
 
-    /// The number, if it depends on no uniform word that is better asked about whole.
-    fn count(&mut self, word: Word) -> Result<Option<u32>, Stuck> {
+    fn number_if_known(&mut self, word: Word) -> Result<Option<i64>, Stuck> {
         match self.number(word) {
             Err(Stuck::Unknown) => Ok(None),
-            number => number.map(|number| Some(number as u32 % 64)),
+            number => number.map(Some),
         }
+    }
+
+    /// Of a shift.
+    fn count(&mut self, word: Word) -> Result<Option<u32>, Stuck> {
+        Ok(self.number_if_known(word)?.map(|number| number as u32 % 64))
     }
 
     /// The bits that can be set.
     fn possible(&mut self, word: Word) -> Result<u64, Stuck> {
-        let bound = self.unit.range(word).possible_bits();
+        let bound = self.pattern.range(word).possible_bits();
         let word = self.chosen(word)?;
-        let found = match (self.region.nature(word), self.unit.definition(word)) {
-            (Nature::Number, _) => match self.number(word) {
-                Err(Stuck::Unknown) => u64::MAX,
-                number => number? as u64,
-            },
-            (Nature::Bits, Definition::Binary(op, a, b)) => {
-                let of_a = hissho_base::memory::with_stack(|| self.possible(a))?;
-                match op {
-                    Op::And => of_a & self.possible(b)?,
-                    Op::Or | Op::Xor => of_a | self.possible(b)?,
-                    _ => self.count(b)?.map_or(u64::MAX, |count| evaluate(op, of_a as i64, count.into()) as u64),
-                }
-            }
-            _ => self.unit.range(word).possible_bits(),
+        let found = match (self.pattern.nature(word), self.pattern.definition(word)) {
+            (Nature::Number, _) => self.number_if_known(word)?.unwrap_or(-1),
+            (Nature::Bits, Definition::Binary(op, a, b)) => self.remembered_number(Aspect::Possible, word, |this| {
+                let of_a = this.possible(a)? as i64;
+                Ok(match op {
+                    Op::And => of_a & this.possible(b)? as i64,
+                    Op::Or | Op::Xor => of_a | this.possible(b)? as i64,
+                    _ => this.count(b)?.map_or(-1, |count| evaluate(op, of_a, count.into())),
+                })
+            })?,
+            _ => self.pattern.range(word).possible_bits() as i64,
         };
-        Ok(found & bound)
+        Ok(found as u64 & bound)
     }
 
     fn bit(&mut self, word: Word, bit: u32) -> Result<bool, Stuck> {
+        self.step()?;
         let word = self.chosen(word)?;
-        let (op, a, b) = match (self.region.nature(word), self.unit.definition(word)) {
+        let (op, a, b) = match (self.pattern.nature(word), self.pattern.definition(word)) {
             (Nature::Uniform, _) if self.possible(word)? >> bit & 1 == 0 => return Ok(false),
-            (Nature::Uniform, _) => return self.ask(Question::Bit(self.unit.original(word), bit)),
+            (Nature::Uniform, _) => return self.ask(Question::Bit(self.pattern.original(word), bit)),
             (Nature::Bits, Definition::Binary(op, a, b)) => (op, a, b),
             _ => return Ok(self.number(word)? >> bit & 1 == 1),
         };
         // What the lane alone settles is read first, since it may spare a question.
-        let (first, second) = if self.region.nature(b) == Nature::Number { (b, a) } else { (a, b) };
-        hissho_base::memory::with_stack(|| {
-            Ok(match op {
-                Op::And => self.bit(first, bit)? && self.bit(second, bit)?,
-                Op::Or => self.bit(first, bit)? || self.bit(second, bit)?,
-                Op::Xor => self.bit(a, bit)? != self.bit(b, bit)?,
-                _ => match (op, self.count(b)?) {
-                    (Op::ShiftLeft, Some(count)) => count <= bit && self.bit(a, bit - count)?,
-                    (_, Some(count)) => bit + count < 64 && self.bit(a, bit + count)?,
-                    (Op::ShiftRight, None) if bit == 0 => self.selected_bit(a, b)?,
-                    (Op::ShiftLeft, None) if a == 1.into() => self.selected_bit((1i64 << bit).into(), b)?,
-                    (_, None) => return Err(Stuck::Unknown),
-                },
-            })
+        let (first, second) = if self.pattern.nature(b) == Nature::Number { (b, a) } else { (a, b) };
+        Ok(match op {
+            Op::And => self.bit(first, bit)? && self.bit(second, bit)?,
+            Op::Or => self.bit(first, bit)? || self.bit(second, bit)?,
+            Op::Xor => self.bit(a, bit)? != self.bit(b, bit)?,
+            _ => match (op, self.count(b)?) {
+                (Op::ShiftLeft, Some(count)) => count <= bit && self.bit(a, bit - count)?,
+                (_, Some(count)) => bit + count < 64 && self.bit(a, bit + count)?,
+                (Op::ShiftRight, None) if bit == 0 => self.selected_bit(a, b)?,
+                (Op::ShiftLeft, None) if a == 1.into() => self.selected_bit((1i64 << bit).into(), b)?,
+                (_, None) => return Err(Stuck::Unknown),
+            },
         })
     }
 
     /// Of a word at a uniform index. Where the word is not known, its possible bits may still rule that one out.
     fn selected_bit(&mut self, word: Word, index: Word) -> Result<bool, Stuck> {
         let index = self.chosen(index)?;
-        if self.region.nature(index) != Nature::Uniform {
+        if self.pattern.nature(index) != Nature::Uniform {
             return Err(Stuck::Unknown);
         }
         let possible = self.possible(word)? as i64;
-        if !self.ask(Question::Selects(self.unit.original(index), possible))? {
+        if !self.ask(Question::Selects(self.pattern.original(index), possible))? {
             return Ok(false);
         }
         let word = self.chosen(word)?;
-        if self.region.nature(word) == Nature::Number { self.number(word).map(|_| true) } else { Err(Stuck::Unknown) }
+        if self.pattern.nature(word) == Nature::Number { self.number(word).map(|_| true) } else { Err(Stuck::Unknown) }
     }
 }

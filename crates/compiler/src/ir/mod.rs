@@ -12,6 +12,7 @@ pub mod codegen;
 mod dead_code;
 mod interval;
 pub mod lanes;
+pub mod region;
 mod sharing;
 mod slicing;
 mod tables;
@@ -109,6 +110,8 @@ pub enum Unary {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
     Address(usize),
+    /// The address of a function that need not be called if its result is not used.
+    Harmless(usize),
     /// An index into [`Unit::entries`].
     Function(usize),
 }
@@ -151,7 +154,7 @@ enum Instruction {
     Mark(u64),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 enum End {
     #[default]
     Fail,
@@ -184,13 +187,14 @@ pub struct Unit {
     /// Values that never exceed another word, with that word.
     bounds: Vec<(u32, Word)>,
     facts: Facts,
-    tables: indexmap::IndexSet<Table>,
+    tables: indexmap::IndexSet<std::sync::Arc<Table>>,
     /// How many checks have been written.
     checks: usize,
     pub entries: Vec<BlockId>,
     pub scratch_words: usize,
     pub current: BlockId,
     /// For a profile: the address of a word, and what the code that is written now stores there as it runs.
+    /// A function stores 0 as it returns.
     pub place: Option<(u64, u64)>,
 }
 
@@ -239,10 +243,12 @@ impl Unit {
         self.checks > then.checks || (then.blocks..self.blocks.len()).any(fails)
     }
 
-    /// Whether what was written since then is without branches and checks.
-    pub fn is_straight_since(&self, then: Checkpoint) -> bool {
-        let branches = |block: &Block| matches!(block.end, End::Branch(..));
-        self.checks == then.checks && !self.blocks[then.blocks - 1..].iter().any(branches)
+    /// Since then, when this block was in hand.
+    pub fn has_branched_since(&self, then: Checkpoint, block: BlockId) -> bool {
+        [block]
+            .into_iter()
+            .chain(then.blocks..self.blocks.len())
+            .any(|id| matches!(self.blocks[id].end, End::Branch(..)))
     }
 
     pub fn is_older(&self, word: Word, than: Checkpoint) -> bool {
@@ -337,7 +343,10 @@ impl Unit {
     }
 
     pub fn call(&mut self, callee: Callee, arguments: [Word; ARGUMENTS]) -> Word {
-        self.define(Definition::Call(callee, arguments), Interval::FULL)
+        let result = self.define(Definition::Call(callee, arguments), Interval::FULL);
+        // The callee may have left another mark.
+        self.blocks[self.current].place = None;
+        result
     }
 
     pub fn fail_if(&mut self, condition: Word) -> Result<(), Diverged> {

@@ -2,13 +2,14 @@
 //!
 //! Lanes whose decisions have one shape share a formula. The answers to their questions are shifted into place.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::arithmetic::evaluate;
-use super::lanes::{Decision, Question, Region};
+use super::lanes::{Decision, Question};
+use super::region::Region;
 use super::{Definition, Op, Unit, Word};
 
 /// A question about a word with more values is not answered by a table.
@@ -23,11 +24,12 @@ type Group = Vec<(u32, Vec<Question>)>;
 fn shape_of(decision: &Decision, questions: &mut Vec<Question>) -> Shape {
     match decision {
         Decision::Asks(question, sides) => {
-            if !questions.contains(question) {
-                questions.push(*question);
-            }
-            let number = questions.iter().position(|it| it == question).unwrap_or(0);
-            Decision::Asks(number, Rc::new([shape_of(&sides[0], questions), shape_of(&sides[1], questions)]))
+            // Other questions are alike in only some lanes, which would then take a shape of their own.
+            let asked_before =
+                questions.iter().position(|it| it == question).filter(|_| matches!(question, Question::Bit(..)));
+            let number = asked_before.unwrap_or(questions.len());
+            questions.extend(asked_before.is_none().then_some(*question));
+            Decision::Asks(number, Arc::new([shape_of(&sides[0], questions), shape_of(&sides[1], questions)]))
         }
         Decision::Is(1..) => Decision::Is(1),
         _ => Decision::Is(0),
@@ -132,7 +134,7 @@ impl Slicer<'_> {
         }
         let mut all = Word::Const(0);
         for (&(word, distance), part) in &parts {
-            let word = self.copy(word);
+            let word = self.copy(self.region.word_for(word));
             let mut placed = match distance {
                 Some(distance @ 0..) => self.unit.shift_left(word, distance),
                 Some(distance) => self.unit.shift_right(word, -distance),
@@ -148,7 +150,7 @@ impl Slicer<'_> {
 
     /// 0 or 1.
     fn answer(&mut self, question: Question) -> Word {
-        let word = self.copy(question.word());
+        let word = self.copy(self.region.word_for(question.word()));
         let shifted = match question {
             Question::Compares(_, op, constant) => return self.unit.binary(op, word, constant.into()),
             Question::Bit(_, bit) => self.unit.shift_right(word, i64::from(bit)),
@@ -166,7 +168,7 @@ impl Slicer<'_> {
 
     /// The copy is computed whether or not its guards in the region hold, so it assumes nothing.
     fn copy(&mut self, word: Word) -> Word {
-        if !matches!(word, Word::Value(id) if id >= self.region.first()) {
+        if !self.region.owns(word) {
             return word;
         } else if let Some(&copy) = self.copies.get(&word) {
             return copy;

@@ -69,7 +69,7 @@ impl Unit {
 
     fn entry(&mut self, table: Table, index: Word) -> Word {
         let range = table.range();
-        let (number, _) = self.tables.insert_full(table);
+        let (number, _) = self.tables.insert_full(table.into());
         self.define(Definition::Entry(number, index), range)
     }
 }

@@ -133,7 +133,24 @@ impl Lowerer<'_> {
 
     pub fn get_or(&mut self, container: &Val, key: &Val, default: &Val) -> Flow<Option<Val>> {
         let Some((container, index, is_there)) = self.find(container, key)? else { return Ok(None) };
-        self.choose(is_there, |this| this.item_at(&container, index), |_| Ok(default.clone())).map(Some)
+        self.item_or(&container, index, is_there, Some(default)).map(Some)
+    }
+
+    pub fn item_or(&mut self, container: &Val, index: Word, is_there: Word, default: Option<&Val>) -> Flow {
+        let Some(default) = default else {
+            self.ir.fail_unless(is_there)?;
+            return self.item_at(container, index);
+        };
+        // At any index, planes hold the code of some value.
+        if matches!(container.ty, Type::Grid(..) | Type::PartialMap(_))
+            && index.known().is_none()
+            && !self.scope.is_sliced
+        {
+            let index = self.ir.select(is_there, index, FALSE);
+            let item = self.item_at(container, index)?;
+            return self.select(is_there, &item, default);
+        }
+        self.choose(is_there, |this| this.item_at(container, index), |_| Ok(default.clone()))
     }
 
     pub fn slice(&mut self, list: &Val, first: &Val, last: &Val) -> Flow {

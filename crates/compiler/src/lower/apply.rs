@@ -98,7 +98,13 @@ impl<'a> Lowerer<'a> {
         let helper = Callee::Address(runtime::helper as *const () as usize);
         let status = self.ir.call(helper, [RUNTIME, (self.sites.len() as i64).into(), Word::Scratch, 0.into()]);
         let arguments = arguments.iter().map(|argument| argument.ty.clone()).collect();
-        self.sites.push(Site { operation, arguments, result: result.clone(), context: self.position() });
+        self.sites.push(Site {
+            operation,
+            arguments,
+            result: result.clone(),
+            context: self.position(),
+            span: self.span,
+        });
         self.ir.fail_if(status)?;
         Ok(self.load(Word::Scratch, &result))
     }
@@ -194,16 +200,16 @@ impl<'a> Lowerer<'a> {
             return Ok(Val::bool(self.ir.table(index, &column)));
         }
         let count = entries.len();
-        let domain = Domain::listed(entries.into_iter().map(|entry| entry.unwrap_or_else(|| first.clone())).collect());
+        let entries: Vec<_> = entries.into_iter().map(|entry| entry.unwrap_or_else(|| first.clone())).collect();
         let index = self.ir.assume(index, Interval::below(count));
-        let choice = self.make(Type::Choice(domain), smallvec![index]);
         // Tables multiply in size from one operation to the next, unless their repeats are taken out.
-        match (count > 64).then(|| choice.ty.canonical()) {
-            Some(Type::Choice(distinct)) if 2 * distinct.len() <= count => {
-                self.coerce(&choice, &Type::Choice(distinct))
-            }
-            _ => Ok(choice),
+        let is_long = count > 64 && entries.iter().all(types::is_atom);
+        if is_long && let Some(distinct) = Domain::sorted(entries.iter().cloned(), count / 2) {
+            let indices: Vec<_> = entries.iter().map(|entry| Some(distinct.find(entry)? as i64)).collect();
+            let index = self.ir.table(index, &indices);
+            return Ok(self.make(Type::Choice(distinct), smallvec![index]));
         }
+        Ok(self.make(Type::Choice(Domain::listed(entries)), smallvec![index]))
     }
 
     pub fn fail_where_missing<T>(&mut self, index: Word, entries: &[Option<T>]) -> Flow<()> {

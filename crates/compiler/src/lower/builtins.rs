@@ -11,8 +11,8 @@ use super::lists::LENGTHS;
 use super::reductions::is_reduction;
 use super::val::Val;
 use super::{Flow, Lowerer, Stop};
-use crate::ir::{FALSE, Interval, Op};
-use crate::types::{Domain, MOST_ITEMS, Shape, Type};
+use crate::ir::{FALSE, Interval};
+use crate::types::{Domain, Shape, Type};
 
 /// Whether the code knows how to go through it.
 fn is_collection(val: &Val) -> bool {
@@ -165,17 +165,7 @@ impl Lowerer<'_> {
                 let has_any = self.ir.less(0, length);
                 let list = self.open(collection)?;
                 let last = self.ir.subtract(length, 1);
-                self.choose(has_any, |this| this.item_at(&list, last), |_| default.cloned().ok_or(Stop::Diverged))?
-            }
-            B::Min | B::Max
-                if is_end
-                    && matches!(collection.ty.item(), Type::Int(_))
-                    && let Some(items) = self.known_items(collection, MOST_ITEMS).filter(|items| !items.is_empty()) =>
-            {
-                let words = items.iter().map(|item| self.int_word(item)).collect::<Flow<Vec<_>>>()?;
-                let op = if builtin == B::Min { Op::Min } else { Op::Max };
-                let best = words[1..].iter().fold(words[0], |best, &word| self.ir.binary(op, best, word));
-                self.int(best)
+                self.item_or(&list, last, has_any, default)?
             }
             B::Set
                 if collection.is(Kind::Set)

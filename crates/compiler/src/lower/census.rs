@@ -37,11 +37,11 @@ pub fn census(job: Job, layout: &Arc<Layout>) -> Result<Routine> {
 }
 
 /// Takes the number of moves too, which is at least 1. The last are counted as they are made.
-pub fn perft(job: Job, layout: &Arc<Layout>) -> Result<Routine> {
+pub fn perft(job: Job, layout: &Arc<Layout>, may_be_deeper: bool) -> Result<Routine> {
     compile(job, &|lowerer| {
         begin_expansion(lowerer)?;
         with_key(lowerer, layout, &|lowerer, parent| {
-            let is_last = lowerer.ir.equal(DEPTH, 1);
+            let is_last = if may_be_deeper { lowerer.ir.equal(DEPTH, 1) } else { 1.into() };
             let count_moves = |lowerer: &mut Lowerer| {
                 let count = lowerer.push(Val::of(0i64));
                 lowerer.sink = Some(Rc::new(LastPly { count }));

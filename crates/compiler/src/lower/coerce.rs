@@ -188,6 +188,7 @@ impl Lowerer<'_> {
                     self.locate_by_table(cell, board.cells().map(|cell| found(&cell.into())).collect());
                 Ok((index, self.ir.and(is_near, is_member)))
             }
+            (_, Domain::Listed(_)) if let Some(found) = self.locate_by_code(val, domain)? => Ok(found),
             (Type::Product(Shape::Tuple, _), Domain::Listed(_))
                 if let Some(found) = self.locate_by_items(val, domain)? =>
             {
@@ -195,6 +196,22 @@ impl Lowerer<'_> {
             }
             _ => self.locate_plainly(val, domain.clone()),
         }
+    }
+
+    fn locate_by_code(&mut self, val: &Val, domain: &Domain) -> Flow<Option<(Word, Word)>> {
+        const LONGEST_CODE: usize = 14;
+        let ty = val.ty.canonical().packed();
+
+        let Some(bits) = ty.code_bits().filter(|&bits| bits <= LONGEST_CODE && ty.is_plain()) else { return Ok(None) };
+        let mut indices = vec![None; 1 << bits];
+        for (member, index) in domain.iter().zip(0..) {
+            let mut code = vec![0];
+            if ty.put_code(&member, &mut code, 0).is_some() {
+                indices[code[0] as usize] = Some(index);
+            }
+        }
+        let code = self.code_of(val, &ty, 1)?[0];
+        Ok(Some(self.locate_by_table(code, indices)))
     }
 
     /// For a tuple: each item is found among those at its place, and a table takes it from there.

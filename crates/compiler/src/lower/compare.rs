@@ -13,17 +13,9 @@ use super::{Flow, Lowerer};
 use crate::ir::{FALSE, Op, TRUE, Word};
 use crate::types::{Domain, Shape, Type};
 
-fn may_be_blank(val: &Val) -> bool {
-    match &val.ty {
-        Type::Const(value) => is_blank(value),
-        Type::Choice(domain) => domain.iter().any(|value| is_blank(&value)),
-        ty => matches!(ty, Type::Optional(_) | Type::Boxed),
-    }
-}
-
 /// Whether both are surely numbers, and not both integers.
 fn are_other_numbers(a: &Val, b: &Val) -> bool {
-    [a, b].iter().all(|it| it.is_number() && !may_be_blank(it)) && !(a.is(Kind::Integer) && b.is(Kind::Integer))
+    [a, b].iter().all(|it| it.is_number() && !it.ty.may_be_blank()) && !(a.is(Kind::Integer) && b.is(Kind::Integer))
 }
 
 impl Lowerer<'_> {
@@ -131,7 +123,7 @@ impl Lowerer<'_> {
                 let truth =
                     self.choose(one.words[0], |this| equal(this, this.payload(one)), |this| equal(this, Val::NONE))?;
                 return self.bool_word(&truth).map(Some);
-            } else if one.constant().is_some_and(is_blank) && !may_be_blank(other) {
+            } else if one.constant().is_some_and(is_blank) && !other.ty.may_be_blank() {
                 return Ok(Some(FALSE));
             } else if let (Type::Choice(_), Type::Choice(domain)) = (&one.ty, one.ty.canonical())
                 && !matches!(other.ty, Type::Product(Shape::Text, _))
@@ -142,7 +134,7 @@ impl Lowerer<'_> {
                 return Ok(Some(self.ir.and(is_member, is_same)));
             }
         }
-        if a.is(Kind::Set) && b.is(Kind::Set) && !may_be_blank(a) && !may_be_blank(b) {
+        if a.is(Kind::Set) && b.is(Kind::Set) && !a.ty.may_be_blank() && !b.ty.may_be_blank() {
             return self.compare_sets(a, Comparison::Equal, b);
         }
         let ty = a.ty.join(&b.ty).canonical();

@@ -163,8 +163,7 @@ impl Lowerer<'_> {
     /// For any map whose values are surely collections.
     fn rows_of(&mut self, graph: &Val, nodes: &Domain, goes_both_ways: bool) -> Flow<Option<Word>> {
         let is_collection = |ty: &Type| {
-            !matches!(ty, Type::Optional(_))
-                && matches!(ty.kind(), Some(Kind::List | Kind::Tuple | Kind::Set | Kind::Cells))
+            !ty.may_be_blank() && matches!(ty.kind(), Some(Kind::List | Kind::Tuple | Kind::Set | Kind::Cells))
         };
         let is_graph = match graph.ty.opened() {
             Type::Product(Shape::Map(_), items) => items.iter().all(is_collection),

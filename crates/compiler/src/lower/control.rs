@@ -59,6 +59,11 @@ impl Lowerer<'_> {
     /// For a use that keeps no pointer to a list's items.
     pub fn peek(&mut self, slot: usize) -> Val {
         let val = self.env.slots[slot].clone().expect("a variable is set before it is read");
+        self.refined(val)
+    }
+
+    /// An integer, with the range that the conditions on the way here leave it.
+    pub fn refined(&mut self, val: Val) -> Val {
         let (Type::Int(_), &[mut word]) = (&val.ty, &val.words[..]) else { return val };
         for (known, range) in self.env.facts.clone() {
             if known == self.ir.original(word) {
@@ -240,12 +245,14 @@ impl Lowerer<'_> {
 
     /// The result of `lower` if its code has no branch and no check, and is at most so long. It may then run where its
     /// guards do not hold.
-    pub fn harmless(&mut self, most: usize, lower: impl FnOnce(&mut Self) -> Flow<Word>) -> Flow<Option<Word>> {
+    pub fn harmless<T>(&mut self, most: usize, lower: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<Option<T>> {
         self.attempt(|this| {
             let before = this.ir.checkpoint();
             let size = this.ir.size();
-            let word = lower(this)?;
-            Ok((this.ir.is_straight_since(before) && this.ir.size() - size <= most).then_some(word))
+            let block = this.ir.current;
+            let result = lower(this)?;
+            let is_straight = !this.ir.has_branched_since(before, block) && !this.ir.may_fail_since(before);
+            Ok((is_straight && this.ir.size() - size <= most).then_some(result))
         })
     }
 

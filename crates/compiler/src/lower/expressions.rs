@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use hissho_base::{memory, mistake, watch};
 use hissho_language::builtins::operators;
-use hissho_language::check::tree::{self, Binary, Collect, Comparison, Comprehension, Expr, ExprKind, Item, Logic};
+use hissho_language::check::tree::{
+    self, Binary, Clause, Collect, Comparison, Comprehension, Expr, ExprKind, Item, Logic,
+};
 use hissho_language::check::walk::SyntaxNode;
 use hissho_language::interp::{self, Machine, players};
 use hissho_language::value::{Kind, Value};
@@ -13,10 +15,13 @@ use smallvec::smallvec;
 use super::boards::board_only;
 use super::iterate::Source;
 use super::val::Val;
-use super::{Flow, Lowerer, MOST_CODE, Stop};
+use super::{Flow, Lowerer, MOST_CODE, Scope, Stop};
 use crate::ir::{Op, Word};
 use crate::runtime::Register;
 use crate::types::{MOST_BITS, Shape, Type};
+
+/// Operations that cost less than a branch round them.
+pub const CHEAP: usize = 8;
 
 /// Whether evaluating it can change no variable.
 pub fn is_inert(expr: &Expr) -> bool {
@@ -58,20 +63,32 @@ fn is_loop(kind: &ExprKind) -> bool {
     }
 }
 
+/// Whether it is worth writing out however many copies of it there are.
+fn is_small_loop(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Call(call) => is_small_loop(&call.arguments[0].value),
+        ExprKind::Comprehension(whole) if let [Clause::For(..), rest @ ..] = &whole.clauses[..] => {
+            is_small(&whole.item) && rest.iter().all(|clause| matches!(clause, Clause::If(test) if is_small(test)))
+        }
+        _ => false,
+    }
+}
+
 impl Lowerer<'_> {
     pub fn eval(&mut self, expr: &Expr) -> Flow {
         watch::check().map_err(Stop::Refused)?;
         if self.ir.size() > MOST_CODE {
             return Err(Stop::TooLarge);
         }
-        let outer = std::mem::replace(&mut self.span, expr.span);
-        let result =
-            memory::with_stack(|| match is_loop(&expr.kind).then(|| self.tabulate_expression(expr)).transpose()? {
-                Some(Some(result)) => Ok(result),
-                _ => self.eval_kind(&expr.kind),
-            });
-        self.span = outer;
-        result
+        self.at(expr.span, |this| {
+            memory::with_stack(|| match is_loop(&expr.kind) {
+                true if let Some(result) = this.tabulate_expression(expr)? => Ok(result),
+                true if is_small_loop(expr) => {
+                    this.with_scope(Scope { copies: 1, ..this.scope }, |this| this.eval_kind(&expr.kind))
+                }
+                _ => this.eval_kind(&expr.kind),
+            })
+        })
     }
 
     fn eval_kind(&mut self, kind: &ExprKind) -> Flow {
@@ -183,7 +200,6 @@ impl Lowerer<'_> {
 
     /// An operand that is cheap and cannot fail is evaluated with the one before it, which saves a branch.
     fn logic(&mut self, logic: Logic, operands: &[&Expr]) -> Flow<Word> {
-        const CHEAP: usize = 8;
         let decisive = logic == Logic::Or;
         let truth = self.joined(|this, end| {
             let mut so_far = Word::Const((!decisive).into());

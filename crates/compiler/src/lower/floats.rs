@@ -66,7 +66,7 @@ impl Lowerer<'_> {
             Binary::Power => {
                 let is_inverse = self.ir.binary(Op::FloatLess, b, bits(0.0));
                 self.only_if(is_inverse, |this| this.fail_on_zero(a))?;
-                self.ir.call(Callee::Address(power as *const () as usize), [a, b, 0.into(), 0.into()])
+                self.ir.call(Callee::Harmless(power as *const () as usize), [a, b, 0.into(), 0.into()])
             }
             _ => return Ok(None),
         };
@@ -108,7 +108,7 @@ impl Lowerer<'_> {
             Builtin::Sqrt => self.ir.unary(Unary::FloatSqrt, word),
             Builtin::Log => {
                 self.ir.fail_unless(is_positive)?;
-                self.ir.call(Callee::Address(logarithm as *const () as usize), [word, 0.into(), 0.into(), 0.into()])
+                self.ir.call(Callee::Harmless(logarithm as *const () as usize), [word, 0.into(), 0.into(), 0.into()])
             }
             Builtin::Sign => {
                 let sign = self.ir.subtract(is_positive, is_negative);

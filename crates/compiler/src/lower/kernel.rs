@@ -13,7 +13,7 @@ use hissho_rules::lattice::{BAND, DRAW, FILLED, LOSS, Measure, Region, WIN};
 
 use super::rules::Sink;
 use super::val::{Val, Words};
-use super::{Flow, Job, Lowerer, Scope, Stop, Style, compile_for};
+use super::{Flow, Job, Lowerer, Precomputed, Scope, Stop, Style, compile_for};
 use crate::ir::{DONE, Interval, Memory, TRUE, Unary, Word};
 use crate::runtime::{Register, Routine};
 use crate::types::Type;
@@ -41,29 +41,34 @@ pub fn kernel(
     measure: Measure,
 ) -> Result<Routine> {
     let along = region.axes[region.axes.len() - 1];
-    compile_for(Job { host, part, style: Style { is_wary: true } }, family, &|lowerer| {
-        let mut point = Words::from_elem(0.into(), region.axes.len());
-        for axis in &region.axes {
-            point[axis.field] = lowerer.ir.load(Memory::word(POINT, axis.field), Interval::new(axis.low, axis.high));
-        }
-        let stamps = lowerer.register(Register::Result);
-        let cursor = [(point[along.field], Interval::new(along.low, along.high))];
-        lowerer.repeat(&cursor, (TRUE, 1.into()), &mut |lowerer, cursor| {
-            lowerer.ir.store(Memory::word(POINT, along.field), cursor[0]);
-            point[along.field] = cursor[0];
-            let fill = |lowerer: &mut Lowerer| {
-                (0..region.turns).try_for_each(|turn| {
-                    lowerer.with_scope(Scope { turn, ..lowerer.scope }, |it| {
-                        fill_entry(it, region, measure, &point, stamps)
+    compile_for(
+        Job { host, part, style: Style { is_wary: true }, precomputed: &Precomputed::default() },
+        family,
+        &|lowerer| {
+            let mut point = Words::from_elem(0.into(), region.axes.len());
+            for axis in &region.axes {
+                point[axis.field] =
+                    lowerer.ir.load(Memory::word(POINT, axis.field), Interval::new(axis.low, axis.high));
+            }
+            let stamps = lowerer.register(Register::Result);
+            let cursor = [(point[along.field], Interval::new(along.low, along.high))];
+            lowerer.repeat(&cursor, (TRUE, 1.into()), &mut |lowerer, cursor| {
+                lowerer.ir.store(Memory::word(POINT, along.field), cursor[0]);
+                point[along.field] = cursor[0];
+                let fill = |lowerer: &mut Lowerer| {
+                    (0..region.turns).try_for_each(|turn| {
+                        lowerer.with_scope(Scope { turn, ..lowerer.scope }, |it| {
+                            fill_entry(it, region, measure, &point, stamps)
+                        })
                     })
-                })
-            };
-            lowerer.at_position(FUEL, stop_if_told, fill)?;
-            let next = lowerer.ir.add(cursor[0], if along.fills_down { -1 } else { 1 });
-            Ok((Words::from_elem(next, 1), lowerer.ir.not_equal(cursor[0], LAST)))
-        })?;
-        Err(lowerer.ir.finish(DONE.into()).into())
-    })
+                };
+                lowerer.at_position(FUEL, stop_if_told, fill)?;
+                let next = lowerer.ir.add(cursor[0], if along.fills_down { -1 } else { 1 });
+                Ok((Words::from_elem(next, 1), lowerer.ir.not_equal(cursor[0], LAST)))
+            })?;
+            Err(lowerer.ir.finish(DONE.into()).into())
+        },
+    )
 }
 
 fn stop_if_told(lowerer: &mut Lowerer) -> Flow<()> {

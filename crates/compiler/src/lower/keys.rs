@@ -67,7 +67,9 @@ impl Lowerer<'_> {
         let mut bit = layout.turn_bits;
         let mut kept = vec![0u64; layout.words];
         key[0] = (self.scope.turn as i64).into();
-        for ((val, ty), old) in self.fields().iter().zip(&layout.working_types()).zip(&parent.fields) {
+        for (index, ((val, ty), old)) in
+            self.fields().iter().zip(&layout.working_types()).zip(&parent.fields).enumerate()
+        {
             let end = bit + bits_of(ty);
             if val.words == old.words && super::coerce::fits(&val.ty, &old.ty) {
                 (bit..end).for_each(|bit| kept[bit / 64] |= 1 << (bit % 64));
@@ -82,6 +84,10 @@ impl Lowerer<'_> {
                 )?;
                 key = self.put_pieces(key, bit, &number.words, &pieces_of(ty))?;
             } else {
+                if matches!(val.ty, Type::Set(_) | Type::Choice(_)) && val.ty != *ty {
+                    let offered = &mut layout.offered()[index];
+                    *offered = offered.join(&val.ty);
+                }
                 let words = self.words_as(val, ty)?;
                 key = self.put_pieces(key, bit, &words, &pieces_of(ty))?;
             }

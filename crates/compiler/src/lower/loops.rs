@@ -91,7 +91,7 @@ impl Lowerer<'_> {
         let mut changing = self.guesses.0.get(&place).cloned().unwrap_or_default();
         changing.retain(|&slot, _| self.env.slots[slot].is_some());
         changing.iter_mut().for_each(|(&slot, ty)| *ty = ty.join(&self.peek(slot).ty));
-        self.loops += 1;
+
         let outside = self.ir.checkpoint();
         let mut hoisted = Vec::new();
         self.retry(|this, round| {
@@ -114,7 +114,7 @@ impl Lowerer<'_> {
                 return Ok(None);
             }
             if hoisted.is_empty() {
-                hoisted = this.invariant_calls(calls, outside, head);
+                hoisted = this.invariant_calls(calls, outside, Some(head));
                 if !hoisted.is_empty() {
                     return Ok(None);
                 }

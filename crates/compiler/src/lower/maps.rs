@@ -227,7 +227,7 @@ impl<'a> Lowerer<'a> {
         let mut candidates = Vec::new();
         let ask = &mut |this: &mut Self, node| {
             let (near, _) = this.entry_of(filter, node)?;
-            if !matches!(near.ty.kind(), Some(Kind::List | Kind::Set)) || matches!(near.ty, Type::Optional(_)) {
+            if !matches!(near.ty.kind(), Some(Kind::List | Kind::Set)) || near.ty.may_be_blank() {
                 return Ok(None);
             }
             collect = if near.is(Kind::Set) { Collect::Set } else { Collect::List };
@@ -235,7 +235,7 @@ impl<'a> Lowerer<'a> {
             slots.into_iter().map(|(is_there, item)| this.numbered_slot(is_there, &item, &mut candidates)).collect()
         };
         let Some(decisions) = self.decisions(&all, ask)? else { return Ok(None) };
-        let slots = decisions.results.iter().zip(&candidates);
+        let slots = decisions.results().iter().zip(&candidates);
         let slots = slots
             .map(|(slot, items)| slot.iter().map(|decision| only_item(decision, items)).collect::<Option<Vec<_>>>());
         let Some(slots) = slots.collect::<Option<Vec<_>>>() else { return Ok(None) };

@@ -3,8 +3,10 @@
 //! The test is lowered once, for any member, into a region that never runs. `ir::lanes` finds out which bits it reads for
 //! each member, so it does not matter how the test is written.
 
+use std::sync::Arc;
+
 use hissho_base::Span;
-use hissho_language::check::tree::{Expr, Pattern};
+use hissho_language::check::tree::{self, Expr};
 use hissho_language::value::{Kind, Value};
 
 use super::bits::{constant, zeros};
@@ -12,7 +14,8 @@ use super::iterate::{Filter, Source};
 use super::sets::{Bits, board_of};
 use super::val::{Val, Words};
 use super::{Flow, Lowerer, Scope};
-use crate::ir::lanes::{Decision, Region};
+use crate::ir::lanes::{Decision, Decisions, Pattern};
+use crate::ir::region::Region;
 use crate::ir::{FALSE, Op, Word};
 use crate::types::{Domain, MOST_BITS, Type};
 
@@ -31,12 +34,20 @@ pub struct Sifted {
     pub is_exact: bool,
 }
 
-/// For each possible member.
-pub struct Decisions {
-    pub region: Region,
-    pub results: Vec<Vec<Decision>>,
-    /// Whether it fails, at each place where some member does.
-    pub failures: Vec<Vec<Decision>>,
+/// A region, and what its results depend on.
+pub struct Decided {
+    region: Region,
+    decisions: Arc<Decisions>,
+}
+
+impl Decided {
+    pub fn results(&self) -> &[Vec<Decision>] {
+        &self.decisions.results
+    }
+
+    fn failures(&self) -> &[Vec<Decision>] {
+        &self.decisions.failures
+    }
 }
 
 fn are_sure(decisions: &[Vec<Decision>]) -> bool {
@@ -88,33 +99,34 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// What the words that `ask` gives depend on. It is for an attempt, since it leaves code behind.
-    pub fn decisions(&mut self, members: &Bits, ask: Ask<'_, 'a, Option<Words>>) -> Flow<Option<Decisions>> {
-        let scope = Scope { is_sliced: true, ..self.scope };
-        let written = self.aside(|this| {
-            let mut region = this.ir.open_region(members.domain.len());
-            let member = this.member(&members.domain, region.lane)?;
-            let words = this.with_scope(scope, |this| ask(this, member))?;
-            Ok(words.filter(|_| region.close(&mut this.ir)).map(|words| (region, words)))
-        })?;
-        let Some((mut region, words)) = written else { return Ok(None) };
+    /// Calls that are the same for all members are made before it, so that their results are single words in it.
+    fn region(&mut self, members: &Bits, ask: Ask<'_, 'a, Option<Words>>) -> Flow<Option<(Region, Pattern)>> {
         let is_possible =
             |lane: usize| members.words[lane / 64].known().is_none_or(|word| word >> (lane % 64) & 1 == 1);
-        let mut for_all = |decide: &dyn Fn(&mut Region, usize) -> Decision| -> Vec<_> {
-            let decide = |lane| if is_possible(lane) { decide(&mut region, lane) } else { Decision::Unreached };
-            (0..members.domain.len()).map(decide).collect()
-        };
-        let results = words.iter().map(|&word| for_all(&|region, lane| region.decide(&self.ir, lane, word))).collect();
-        let mut failures = Vec::new();
-        for place in 0.. {
-            let decided = for_all(&|region, lane| region.fails(&self.ir, lane, place).unwrap_or(Decision::Unreached));
-            if decided.iter().all(|it| *it == Decision::Unreached) {
-                break;
-            } else if decided.iter().any(|it| !matches!(it, Decision::Is(0) | Decision::Unreached)) {
-                failures.push(decided);
-            }
-        }
-        Ok(Some(Decisions { region, results, failures }))
+        let scope = Scope { is_sliced: true, ..self.scope };
+        let mut hoisted = Vec::new();
+        self.retry(|this, round| {
+            std::mem::take(&mut hoisted).into_iter().try_for_each(|call| this.make_call(call).map(drop))?;
+            let calls = this.terms.calls.len();
+            let outside = this.ir.checkpoint();
+            let written = this.aside(|this| {
+                let mut region = this.ir.open_region(members.domain.len());
+                let member = this.member(&members.domain, region.lane)?;
+                let words = this.with_scope(scope, |this| ask(this, member))?;
+                let lanes = (0..members.domain.len()).map(is_possible).collect();
+                Ok(words.and_then(|words| region.close(&mut this.ir, &words, lanes)).map(|pattern| (region, pattern)))
+            })?;
+            hoisted = this.invariant_calls(calls, outside, None);
+            Ok((hoisted.is_empty() || round > 0).then_some(written))
+        })
+    }
+
+    /// What the words that `ask` gives depend on. It is for an attempt, since it leaves code behind.
+    pub fn decisions(&mut self, members: &Bits, ask: Ask<'_, 'a, Option<Words>>) -> Flow<Option<Decided>> {
+        let Some((region, pattern)) = self.region(members, ask)? else { return Ok(None) };
+        let mut known = self.precomputed.decisions.borrow_mut();
+        let decisions = known.entry(pattern).or_insert_with_key(|pattern| pattern.decide().into()).clone();
+        Ok(Some(Decided { region, decisions }))
     }
 
     /// Those of the members whose decision comes out above 0.
@@ -123,28 +135,28 @@ impl<'a> Lowerer<'a> {
         Some(self.bitwise(&members.words, Op::And, &words))
     }
 
-    fn failing(&mut self, members: &Bits, decisions: &Decisions) -> Option<Words> {
-        decisions.failures.iter().try_fold(zeros(members.words.len()), |all, fails| {
+    fn failing(&mut self, members: &Bits, decisions: &Decided) -> Option<Words> {
+        decisions.failures().iter().try_fold(zeros(members.words.len()), |all, fails| {
             let more = self.mask_of(members, &decisions.region, &or_else_true(fails))?;
             Some(self.bitwise(&all, Op::Or, &more))
         })
     }
 
     /// A loop may stop before the member that fails, so only bold code fails for any.
-    fn can_be_exact(&self, decisions: &Decisions) -> bool {
-        are_sure(&decisions.results)
-            && are_sure(&decisions.failures)
-            && (!self.style.is_wary || decisions.failures.is_empty())
+    fn can_be_exact(&self, decisions: &Decided) -> bool {
+        are_sure(decisions.results())
+            && are_sure(decisions.failures())
+            && (!self.style.is_wary || decisions.failures().is_empty())
     }
 
     /// A mask for each result. The code fails if a member would.
-    pub fn exact_masks(&mut self, members: &Bits, decisions: &Decisions) -> Flow<Option<Vec<Words>>> {
+    pub fn exact_masks(&mut self, members: &Bits, decisions: &Decided) -> Flow<Option<Vec<Words>>> {
         let Some(failing) = self.failing(members, decisions).filter(|_| self.can_be_exact(decisions)) else {
             return Ok(None);
         };
         let fails = self.has_any(&failing);
         self.ir.fail_if(fails)?;
-        Ok(decisions.results.iter().map(|result| self.mask_of(members, &decisions.region, result)).collect())
+        Ok(decisions.results().iter().map(|result| self.mask_of(members, &decisions.region, result)).collect())
     }
 
     /// Keeps the code that `write` makes of the decisions if it is likely to be quicker than a loop.
@@ -153,7 +165,7 @@ impl<'a> Lowerer<'a> {
         place: Span,
         members: &Bits,
         test: Ask<'_, 'a, Word>,
-        write: impl FnOnce(&mut Self, Decisions) -> Flow<Option<T>>,
+        write: impl FnOnce(&mut Self, Decided) -> Flow<Option<T>>,
     ) -> Flow<Option<T>> {
         if self.terms.unsliceable.contains(&place) {
             return Ok(None);
@@ -165,8 +177,21 @@ impl<'a> Lowerer<'a> {
             let ask = &mut |this: &mut Self, member| Ok(Some([test(this, member)?][..].into()));
             let Some(decisions) = this.decisions(members, ask)? else { return Ok(None) };
             let size = this.ir.size();
-            Ok(write(this, decisions)?.filter(|_| this.ir.size() - size <= most))
+            let info = (are_sure(decisions.results()), are_sure(decisions.failures()), decisions.failures().len()); // TEMP
+            let w = write(this, decisions)?;
+            if std::env::var_os("TRACE").is_some() {
+                eprintln!(
+                    "slice {:?}: {info:?} some={} size {} of {most}",
+                    this.program.text(place),
+                    w.is_some(),
+                    this.ir.size() - size
+                );
+            } // TEMP
+            Ok(w.filter(|_| this.ir.size() - size <= most))
         })?;
+        if std::env::var_os("TRACE").is_some() && result.is_none() {
+            eprintln!("declined {:?}", self.program.text(place));
+        } // TEMP
         self.terms.unsliceable.extend(result.is_none().then_some(place));
         Ok(result)
     }
@@ -179,7 +204,7 @@ impl<'a> Lowerer<'a> {
                     .exact_masks(members, &decisions)?
                     .map(|mut masks| Sifted { bits: masks.remove(0), is_exact: true }));
             }
-            let possible = this.mask_of(members, &decisions.region, &or_else_true(&decisions.results[0]));
+            let possible = this.mask_of(members, &decisions.region, &or_else_true(&decisions.results()[0]));
             let bits = possible.zip(this.failing(members, &decisions)).map(|(a, b)| this.bitwise(&a, Op::Or, &b));
             Ok(bits.filter(|bits| *bits != members.words).map(|bits| Sifted { bits, is_exact: false }))
         })
@@ -197,8 +222,8 @@ impl<'a> Lowerer<'a> {
         };
         let members = Bits { words: constant(domain.mask(|_| true)), domain };
         self.slice_if_cheap(place, &members, test, |this, decisions| {
-            let is_plain = are_sure(&decisions.results) && decisions.failures.is_empty();
-            let found = is_plain.then(|| this.ir.sliced_any(&decisions.region, &decisions.results[0])).flatten();
+            let is_plain = are_sure(decisions.results()) && decisions.failures().is_empty();
+            let found = is_plain.then(|| this.ir.sliced_any(&decisions.region, &decisions.results()[0])).flatten();
             Ok(found.map(|word| this.ir.not_equal(word, 0)))
         })
     }
@@ -207,7 +232,7 @@ impl<'a> Lowerer<'a> {
     pub fn narrowed(
         &mut self,
         source: &Source,
-        pattern: &Pattern,
+        pattern: &tree::Pattern,
         tests: &mut Vec<&Expr>,
     ) -> Flow<Option<Source<'static>>> {
         let Source::Collection(collection) = source else { return Ok(None) };
@@ -220,7 +245,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Says whether any test was of use.
-    pub fn narrow(&mut self, members: &mut Bits, pattern: &Pattern, tests: &mut Vec<&Expr>) -> Flow<bool> {
+    pub fn narrow(&mut self, members: &mut Bits, pattern: &tree::Pattern, tests: &mut Vec<&Expr>) -> Flow<bool> {
         let mut has_narrowed = false;
         while let Some(&test) = tests.first() {
             let holds = &mut |this: &mut Self, member| this.bind(pattern, member).and_then(|()| this.test(test));

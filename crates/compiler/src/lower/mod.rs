@@ -46,6 +46,7 @@ mod val;
 
 use std::rc::Rc;
 
+use hissho_base::activity::{self, Activity, Runner};
 use hissho_base::{Diagnostic, Result, Span, mistake};
 use hissho_language::check::tree::{Game, Program};
 use hissho_language::interp::Host;
@@ -55,6 +56,7 @@ use super::ir::{self, Interval, Memory, Unit, Word, codegen};
 use super::runtime::{Code, Constants, Register, Routine, Site};
 use super::types::Type;
 use control::{Arrivals, Env, Label};
+pub use terms::Precomputed;
 use val::Val;
 
 /// Operations and blocks in one routine. Cranelift takes some seconds for this many.
@@ -126,10 +128,10 @@ struct Lowerer<'a> {
     /// How many places so far take from the arena or make boxes.
     allocations: usize,
     uses_fuel: bool,
-    /// How many loops have been written.
-    loops: usize,
+
     terms: terms::Terms,
     style: Style,
+    precomputed: &'a Precomputed,
 }
 
 /// What a caller may choose about the code.
@@ -146,6 +148,7 @@ pub struct Job<'a> {
     pub host: &'a dyn Host,
     pub part: &'a Part,
     pub style: Style,
+    pub precomputed: &'a Precomputed,
 }
 
 /// Compiles the function that `write` lowers. If it comes out too large, it is lowered again without unrolling.
@@ -153,13 +156,19 @@ fn compile(job: Job, write: &dyn Fn(&mut Lowerer) -> Flow<()>) -> Result<Routine
     compile_for(job, None, write)
 }
 
-fn compile_for(
-    Job { host, part, style }: Job,
+fn compile_for(job: Job, family: Option<&[Type]>, write: &dyn Fn(&mut Lowerer) -> Flow<()>) -> Result<Routine> {
+    let span = job.host.world().game(&job.part.variant).span;
+    activity::as_part_of(Activity::new(Runner::Compiler, span), || lower_and_generate(job, family, write))
+}
+
+fn lower_and_generate(
+    Job { host, part, style, precomputed }: Job,
     family: Option<&[Type]>,
     write: &dyn Fn(&mut Lowerer) -> Flow<()>,
 ) -> Result<Routine> {
     let program = &host.world().program;
     let game = host.world().game(&part.variant);
+    let t0 = std::time::Instant::now(); // TEMP
     for most_copies in [64, 1] {
         let mut lowerer = Lowerer {
             host,
@@ -180,24 +189,51 @@ fn compile_for(
             most_copies,
             allocations: 0,
             uses_fuel: false,
-            loops: 0,
+
             terms: terms::Terms::default(),
             style,
+            precomputed,
         };
         lowerer.ir.new_function();
+        lowerer.ir.place = activity::profile_address().map(|address| (address, 0));
+        lowerer.move_to(game.span);
         match write(&mut lowerer) {
             Err(Stop::TooLarge) => continue,
             Err(Stop::Refused(reason)) => return Err(reason),
             Ok(()) | Err(Stop::Diverged) => {}
         }
+        let t1 = t0.elapsed();
+        let size = lowerer.ir.size(); // TEMP
         let executable =
             codegen::generate(lowerer.ir).map_err(|cause| mistake!("no code was generated: {cause}").at(game.span))?;
+        if std::env::var_os("TRACE").is_some() {
+            eprintln!(
+                "routine size {size} lowered {t1:?} all {:?} sites {:?}",
+                t0.elapsed(),
+                lowerer.sites.iter().map(|s| program.text(s.span)).collect::<std::collections::BTreeSet<_>>()
+            );
+        } // TEMP
         return Ok(Routine { code: Code { executable, _constants: lowerer.constants }.into(), sites: lowerer.sites });
     }
     Err(mistake!("the rules would make too much code").at(game.span))
 }
 
 impl Lowerer<'_> {
+    /// Gives the place where it was.
+    fn move_to(&mut self, span: Span) -> Span {
+        if let Some((_, place)) = &mut self.ir.place {
+            *place = Activity::new(Runner::MachineCode, span).0;
+        }
+        std::mem::replace(&mut self.span, span)
+    }
+
+    fn at<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.move_to(span);
+        let result = lower(self);
+        self.move_to(outer);
+        result
+    }
+
     fn with_scope<T>(&mut self, scope: Scope, lower: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
         let outer = std::mem::replace(&mut self.scope, scope);
         let result = lower(self);

@@ -11,27 +11,27 @@ use crate::runtime::words_at;
 use crate::types::{Pool, Type};
 
 /// Takes a pool, a set's number and the address of a member's code.
-type Operation = unsafe extern "C" fn(&Pool, u64, u64, u64) -> i64;
+type Operation = unsafe extern "C" fn(&Pool, usize, u64, u64) -> i64;
 
-unsafe extern "C" fn size(pool: &Pool, set: u64, _: u64, _: u64) -> i64 {
-    pool.len(set as u32).into()
+unsafe extern "C" fn size(pool: &Pool, set: usize, _: u64, _: u64) -> i64 {
+    pool.len(set) as i64
 }
 
-unsafe extern "C" fn has(pool: &Pool, set: u64, code: u64, _: u64) -> i64 {
+unsafe extern "C" fn has(pool: &Pool, set: usize, code: u64, _: u64) -> i64 {
     // SAFETY: the code has just put so many words there.
-    pool.contains(set as u32, unsafe { words_at(code, pool.words) }).into()
+    pool.contains(set, unsafe { words_at(code, pool.words) }).into()
 }
 
-unsafe extern "C" fn with(pool: &Pool, set: u64, code: u64, _: u64) -> i64 {
+unsafe extern "C" fn with(pool: &Pool, set: usize, code: u64, _: u64) -> i64 {
     // SAFETY: as in `has`.
-    pool.with(set as u32, unsafe { words_at(code, pool.words) }).map_or(-1, i64::from)
+    pool.with(set, unsafe { words_at(code, pool.words) }) as i64
 }
 
 impl Lowerer<'_> {
     fn ask_pool(&mut self, pool: &Arc<Pool>, operation: Operation, set: Word) -> Word {
         self.constants.pools.push(pool.clone());
         let address = Arc::as_ptr(pool).expose_provenance() as i64;
-        self.ir.call(Callee::Address(operation as usize), [address.into(), set, Word::Scratch, 0.into()])
+        self.ir.call(Callee::Harmless(operation as usize), [address.into(), set, Word::Scratch, 0.into()])
     }
 
     fn ask_about(&mut self, pool: &Arc<Pool>, operation: Operation, set: Word, member: &Val) -> Flow<Word> {
@@ -71,7 +71,7 @@ impl Lowerer<'_> {
         };
         for (_, member) in slots {
             number = self.ask_about(pool, with, number, &member)?;
-            number = self.ir.require(number, Pool::NUMBERS)?;
+            number = self.ir.assume(number, Pool::NUMBERS);
         }
         Ok(Some([number][..].into()))
     }

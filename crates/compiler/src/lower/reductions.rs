@@ -181,8 +181,39 @@ impl<'a> Lowerer<'a> {
         self.choose(is_missing, |_| default.cloned().ok_or(Stop::Diverged), |this| Ok(this.unpack(best, 2)?.remove(1)))
     }
 
+    /// Of a few integers, with no branch.
+    fn extreme_integer(&mut self, source: &Source, is_least: bool, default: Option<&Val>) -> Flow<Option<Val>> {
+        let items = match (source, source.as_filter()) {
+            (Source::Collection(items), _) => Some(items.clone()),
+            (_, Some(filter)) => self.sieve(&filter, Collect::List)?,
+            _ => None,
+        };
+        let Some(items) = items else { return Ok(None) };
+        let (Type::Int(range), Some(slots)) = (items.ty.item().canonical(), self.slots_in_any_order(&items)) else {
+            return Ok(None);
+        };
+        let mut best = Word::Const(if is_least { range.high } else { range.low });
+        let mut is_found = FALSE;
+        for (is_there, item) in slots {
+            let item = self.int_word(&item)?;
+            let better = if is_least { self.ir.min(best, item) } else { self.ir.max(best, item) };
+            best = self.ir.select(is_there, better, best);
+            is_found = self.ir.or(is_found, is_there);
+        }
+        let best = self.int(best);
+        match default {
+            Some(default) => self.select(is_found, &best, default).map(Some),
+            None => Ok(self.ir.fail_unless(is_found).map(|()| Some(best))?),
+        }
+    }
+
     fn extreme(&mut self, source: &Source, is_least: bool, arguments: &Bound<Val>) -> Flow {
         let by = arguments.get(1).filter(|by| **by != Val::NONE);
+        if by.is_none()
+            && let Some(best) = self.attempt(|this| this.extreme_integer(source, is_least, arguments.get(2)))?
+        {
+            return Ok(best);
+        }
         let best = self.fold(source, Val::NONE, &mut |this, best, item| {
             let key = by.map_or(Ok(item.clone()), |by| this.call_on(by, item.clone()))?;
             let pair = Val::product(Shape::Tuple, vec![key.clone(), item]);

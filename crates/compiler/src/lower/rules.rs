@@ -1,14 +1,17 @@
 //! Lowers a game's moves and endings. What becomes of each child is up to a [`Sink`].
 
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
 use hissho_language::check::tree::{Code, Ending, Expr, Move, Pattern, Terminal};
 use hissho_language::interp::players;
-use hissho_language::value::Value;
+use hissho_language::value::{Kind, Value};
 use hissho_rules::MoveId;
 
+use super::expressions::is_inert;
 use super::iterate::conjuncts;
 use super::statements::SCORES;
+use super::uses::Uses;
 use super::val::Val;
 use super::{Flow, Lowerer, Scope, Stop};
 use crate::ir::{Interval, Op, Word};
@@ -123,6 +126,7 @@ impl Lowerer<'_> {
             self.only_if(if rules.clone().next().is_some() { are_offered } else { 0.into() }, |this| {
                 rules.into_iter().try_for_each(|(index, rule)| {
                     let scope = Scope { has_moved, move_id: wanted.map(|_| (index as i64).into()), ..this.scope };
+                    this.move_to(rule.span);
                     let tests: Vec<_> = rule.condition.iter().flat_map(conjuncts).collect();
                     this.with_scope(scope, |this| {
                         this.in_frame(rule.slots, |this| this.list(rule, &rule.arguments, &tests))
@@ -134,21 +138,52 @@ impl Lowerer<'_> {
         self.bool_word(&has_moved)
     }
 
+    /// `tests` are what is left of the move's condition.
     fn list(&mut self, rule: &Move, arguments: &[(Pattern, Expr)], tests: &[&Expr]) -> Flow<()> {
         self.reclaiming(|this| {
             let Some(((pattern, collection), rest)) = arguments.split_first() else {
                 return this.try_move(rule, tests);
             };
-            let source = this.source(collection)?;
-            let mut tests = tests.to_vec();
-            let narrowed = if rest.is_empty() { this.narrowed(&source, pattern, &mut tests)? } else { None };
-            this.span = collection.span;
-            this.each(narrowed.as_ref().unwrap_or(&source), &mut |this, item| {
-                let move_id = this.scope.move_id.map(|id| this.with_argument(id, &item));
-                this.bind(pattern, item)?;
-                this.with_scope(Scope { move_id, ..this.scope }, |this| this.list(rule, rest, &tests))
+            let (ready, tests) = tests.split_at(this.ready_before(arguments, tests)?);
+            let holds = this.all_hold(ready)?;
+            this.only_if(holds, |this| {
+                let source = this.source(collection)?;
+                let (ready, later) = tests.split_at(this.ready_before(rest, tests)?);
+                let mut tests = ready.to_vec();
+                let narrowed = this.narrowed(&source, pattern, &mut tests)?;
+                tests.extend(later);
+                this.move_to(collection.span);
+                this.each(narrowed.as_ref().unwrap_or(&source), &mut |this, item| {
+                    let move_id = this.scope.move_id.map(|id| this.with_argument(id, &item));
+                    this.bind(pattern, item)?;
+                    this.with_scope(Scope { move_id, ..this.scope }, |this| this.list(rule, rest, &tests))
+                })
             })
         })
+    }
+
+    /// How many of the first tests can come before these arguments. No mistake in their collections may go unseen by that.
+    fn ready_before(&mut self, arguments: &[(Pattern, Expr)], tests: &[&Expr]) -> Flow<usize> {
+        let slot = |(pattern, _): &(Pattern, Expr)| if let Pattern::Local(slot) = pattern { Some(*slot) } else { None };
+        let Some(slots) = arguments.iter().map(slot).collect::<Option<BTreeSet<_>>>() else { return Ok(0) };
+        let ready = tests.iter().take_while(|test| self.uses_of(test).locals.is_disjoint(&slots)).count();
+        if ready == 0 || arguments.is_empty() {
+            return Ok(ready);
+        }
+        for (_, collection) in arguments {
+            let is_bound = |slot: &usize| self.env.slots[self.scope.frame + slot].is_some();
+            let can_be_lowered =
+                is_inert(collection) && Uses::of(self.program, [collection]).locals.iter().all(is_bound);
+            let val = if can_be_lowered && !self.style.is_wary {
+                self.harmless(usize::MAX, |this| this.eval(collection))?
+            } else {
+                None
+            };
+            if !val.is_some_and(|val| (val.is(Kind::List) || val.is(Kind::Set)) && !val.ty.may_be_blank()) {
+                return Ok(0);
+            }
+        }
+        Ok(ready)
     }
 
     fn with_argument(&mut self, id: Word, argument: &Val) -> Word {
@@ -163,7 +198,6 @@ impl Lowerer<'_> {
         })
     }
 
-    /// `tests` are what is left of its condition.
     fn try_move(&mut self, rule: &Move, tests: &[&Expr]) -> Flow<()> {
         self.skippable(|this, next| {
             if let (Some(id), Some(wanted)) = (this.scope.move_id, this.sink.as_ref().and_then(|sink| sink.wanted_id()))

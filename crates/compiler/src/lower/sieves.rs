@@ -4,6 +4,7 @@
 use hissho_language::check::tree::Collect;
 use hissho_language::value::{Kind, Value};
 
+use super::expressions::{CHEAP, is_small};
 use super::iterate::{Filter, IndexedBody};
 use super::val::Val;
 use super::{Flow, Lowerer};
@@ -107,6 +108,13 @@ impl<'a> Lowerer<'a> {
             this.bind(filter.pattern, item)?;
             let holds = this.all_hold(&filter.tests)?;
             let kept = |this: &mut Self| Ok(Val::product(Shape::Tuple, vec![this.eval(filter.item)?]));
+            if holds.known().is_none()
+                && is_small(filter.item)
+                && let Some(item) = this.harmless(CHEAP, kept)?
+            {
+                let words = [holds].into_iter().chain(item.words).collect();
+                return Ok(Val { ty: Type::Optional(item.ty.into()), words });
+            }
             this.choose(holds, kept, |_| Ok(Val::NONE))
         };
         self.choose(is_there, passing, |_| Ok(Val::NONE))

@@ -42,13 +42,10 @@ fn only_guard(block: &Expr) -> Option<&Expr> {
 
 impl Lowerer<'_> {
     pub fn statement(&mut self, statement: &Statement) -> Flow {
-        let outer = std::mem::replace(&mut self.span, statement.span);
-        let result = match &statement.kind {
-            StatementKind::Expr(expr) => self.eval(expr),
-            kind => self.perform(kind).map(|()| Val::NONE),
-        };
-        self.span = outer;
-        result
+        self.at(statement.span, |this| match &statement.kind {
+            StatementKind::Expr(expr) => this.eval(expr),
+            kind => this.perform(kind).map(|()| Val::NONE),
+        })
     }
 
     /// The slot of the gain. That of `again` follows it.

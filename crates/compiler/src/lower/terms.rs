@@ -3,8 +3,11 @@
 //! One whose inputs have few values is computed before play, for all of them. A call that has been made with the same
 //! inputs is not made again, and one whose inputs a loop leaves alone is made before the loop.
 
-use std::collections::HashMap;
+use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use hissho_base::{Result, Span};
 use hissho_language::check::tree::{Expr, FunctionId};
@@ -16,14 +19,21 @@ use super::boards::board_only;
 use super::uses::{Need, Uses};
 use super::val::Val;
 use super::{Flow, Lowerer};
+use crate::ir::lanes::{Decisions, Pattern};
 use crate::ir::{BlockId, Checkpoint, Interval, Word};
 use crate::types::{Shape, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Term {
     Function(FunctionId),
-    /// By its address.
-    Expression(usize),
+    /// By its place and its address. Either alone could be another's, once a REPL has added to the program.
+    Expression(u32, u32, usize),
+}
+
+impl Term {
+    fn of(expr: &Expr) -> Term {
+        Term::Expression(expr.span.start, expr.span.end, std::ptr::from_ref(expr).addr())
+    }
 }
 
 /// All that a table depends on besides its term.
@@ -39,13 +49,19 @@ struct Setting {
 #[derive(Default)]
 pub struct Terms {
     uses: HashMap<Term, Rc<Uses>>,
-    /// A loop is lowered several times, and so is each turn and each call.
-    tables: HashMap<Term, Vec<(Setting, Option<Entries>)>>,
     pub calls: Vec<MadeCall>,
     /// By the interpreter.
     pub steps_taken: u64,
     /// The tests that could not be made into masks.
     pub unsliceable: Vec<Span>,
+}
+
+/// What is kept from one routine of a variant to the next. Within one too, each turn, call and attempt at a loop is
+/// lowered anew.
+#[derive(Default)]
+pub struct Precomputed {
+    tables: RefCell<HashMap<Term, Vec<(Setting, Option<Entries>)>>>,
+    pub(super) decisions: RefCell<HashMap<Pattern, Arc<Decisions>>>,
 }
 
 /// A function with all that it reads.
@@ -63,7 +79,7 @@ pub struct MadeCall {
     result: Val,
     first_block: BlockId,
     last_block: BlockId,
-    has_loop: bool,
+    has_branches: bool,
     may_fail: bool,
 }
 
@@ -75,7 +91,7 @@ impl PureCall {
 
 impl<'a> Lowerer<'a> {
     pub fn uses_of(&mut self, expr: &Expr) -> Rc<Uses> {
-        let term = Term::Expression(std::ptr::from_ref(expr).addr());
+        let term = Term::of(expr);
         self.terms.uses.entry(term).or_insert_with(|| Uses::of(self.program, [expr]).into()).clone()
     }
 
@@ -121,13 +137,13 @@ impl<'a> Lowerer<'a> {
                 && self.ir.dominates(made.last_block, self.ir.current)
         };
         if let Some(made) = self.terms.calls.iter().rev().find(is_same) {
-            return Ok(made.result.clone());
+            return Ok(self.refined(made.result.clone()));
         } else if let Some(result) = self.tabulate_call(&call)? {
             return Ok(result);
         }
         let before = self.ir.checkpoint();
         let first_block = self.ir.current;
-        let loops = self.loops;
+
         let result = inline(self)?;
         if !result.points_elsewhere() {
             self.terms.calls.push(MadeCall {
@@ -136,19 +152,20 @@ impl<'a> Lowerer<'a> {
                 result: result.clone(),
                 first_block,
                 last_block: self.ir.current,
-                has_loop: self.loops > loops,
+                has_branches: self.ir.has_branched_since(before, first_block),
                 may_fail: self.ir.may_fail_since(before),
             });
         }
         Ok(result)
     }
 
-    /// Of the calls from number `first` on, the costly ones that could be made at `outside`, before a loop with this head.
-    pub fn invariant_calls(&self, first: usize, outside: Checkpoint, head: BlockId) -> Vec<PureCall> {
+    /// Of the calls from number `first` on, the costly ones that could be made at `outside`. Those at the head of a loop would be
+    /// made anyway, so they may fail.
+    pub fn invariant_calls(&self, first: usize, outside: Checkpoint, head: Option<BlockId>) -> Vec<PureCall> {
         let is_invariant = |made: &&MadeCall| {
-            made.has_loop
+            made.has_branches
                 && made.turn == self.scope.turn
-                && (!made.may_fail || made.first_block == head)
+                && (!made.may_fail || Some(made.first_block) == head)
                 && made.call.inputs().flat_map(|input| &input.words).all(|&word| self.ir.is_older(word, outside))
         };
         self.terms.calls[first..].iter().filter(is_invariant).map(|made| made.call.clone()).collect()
@@ -188,7 +205,7 @@ impl<'a> Lowerer<'a> {
             *outer = Machine::at(host, position).with_steps(outer.steps_left());
             outer.evaluate_in(expr, frame)
         };
-        self.tabulate_term(Term::Expression(std::ptr::from_ref(expr).addr()), &uses, &inputs, &run)
+        self.tabulate_term(Term::of(expr), &uses, &inputs, &run)
     }
 
     fn tabulate_term(
@@ -215,15 +232,17 @@ impl<'a> Lowerer<'a> {
             words: inputs.iter().flat_map(|input| &input.words).map(number).collect(),
             ranges: unknowns.ranges.clone(),
         };
-        let known = self.terms.tables.get(&term).and_then(|tables| tables.iter().find(|table| table.0 == setting));
-        let entries = match known {
-            Some((_, entries)) => entries.clone(),
-            None => {
-                let entries = self.entries(inputs, &unknowns, run);
-                self.terms.tables.entry(term).or_default().push((setting, entries.clone()));
-                entries
-            }
-        };
+        let tables = &self.precomputed.tables;
+        let known = tables
+            .borrow()
+            .get(&term)
+            .and_then(|all| all.iter().find(|table| table.0 == setting))
+            .map(|it| it.1.clone());
+        let entries = known.unwrap_or_else(|| {
+            let entries = self.entries(inputs, &unknowns, run);
+            tables.borrow_mut().entry(term).or_default().push((setting, entries.clone()));
+            entries
+        });
         entries.map(|entries| self.entry_for(&unknowns, entries)).transpose()
     }
 }

@@ -71,7 +71,7 @@ pub fn encode(value: &Value, ty: &Type, heap: &mut dyn HeapWriter, words: &mut V
             words.extend(string);
         }
         (Type::PartialMap(ty), Value::Map(map)) => words.extend(planes_of(map, ty)?),
-        (Type::Pooled(pool), Value::Set(_)) => words.push(pool.number(value)?.into()),
+        (Type::Pooled(pool), Value::Set(_)) => words.push(pool.number(value)? as u64),
         (Type::Choice(domain), _) => {
             let index = domain.find_identical(value).or_else(|| domain.iter().position(|it| it.is_identical(value)))?;
             words.push(index as u64);
@@ -181,7 +181,7 @@ pub fn decode(words: &mut dyn Iterator<Item = u64>, ty: &Type, heap: &dyn HeapRe
             };
             graph.nodes.iter().zip((0..).map(near)).collect::<Map>().into()
         }
-        Type::Pooled(pool) => pool.value(words.next()? as u32)?,
+        Type::Pooled(pool) => pool.value(words.next()? as usize)?,
         Type::Choice(domain) => domain.get(words.next()? as usize)?,
         Type::Product(shape, types) => {
             let items = types.iter().map(|ty| decode(words, ty, heap)).collect::<Option<Vec<_>>>()?;

@@ -15,9 +15,10 @@ pub enum Domain {
 
 /// Whether all that equals this value is identical to it, so that its index can stand for it.
 pub fn is_plain(value: &Value) -> bool {
-    !value.any_within(&|it| {
-        matches!(it.kind(), Kind::Float | Kind::Cells | Kind::Function | Kind::Position | Kind::Record)
-    })
+    value.to_pair().is_some()
+        || !value.any_within(&|it| {
+            matches!(it.kind(), Kind::Float | Kind::Cells | Kind::Function | Kind::Position | Kind::Record)
+        })
 }
 
 impl Domain {
@@ -40,13 +41,18 @@ impl Domain {
 
     /// If the values are plain, and at most `most` are distinct.
     pub fn sorted(values: impl IntoIterator<Item = Value>, most: usize) -> Option<Domain> {
-        let mut distinct = std::collections::BTreeSet::new();
-        for value in values {
-            if !is_plain(&value) || distinct.insert(value) && distinct.len() > most {
-                return None;
-            }
+        let mut values = values.into_iter().peekable();
+        let mut distinct = Vec::new();
+        while values.peek().is_some() {
+            let sorted = distinct.len();
+            distinct.extend(values.by_ref().take(most.saturating_add(1).saturating_mul(2)));
+            distinct[sorted..].iter().all(is_plain).then_some(())?;
+
+            distinct.sort();
+            distinct.dedup();
+            (distinct.len() <= most).then_some(())?;
         }
-        Some(Domain::listed(distinct.into_iter().collect()))
+        Some(Domain::listed(distinct))
     }
 
     /// Of two sorted domains.
@@ -90,6 +96,11 @@ impl Domain {
 
     /// The index of an equal value, in a sorted domain.
     pub fn find(&self, value: &Value) -> Option<usize> {
+        match self {
+            Domain::Listed(values) => return values.binary_search(value).ok(),
+            Domain::Cells(board) if let Some(cell) = value.to_pair() => return board.index(cell),
+            _ => {}
+        }
         let mut low = 0;
         let mut high = self.len();
         while low < high {

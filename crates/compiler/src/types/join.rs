@@ -6,13 +6,15 @@ use std::sync::Arc;
 
 use hissho_language::builtins::operators::is_blank;
 use hissho_language::check::tree::Collect;
-use hissho_language::value::{Kind, Value};
+use hissho_language::value::{Kind, List, Value};
 
-use super::{Domain, ListType, MOST_BITS, MOST_COLOURS, PackedType, PartialMapType, Shape, Type};
+use super::{
+    DEEPEST, Domain, ListType, MOST_BITS, MOST_COLOURS, MOST_ITEMS, PackedType, PartialMapType, Shape, Type, is_deeper,
+};
 use crate::ir::Interval;
 
 /// Values that are better kept as an index into a table than taken apart.
-fn is_atom(value: &Value) -> bool {
+pub fn is_atom(value: &Value) -> bool {
     value.to_pair().is_some()
         || matches!(value.kind(), Kind::Symbol | Kind::String | Kind::Fraction | Kind::Integer | Kind::Bool)
 }
@@ -38,8 +40,30 @@ impl Type {
     }
 
     fn layers_of(values: impl IntoIterator<Item = Value>) -> Type {
-        let layers = values.into_iter().map(|value| Type::of(&value));
-        layers.reduce(|all, next| all.join_layers(&next).unwrap_or(Type::Boxed)).unwrap_or(Type::Never)
+        let values: Vec<_> = values.into_iter().collect();
+        Type::of_sequences(&values).unwrap_or_else(|| {
+            let layers = values.iter().map(Type::of);
+            layers.reduce(|all, next| all.join_layers(&next).unwrap_or(Type::Boxed)).unwrap_or(Type::Never)
+        })
+    }
+
+    /// What joining tuples or lists one by one gives, far sooner.
+    fn of_sequences(values: &[Value]) -> Option<Type> {
+        let kind = values.first().filter(|_| values.len() > 2)?.kind();
+        let row = |value: &Value| {
+            let is_range = matches!(value, Value::List(list) if matches!(**list, List::Range { .. }));
+            (value.kind() == kind && !is_range && !is_deeper(value, DEEPEST)).then(|| value.to_vec().ok())?
+        };
+        let rows =
+            values.iter().filter(|_| matches!(kind, Kind::Tuple | Kind::List)).map(row).collect::<Option<Vec<_>>>()?;
+        let length = Interval::around(rows.iter().map(|row| row.len() as i64))?;
+        let columns =
+            || (0..length.high as usize).map(|at| Type::holding(rows.iter().map(|row| row[at].clone()))).collect();
+        match (kind, length.as_point()) {
+            (Kind::Tuple, size) => size.map(|_| Type::Product(Shape::Tuple, columns())),
+            (_, Some(size)) if size as usize <= MOST_ITEMS => Some(Type::Product(Shape::List, columns())),
+            _ => Some(Type::list(Type::holding(rows.concat()), length)),
+        }
     }
 
     fn or_none(self) -> Type {

@@ -15,6 +15,7 @@ use hissho_language::value::{Board, Kind, List, Value};
 
 use super::ir::Interval;
 pub use domain::{Domain, is_plain};
+pub use join::is_atom;
 pub use packing::{GraphType, PackedType, PartialMapType};
 pub use pool::Pool;
 
@@ -236,6 +237,11 @@ impl Type {
 
     pub fn has_boxes(&self) -> bool {
         self.any_within(&|ty| matches!(ty, Type::Boxed))
+    }
+
+    /// Whether `none` or `empty` is among its values.
+    pub fn may_be_blank(&self) -> bool {
+        matches!(self, Type::Optional(_) | Type::Boxed) || self.constants().iter().any(is_blank)
     }
 
     /// Whether all of its values are [plain](is_plain).

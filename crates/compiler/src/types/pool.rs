@@ -27,56 +27,63 @@ struct Sets {
     links: Vec<Link>,
     /// The code of the last member of each set.
     codes: Vec<u64>,
-    by_hash: HashTable<u32>,
+    /// Each set's number, with the high bits of its hash above that.
+    by_hash: HashTable<u64>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Link {
-    smaller: u32,
-    len: u32,
+    smaller: usize,
     /// The sum of the members' hashes, which does not depend on their order.
     hash: u64,
     /// A Bloom filter of the members.
     filter: u128,
 }
 
+const NUMBER: u64 = Pool::NUMBERS.high as u64;
+
 impl Sets {
-    fn last(&self, set: u32) -> &[u64] {
-        &self.codes[set as usize * self.words..][..self.words]
+    fn last(&self, set: usize) -> &[u64] {
+        &self.codes[set * self.words..][..self.words]
     }
 
-    fn chain(&self, set: u32) -> impl Iterator<Item = u32> {
-        std::iter::successors(Some(set), |&set| Some(self.links[set as usize].smaller)).take_while(|&set| set != 0)
+    fn chain(&self, set: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(set), |&set| Some(self.links[set].smaller)).take_while(|&set| set != 0)
     }
 
-    fn contains(&self, set: u32, code: &[u64], hash: u64) -> bool {
+    fn contains(&self, set: usize, code: &[u64], hash: u64) -> bool {
         let bits = filter_of(hash);
-        let mut suspects = self.chain(set).take_while(|&set| self.links[set as usize].filter & bits == bits);
+        let mut suspects = self.chain(set).take_while(|&set| self.links[set].filter & bits == bits);
         suspects.any(|set| self.last(set).iter().eq(code))
     }
 
-    fn with(&mut self, set: u32, code: &[u64]) -> Option<u32> {
+    /// Whether `other` is the set with this code, which the set lacks.
+    fn is_with(&self, other: usize, set: usize, code: &[u64]) -> bool {
+        let is_member = |member: &[u64]| member == code || self.contains(set, member, hash_of(member));
+        self.links[other].smaller == set && self.last(other) == code
+            || self.chain(other).count() == self.chain(set).count() + 1
+                && self.chain(other).all(|it| is_member(self.last(it)))
+    }
+
+    fn with(&mut self, set: usize, code: &[u64]) -> usize {
         let own_hash = hash_of(code);
         if self.contains(set, code, own_hash) {
-            return Some(set);
+            return set;
         }
-        let old = self.links[set as usize];
-        let hash = old.hash.wrapping_add(own_hash);
-        let link = Link { smaller: set, len: old.len + 1, hash, filter: old.filter | filter_of(own_hash) };
-        let is_member = |other: &[u64]| other == code || self.contains(set, other, hash_of(other));
-        let is_same = |&other: &u32| {
-            let found = self.links[other as usize];
-            (found.hash, found.len) == (hash, link.len)
-                && self.chain(other).take_while(|&rest| rest != set).all(|rest| is_member(self.last(rest)))
+        let hash = self.links[set].hash.wrapping_add(own_hash);
+        let is_same = |&entry: &u64| {
+            let other = (entry & NUMBER) as usize;
+            entry & !NUMBER == hash & !NUMBER && self.links[other].hash == hash && self.is_with(other, set, code)
         };
-        if let Some(&known) = self.by_hash.find(hash, is_same) {
-            return Some(known);
+        if let Some(&entry) = self.by_hash.find(hash, is_same) {
+            return (entry & NUMBER) as usize;
         }
-        let number = u32::try_from(self.links.len()).ok()?;
-        self.links.push(link);
+        let number = self.links.len();
+        self.links.push(Link { smaller: set, hash, filter: self.links[set].filter | filter_of(own_hash) });
         self.codes.extend(code);
-        self.by_hash.insert_unique(hash, number, |&set| self.links[set as usize].hash);
-        Some(number)
+        self.by_hash
+            .insert_unique(hash, hash & !NUMBER | number as u64, |&entry| self.links[(entry & NUMBER) as usize].hash);
+        number
     }
 }
 
@@ -89,7 +96,8 @@ fn filter_of(hash: u64) -> u128 {
 }
 
 impl Pool {
-    pub const NUMBERS: Interval = Interval::new(0, u32::MAX as i64);
+    /// No memory holds more sets.
+    pub const NUMBERS: Interval = Interval::new(0, (1 << 40) - 1);
 
     pub fn new(member: &Type) -> Option<Pool> {
         const MOST_WORDS: usize = 16;
@@ -103,30 +111,30 @@ impl Pool {
         self.sets.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn len(&self, set: u32) -> u32 {
-        self.sets().links[set as usize].len
+    pub fn len(&self, set: usize) -> usize {
+        self.sets().chain(set).count()
     }
 
-    pub fn contains(&self, set: u32, code: &[u64]) -> bool {
+    pub fn contains(&self, set: usize, code: &[u64]) -> bool {
         self.sets().contains(set, code, hash_of(code))
     }
 
-    /// The set with one more member, unless the numbers have run out.
-    pub fn with(&self, set: u32, code: &[u64]) -> Option<u32> {
+    /// The set with one more member.
+    pub fn with(&self, set: usize, code: &[u64]) -> usize {
         self.sets().with(set, code)
     }
 
-    pub fn number(&self, set: &Value) -> Option<u32> {
+    pub fn number(&self, set: &Value) -> Option<usize> {
         set.items().ok()?.try_fold(0, |smaller, member| {
             let mut code = vec![0; self.words];
             self.member.put_code(&member, &mut code, 0)?;
-            self.with(smaller, &code)
+            Some(self.with(smaller, &code))
         })
     }
 
-    pub fn value(&self, set: u32) -> Option<Value> {
+    pub fn value(&self, set: usize) -> Option<Value> {
         let sets = self.sets();
-        sets.links.get(set as usize)?;
+        sets.links.get(set)?;
         let members = sets.chain(set).map(|set| self.member.take_code(sets.last(set), 0));
         members.collect::<Option<Vec<_>>>().map(Value::set)
     }

@@ -21,8 +21,8 @@ use hissho_base::{Cause, Diagnostic, Result, Severity};
 use hissho_language::value::{GameId, Part, Position, Value};
 use hissho_rules::lattice::Measure;
 use hissho_rules::{Halt, Trust};
-use hissho_solvers::Knowledge;
 use hissho_solvers::dense::Array;
+use hissho_solvers::{Knowledge, Method};
 
 use crate::cache::questions::{NearestError, Question};
 use crate::halts::abridged;
@@ -74,6 +74,7 @@ pub fn array(engine: &Engine, part: &Part, measure: Measure) -> Option<Arc<Array
 }
 
 pub fn keep_array(engine: &Engine, part: &Part, measure: Measure, array: Array) {
+    hissho_base::activity::note_choice(|| Method::Array.name_and_reason().0.to_owned());
     engine.cache.arrays.borrow_mut().insert((part.variant.id, measure), Arc::new(array));
 }
 

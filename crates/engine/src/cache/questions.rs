@@ -15,14 +15,15 @@ pub trait Question {
     type Answer;
     /// Whether symmetries or `known` rules could make it quicker.
     const USES_HINTS: bool = false;
+    /// For a profile, where the planner has no choice.
+    const METHOD: Option<&str> = None;
 
     fn ask<K: Key>(&self, space: &mut dyn Space<K>, knowledge: &mut Knowledge<K>, root: K) -> Step<Self::Answer, K>;
 }
 
 macro_rules! questions {
     ($(
-        $(#[$doc:meta])*
-        $name:ident { $($field:ident: $type:ty),* } -> $answer:ty $(, $hints:ident)? =
+        $(#[$doc:meta])* $name:ident $($method:literal)? { $($field:ident: $type:ty),* } -> $answer:ty $(, $hints:ident)? =
             |$space:ident, $knowledge:pat_param, $root:ident| $body:expr;
     )*) => {$(
         $(#[$doc])*
@@ -31,6 +32,7 @@ macro_rules! questions {
         impl Question for $name {
             type Answer = $answer;
             $(const $hints: bool = true;)?
+            $(const METHOD: Option<&str> = Some($method);)?
 
             fn ask<K: Key>(
                 &self,
@@ -46,25 +48,25 @@ macro_rules! questions {
 }
 
 questions! {
-    Grundy {} -> (i64, Method), USES_HINTS = |space, knowledge, root| {
+    Grundy "Grundy values by search" {} -> (i64, Method), USES_HINTS = |space, knowledge, root| {
         Ok((grundy::solve(knowledge, space, root)?.into(), Method::Grundy))
     };
-    Canonical { is_symmetric: bool } -> Form, USES_HINTS = |space, knowledge, root| {
+    Canonical "canonical forms by search" { is_symmetric: bool } -> Form, USES_HINTS = |space, knowledge, root| {
         canonical::solve(knowledge, space, root, is_symmetric)
     };
-    Perft { depth: usize } -> u64 = |space, _, root| counting::perft(space, root, depth);
-    Census {} -> hissho_rules::Census<BigUint> = |space, _, root| counting::census(space, root);
-    Layers { depth: usize, is_symmetric: bool } -> Vec<usize> = |space, _, root| {
+    Perft "a walk of every sequence" { depth: usize } -> u64 = |space, _, root| counting::perft(space, root, depth);
+    Census "a walk of the tree, with a table of costly subtrees" {} -> hissho_rules::Census<BigUint> = |space, _, root| counting::census(space, root);
+    Layers "breadth-first search" { depth: usize, is_symmetric: bool } -> Vec<usize> = |space, _, root| {
         breadth::layers(space, root, depth, is_symmetric)
     };
-    Reachable { is_symmetric: bool } -> Vec<Value> = |space, _, root| {
+    Reachable "breadth-first search" { is_symmetric: bool } -> Vec<Value> = |space, _, root| {
         let found = breadth::reachable(space, root, is_symmetric)?;
         positions(space, found.into_iter().map(|found| found.key))
     };
     Solutions {} -> Vec<Value> = |space, _, root| {
         puzzle::solutions(space, root).and_then(|goals| positions(space, goals))
     };
-    Shortest {} -> Option<Vec<usize>> = |space, _, root| puzzle::shortest(space, root);
+    Shortest "breadth-first search" {} -> Option<Vec<usize>> = |space, _, root| puzzle::shortest(space, root);
     Lines { most: usize } -> Vec<Vec<usize>> = |space, _, root| puzzle::lines(space, root, most);
     EstimateSize { samples: usize, depth: usize, seed: u64 } -> sampling::Size = |space, _, root| {
         sampling::estimate_size(space, root, samples, depth, seed)

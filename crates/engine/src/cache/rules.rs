@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
+use hissho_base::activity::{self, Activity, Runner};
 use hissho_base::{Diagnostic, Result, Severity, limits, memory, watch};
 use hissho_compiler::Compiled;
 use hissho_language::check::tree::{Ending, ExprKind};
@@ -136,11 +137,16 @@ impl<'a> VariantRules<'a> {
         }
     }
 
+    fn interpreting(&self) -> Activity {
+        let runner = if let Keys::Packed(_) = self.keys { Runner::Repeat } else { Runner::Interpreter };
+        Activity::new(runner, self.host.world().game(&self.part.variant).span)
+    }
+
     #[inline(never)]
     fn interpreted<T, K: Key>(&mut self, key: K, run: impl FnOnce(&mut Machine) -> Result<T>) -> Step<T, K> {
         let kinds = || self.part.variant.kinds.iter().filter(|kind| kind.get().is_some()).count();
         let known_before = kinds();
-        let result = run(&mut Machine::at(self.host, self.part(key)));
+        let result = activity::as_part_of(self.interpreting(), || run(&mut Machine::at(self.host, self.part(key))));
         if let (true, Keys::Packed(compiled)) = (kinds() > known_before, &mut *self.keys) {
             compiled.forget_code();
         }
@@ -149,6 +155,15 @@ impl<'a> VariantRules<'a> {
 
     #[inline(never)]
     fn expand_plainly<K: Key>(
+        &mut self,
+        key: K,
+        edges: &mut Vec<Edge<K>>,
+        ids: &mut Vec<MoveId>,
+    ) -> Step<Option<i64>, K> {
+        activity::as_part_of(self.interpreting(), || self.interpret_moves(key, edges, ids))
+    }
+
+    fn interpret_moves<K: Key>(
         &mut self,
         key: K,
         edges: &mut Vec<Edge<K>>,

@@ -1,7 +1,7 @@
 //! The cache of one variant: its layout, code and tables. Keys never leave it, so when a position outgrows them,
 //! all three are dropped and the question is asked again.
 
-use hissho_base::{Cause, Diagnostic, Result, Severity, limits, memory, mistake, watch};
+use hissho_base::{Cause, Diagnostic, Result, Severity, activity, limits, memory, mistake, watch};
 use hissho_compiler::{Compiled, Survey};
 use hissho_language::interp::{Host, Machine, fields};
 use hissho_language::value::{Part, Position, State, Value};
@@ -142,6 +142,9 @@ fn ask_variant<Q: Question>(
     budget: u64,
 ) -> Step<Q::Answer, Position> {
     check_given_kinds(engine, part)?;
+    if let Some(method) = Q::METHOD {
+        activity::note_choice(|| method.to_owned());
+    }
     let trust = hints::trust_in(engine, std::slice::from_ref(part));
     let kept = engine.cache.variants.borrow_mut().remove(&(part.variant.id, trust));
     let mut cached = kept.map_or_else(|| new_cache(engine, part), Ok)?;
@@ -225,6 +228,14 @@ fn laid_out(engine: &Engine, mut survey: Survey, part: &Part) -> Result<VariantC
     }
     survey.observe(&sample(engine, part));
     let layout = survey.layout(&part.variant);
+    activity::note_choice(|| {
+        format!(
+            "`{}` has keys of {} bytes{}",
+            game.header.name,
+            layout.words.saturating_mul(8),
+            layout.remarks(&game.header.fields)
+        )
+    });
     let tuning = engine.options.tuning;
     let tables = match layout.words {
         1 => AnyTables::One(Tables::new(tuning)),

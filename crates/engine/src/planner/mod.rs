@@ -9,7 +9,7 @@ pub mod grundy;
 mod reduced;
 pub mod unknown;
 
-use hissho_base::{Result, mistake};
+use hissho_base::{Result, activity, mistake};
 use hissho_language::value::Position;
 use hissho_rules::{Halt, Key, Nature, Rules, Step};
 use hissho_solvers::{Goal, Knowledge, Method, Size, Solver, alpha_beta, claims, puzzle, retrograde, search};
@@ -51,22 +51,27 @@ struct Game {
     goal: Goal,
 }
 
-type GameRow<K> = (fn(&Game) -> bool, Solver<K>);
+/// With the method that a profile names for it.
+type GameRow<K> = (fn(&Game) -> bool, Solver<K>, Method);
 
 /// The methods for one game, or for a sum that is searched as one. Every game starts as small. It counts as large, and
 /// then as long, once the method for its size has given up.
 fn for_one_game<K: Key>() -> [GameRow<K>; 10] {
     [
-        (|game| game.is_puzzle(), puzzle::solve_with_whole_graph),
-        (|game| game.is_puzzle() && game.wants_outcome(), puzzle::solve_if_near),
-        (|game| game.is_puzzle() && game.wants_outcome(), puzzle::solve_by_backtracking),
-        (|game| game.is_puzzle(), puzzle::solve_breadth_first),
-        (|game| game.nature.has_known && game.goal == Goal::Value, claims::solve_by_lemma),
-        (|game| game.is_acyclic_and(Size::Small), alpha_beta::solve_if_small),
-        (|game| game.is_acyclic_and(Size::Large) && game.wants_outcome(), search::solve_by_threats),
-        (|game| game.is_acyclic_and(Size::Large), search::solve),
-        (|game| game.is_acyclic_and(Size::Long), alpha_beta::solve),
-        (|_| true, retrograde::solve),
+        (|game| game.is_puzzle(), puzzle::solve_with_whole_graph, Method::Retrograde),
+        (|game| game.is_puzzle() && game.wants_outcome(), puzzle::solve_if_near, Method::BreadthFirst),
+        (|game| game.is_puzzle() && game.wants_outcome(), puzzle::solve_by_backtracking, Method::Backtracking),
+        (|game| game.is_puzzle(), puzzle::solve_breadth_first, Method::BreadthFirst),
+        (|game| game.nature.has_known && game.goal == Goal::Value, claims::solve_by_lemma, Method::Known),
+        (|game| game.is_acyclic_and(Size::Small), alpha_beta::solve_if_small, Method::AlphaBeta),
+        (
+            |game| game.is_acyclic_and(Size::Large) && game.wants_outcome(),
+            search::solve_by_threats,
+            Method::ProofNumbers,
+        ),
+        (|game| game.is_acyclic_and(Size::Large), search::solve, Method::NullWindows),
+        (|game| game.is_acyclic_and(Size::Long), alpha_beta::solve, Method::AlphaBeta),
+        (|_| true, retrograde::solve, Method::Retrograde),
     ]
 }
 
@@ -188,12 +193,18 @@ fn solve<K: Key>(
     goal: Goal,
 ) -> Step<(i64, Method), K> {
     claims::checking(knowledge, rules, root, goal, |knowledge, rules| {
-        for (suits, solver) in for_one_game() {
+        for (suits, solver, method) in for_one_game() {
             let game = Game { nature: rules.nature(), size: knowledge.size, has_cycles: knowledge.has_cycles, goal };
             if !suits(&game) {
                 continue;
             }
-            match solver(knowledge, rules, root, goal) {
+            let attempt = solver(knowledge, rules, root, goal);
+            // One that gives up has hardly run, but one that meets a limit is where the time went.
+            if !matches!(attempt, Ok(None)) {
+                let method = if let Ok(Some((_, used))) = attempt { used } else { method };
+                activity::note_choice(|| method.name_and_reason().0.to_owned());
+            }
+            match attempt {
                 Ok(Some(found)) => return Ok(found),
                 Ok(None) => {}
                 Err(halt) if matches!(*halt, Halt::Cycle(_)) && !game.nature.is_scoring => knowledge.has_cycles = true,

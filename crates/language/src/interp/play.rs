@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use hissho_base::{Diagnostic, Locate, Result, bail, memory};
+use hissho_base::{Diagnostic, Locate, Result, activity, bail, memory};
 
 use super::{Deeds, Exit, Flow, Machine, fields};
 use crate::check::tree::{Code, Ending, Expr, Move, Pattern, Terminal};
@@ -145,6 +145,7 @@ impl Machine<'_> {
     }
 
     fn rule<T>(&mut self, code: &Code, read: impl FnOnce(Value) -> Result<T>) -> Result<T> {
+        activity::move_to(code.body.span);
         self.run(code).and_then(read).at(code.body.span).map_err(|error| self.placed(error))
     }
 
@@ -164,6 +165,7 @@ impl Machine<'_> {
                 self.game().moves.iter().enumerate().filter(|(_, rule)| rule.is_fallback == is_fallback)
             {
                 listing.rule = index;
+                activity::move_to(rule.span);
                 let listed =
                     self.in_frame(self.stack.len(), rule.slots, |this| this.list(rule, &rule.arguments, &mut listing));
                 listed.map_err(|exit| {

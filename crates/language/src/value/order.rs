@@ -18,6 +18,9 @@ impl Ord for Value {
         match (self, other) {
             (Value::Int(a), Value::Int(b)) => a.cmp(b),
             (Value::Symbol(a), Value::Symbol(b)) => a.cmp(b),
+            (Value::Tuple(_), Value::Tuple(_)) if let (Some(a), Some(b)) = (self.to_pair(), other.to_pair()) => {
+                a.cmp(&b)
+            }
             _ => compare(self, other, &mut Visits::default()),
         }
     }
