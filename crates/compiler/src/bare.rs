@@ -17,6 +17,7 @@ pub struct Bare<K> {
     pub(super) has_turns: bool,
     pub(super) list: Arc<Code>,
     pub(super) hints: Option<Arc<Code>>,
+    pub(super) test: Option<Arc<Code>>,
     pub(super) images: Vec<Option<Arc<Code>>>,
 }
 
@@ -55,6 +56,20 @@ impl<K: Key> Rules<K> for Bare<K> {
         if status == DONE { Ok(hints_in(&self.runtime)) } else { Err(self.after_failure()) }
     }
 
+    #[inline(always)]
+    fn test_below(&mut self, key: K, threshold: i64, most: u64) -> (Option<i64>, u64) {
+        let Some(code) = &self.test else { return (None, 0) };
+        self.runtime.reset();
+        self.runtime[Register::Result] = most;
+        // SAFETY: the key has the layout's size.
+        let status = unsafe { self.runtime.run(code, [address(&key), threshold as u64, 0]) };
+        let positions = most.wrapping_sub(self.runtime[Register::Result]);
+        if status != DONE {
+            self.runtime.grow_arena();
+        }
+        ((status == DONE).then(|| self.runtime[Register::SecondResult] as i64), positions)
+    }
+
     fn image(&mut self, key: K, symmetry: usize) -> Step<K, K> {
         let code = self.images[symmetry].as_ref().ok_or_else(given_up)?;
         let mut image = K::ZERO;
@@ -88,7 +103,8 @@ impl<K> Bare<K> {
 impl Runtime {
     #[inline(always)]
     pub(super) fn want(&mut self, wanted: Wanted) {
-        self[Register::OnlyMove] = wanted.id as u64;
+        self[Register::OnlyMove] = i64::from(wanted.id) as u64;
+        self[Register::IdMask] = i64::from(wanted.mask) as u64;
         self[Register::Decisive] = wanted.decisive as u64;
     }
 }

@@ -53,6 +53,7 @@ pub struct Compiled {
     /// For the last ply alone, and for several.
     perft: [Option<Routine>; 2],
     list: Option<Routine>,
+    test: Option<Routine>,
     hints: Option<Routine>,
     images: Vec<Option<Routine>>,
 }
@@ -110,7 +111,7 @@ fn write_edges<K: Key>(
     }
 }
 
-/// Runs a routine of `lower::census`, and says whether it came to an end.
+/// Runs a routine of `lower::walks`, and says whether it came to an end.
 ///
 /// # Safety
 /// As for [`Runtime::call`].
@@ -147,6 +148,7 @@ impl Compiled {
             census: None,
             perft: [None, None],
             list: None,
+            test: None,
             hints: None,
             images: Vec::new(),
         }
@@ -158,7 +160,7 @@ impl Compiled {
 
     /// Drops the code, so that it is compiled again with what has been learned since. The keys stay good.
     pub fn forget_code(&mut self) {
-        (self.expand, self.list, self.census, self.perft, self.hints, self.images) = Default::default();
+        (self.expand, self.list, self.test, self.census, self.perft, self.hints, self.images) = Default::default();
     }
 
     /// Hears that the interpreter has answered where the code gave up. If that keeps happening, the code gets wary.
@@ -208,6 +210,8 @@ impl Compiled {
             return Ok(None);
         };
         let hints = bare(routine(&mut self.hints, || entries::hints(job, layout))?);
+        let test =
+            if nature.is_scoring { bare(routine(&mut self.test, || lower::walks::test(job, layout))?) } else { None };
         self.images.resize_with(nature.symmetries, || None);
         let images = self.images.iter_mut().take(nature.trusted_symmetries).enumerate();
         let images = images.map(|(at, slot)| routine(slot, || entries::image(job, layout, at)).map(bare));
@@ -220,6 +224,7 @@ impl Compiled {
             has_turns,
             list,
             hints,
+            test,
             images,
         })))
     }
@@ -232,7 +237,7 @@ impl Compiled {
         standing: Standing,
         most: u64,
     ) -> Result<Option<Census<u64>>> {
-        let routine = routine(&mut self.census, || lower::census::census(self.source.job(host), &self.layout))?;
+        let routine = routine(&mut self.census, || lower::walks::census(self.source.job(host), &self.layout))?;
         let arguments = [address(&key), standing.side as u64, standing.lead as u64];
         // SAFETY: the key has the layout's size.
         let is_done = unsafe { count(&mut self.runtime, routine, host, arguments, most) };
@@ -245,7 +250,7 @@ impl Compiled {
     pub fn count_sequences<K: Key>(&mut self, host: &dyn Host, key: K, depth: usize, most: u64) -> Result<Option<u64>> {
         let job = self.source.job(host);
         let routine =
-            routine(&mut self.perft[usize::from(depth > 1)], || lower::census::perft(job, &self.layout, depth > 1))?;
+            routine(&mut self.perft[usize::from(depth > 1)], || lower::walks::perft(job, &self.layout, depth > 1))?;
         // SAFETY: the key has the layout's size.
         let is_done = unsafe { count(&mut self.runtime, routine, host, [address(&key), depth as u64, 0], most) };
         Ok(is_done.then(|| self.runtime[Register::Nodes]))

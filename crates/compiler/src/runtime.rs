@@ -85,8 +85,9 @@ pub enum Register {
     /// of both would stall on the stores that have just written them.
     IsAssumed,
     SecondResult,
-    /// What a list of moves is wanted for: an id or -1, and the ending to stop at.
+    /// What a list of moves is wanted for: an id or -1, the bits of it that count, and the ending to stop at.
     OnlyMove,
+    IdMask,
     Decisive,
     /// The counts of a census.
     Nodes,
@@ -113,12 +114,14 @@ struct Caller<'a> {
 impl std::ops::Index<Register> for Runtime {
     type Output = u64;
 
+    #[inline(always)]
     fn index(&self, register: Register) -> &u64 {
         &self.registers[register as usize]
     }
 }
 
 impl std::ops::IndexMut<Register> for Runtime {
+    #[inline(always)]
     fn index_mut(&mut self, register: Register) -> &mut u64 {
         &mut self.registers[register as usize]
     }
@@ -139,6 +142,7 @@ impl Runtime {
     }
 
     /// For a routine that calls itself, and so cannot do this at its start as the others do.
+    #[inline(always)]
     pub fn reset(&mut self) {
         self.registers[Register::Boxes as usize..].fill(0);
         self[Register::ArenaTop] = self[Register::ArenaStart];

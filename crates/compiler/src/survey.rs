@@ -129,6 +129,7 @@ impl Room<'_> {
                 Type::fraction(rounded(above, self.spare_bits), below, true)
             }
             _ if let Some(list) = seen.characters()
+                && list.as_list().is_some_and(|list| list.length != Interval::point(1))
                 && (self.growths > 1 || seen.values(MOST_NAMES).is_none()) =>
             {
                 Type::text(self.around(&list))

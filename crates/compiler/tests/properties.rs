@@ -123,6 +123,10 @@ fn compare(host: &dyn Host, root: &Part, layout: Layout, expected: &[Conduct], c
         _ => compare_at::<[u64; 16]>,
     };
     let mut compiled = Compiled::new(root, layout);
+    // Some games get wary code, which is what failures lead to.
+    if expected.iter().map(|it| it.children().count()).sum::<usize>() % 4 == 0 {
+        (0..100).for_each(|_| compiled.note_failure());
+    }
     for expected in expected {
         compare_at(host, root, &mut compiled, expected, counts);
     }
@@ -148,6 +152,11 @@ fn compare_at<K: Key>(host: &dyn Host, root: &Part, compiled: &mut Compiled, exp
             flags,
         };
         assert_eq!(Ok((edges.iter().map(plain).collect(), stuck)), expected.moves, "at {position}");
+    }
+    let is_split = |edge: &Edge<_>| edge.flags & PART != 0;
+    if let Some(count) = compiled.count_sequences(host, key, 1, 9).expect("the rules compile") {
+        let moves = expected.moves.as_ref().ok().filter(|(edges, _)| !edges.iter().any(is_split));
+        assert_eq!(moves.map(|(edges, _)| edges.len() as u64), Some(count), "at {position}");
     }
     if let Some(hints) = compiled.hints(host, key).expect("the hints compile") {
         assert_eq!(Ok(hints.estimate), expected.estimate, "at {position}");

@@ -53,28 +53,37 @@ pub const NO_PART: u64 = 8;
 pub type MoveId = u16;
 /// Where [`Rules::list`] puts it in an edge's flags.
 pub const ID_SHIFT: u32 = 16;
+pub const TAGS: usize = 64;
 
 /// Which moves a search needs to see. It is two plain words, so that it travels in registers to compiled code.
 #[derive(Clone, Copy)]
 pub struct Wanted {
     /// The id of the only moves that are wanted, or -1. With one, the list says nothing of whether there are others.
-    pub id: i64,
+    pub id: i32,
+    /// The bits of an id that must agree.
+    pub mask: i32,
     /// The list ends with the first move that passes the turn and leaves the other player with this ending.
     pub decisive: i64,
 }
 
 impl Wanted {
-    pub const ALL: Wanted = Wanted { id: -1, decisive: i64::MAX };
+    pub const ALL: Wanted = Wanted { id: -1, mask: -1, decisive: i64::MAX };
 
     /// All, as far as the first that wins at once. A scoring game has no such move.
     #[inline(always)]
     pub fn until_won(is_scoring: bool) -> Wanted {
-        if is_scoring { Wanted::ALL } else { Wanted { id: -1, decisive: -1 } }
+        if is_scoring { Wanted::ALL } else { Wanted { decisive: -1, ..Wanted::ALL } }
     }
 
     #[inline(always)]
     pub fn only(id: MoveId) -> Wanted {
-        Wanted { id: id.into(), decisive: -1 }
+        Wanted { id: id.into(), mask: -1, decisive: -1 }
+    }
+
+    /// Those with this [`Edge::tag`].
+    #[inline(always)]
+    pub fn tagged(tag: usize) -> Wanted {
+        Wanted { id: tag as i32, mask: TAGS as i32 - 1, ..Wanted::ALL }
     }
 
     #[inline(always)]
@@ -86,7 +95,7 @@ impl Wanted {
     pub fn apply<K>(self, edges: &mut Vec<Edge<K>>, first: usize, mut id_of: impl FnMut(usize) -> MoveId) {
         for (index, mut edge) in edges.split_off(first).into_iter().enumerate() {
             edge.flags |= u64::from(id_of(index)) << ID_SHIFT;
-            if self.is_whole() || self.id == i64::from(edge.id()) {
+            if self.is_whole() || self.id == i32::from(edge.id()) & self.mask {
                 let is_decisive = !edge.is_again() && self.decisive == edge.ending;
                 edges.push(edge);
                 if is_decisive {
@@ -134,6 +143,12 @@ impl<K> Edge<K> {
     #[inline]
     pub fn id(&self) -> MoveId {
         (self.flags >> ID_SHIFT) as MoveId
+    }
+
+    /// So little of its id that a table has room for it.
+    #[inline]
+    pub fn tag(&self) -> usize {
+        usize::from(self.id()) % TAGS
     }
 
     /// In a game without scores.
@@ -327,6 +342,12 @@ pub trait Rules<K: Key> {
     /// The same for the number of sequences of `depth` moves, which is at least 1, from a position where play goes on.
     fn count_sequences(&mut self, _key: K, _depth: usize, _most: u64) -> Step<Option<u64>, K> {
         Ok(None)
+    }
+
+    /// A short cut that a fork of a scoring game may have, for a position where play goes on: a bound on its value that is
+    /// on the same side of `threshold`, if that takes at most `most` positions. Also gives how many it took.
+    fn test_below(&mut self, _key: K, _threshold: i64, _most: u64) -> (Option<i64>, u64) {
+        (None, 0)
     }
 
     /// What one of the declared symmetries makes of a position.

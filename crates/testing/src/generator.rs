@@ -82,7 +82,8 @@ impl Writer {
             format!("arg{at} in {collection}")
         };
         let arguments: Vec<_> = (0..[0, 1, 1, 1, 2][number % 5]).map(argument).collect();
-        let condition = if self.chance.bool() { self.fill("if $B or $B", 2) } else { String::new() };
+        let condition = self.pick(&["", "", "if $B or $B", "if $B and $B"]);
+        let condition = self.fill(condition, 2);
         let body = self.statements(2);
         let extra = self.pick(extras);
         let extra = self.fill(extra, 1);
@@ -110,9 +111,15 @@ pub fn any_game(seed: u64) -> String {
     }
     let splits: Vec<_> = splits.iter().map(String::as_str).collect();
     let (word, extras, endings): (_, &[&str], &[&str]) = match writer.chance.u8(..6) {
-        0 => {
-            ("game", &[""], &["terminal $B and $B => previous wins", "terminal $I == 4 => draw", "stuck => turn wins"])
-        }
+        0 => (
+            "game",
+            &[""],
+            &[
+                "terminal $B and $B => previous wins",
+                "terminal $I == 4 => draw",
+                "stuck => if $B { turn wins } else { draw }",
+            ],
+        ),
         1 => (
             "game",
             &["", "if $B { again }"],
@@ -121,7 +128,7 @@ pub fn any_game(seed: u64) -> String {
         2 => (
             "game",
             &["gain $I % 5", "if $B { gain 2; again }"],
-            &["terminal $I == 2 => score $I", "stuck => score $I"],
+            &["terminal $I == 2 => if $B { score $I } else { draw }", "stuck => score $I"],
         ),
         3 => ("game", &splits, &["terminal $I == 5 => previous wins"]),
         4 => (

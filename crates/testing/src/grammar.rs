@@ -24,6 +24,12 @@ pub const SORTS: &[Sort] = &[
         "or_zero($O)", "twice(fn(@I) = $i, $I)", "steps(abs($I) % 6)", "scaled($I)", "scaled($I, by = $I)",
         "remembered($I % 5)", "len($T)", "len(regions($C))", "len(regions($S, graph))",
         "sum(at * # for (at, @I) in enumerate($L))", "sum(a - b for (a, b) in zip($L, $S))",
+        "floor($F)", "ceil($F)", "round($F)", "sign($F)", "($F // 2)", "($I * 2 / 2 + [1][2 / 2])", "floor($X)",
+        "ceil($X)", "round($X)", "sign($X)", "len($K)", "count(values($K), $Y)", "len($E)", "len(get($H, $Q, []))",
+        "count($G[#] == $Y for @P in $C)", "count($D[#] < $I for @P in $C if # not in $C)", "height($Q)",
+        "len([# for @P in $C if # + $V in $C])", "max([$i for @I in 1..3 if $b], default = $I)",
+        "min([# for @I in [$I, $I] if $b] + [8])", "last($N[1], default = 5)", "sum($i for @P in peers($Q))",
+        "len(regions(set($C), $H))", "len(regions($S, {#: $l for @I in 0..5}))", "size_of($C)",
     ]),
     ('B', &["true", "false"], &[
         "($I < $I)", "($I <= $I)", "($I == $I)", "($I != $I)", "($I > $I)", "($I <= $I < $I)", "($B and $B)",
@@ -34,6 +40,15 @@ pub const SORTS: &[Sort] = &[
         "has_line($C, 2)", "has_line($C, 3)", "has_line($C, $I % 4 + 1)", "any($b for @I in $L)",
         "all($b for @P in $C)", "is_prime($I)", "($P in [$P, $P])", "($I / 2 > $I)", "(($I / 2.0, 1) in $C)",
         "($G[$Q] == $G[$Q])", "(get($D, $P, empty) == $I)", "($S in [{1, 2}, {}, {3}])",
+        "($F < $F)", "($F == $F)", "($F >= $I)", "($F in [1 / 2, 2])", "($X < $X)", "($X == $I)", "($X >= 1 / 2)",
+        "($X != $X)", "($P in $K)", "($K == $K)", "(get($K, $P) == $Y)", "($G in $E)", "($T in $T)", "($T != \"ab\")",
+        "all($G[#] != $Y for @P in peers($Q))", "any($D[#] == $I for @P in $C)", "any(# == $P for @P in $C if $b)",
+        "all($G[# + $V] == $Y for @P in $C)", "any(line <= $C for line in lines)", "all(pieces_at($K, #) for @P in $C)",
+        "any(all(get($G, # + k * down) == $Y for k in 0..1) for @P in everywhere)", "any(# < $Q for @P in $C)",
+        "any($Q in ray({#}, $V, $C) for @P in $C)", "any(# in $C or $b for @P in [(2, 1), (1, 1), (2, 1), (9, 9), (1, 2)])",
+        "(($P, $Y) in {((1, 1), A), ((2, 1), B), ((2, 2), A)})", "($L in {[1], [1, 2], []})", "any(# % 3 == $I for @I in $S)",
+        "($Y in values($G))", "($I not in values($D))", "($Y in values($K))", "any(abs(#[1] - $Q[1]) + #[2] < 3 for @P in $C)",
+        "any(shape <= set($C) for shape in [orientations({(1, 1), (1, 2)}), [{(2, 2)}]][$I % 2 + 1])",
     ]),
     ('R', &["(1..3)", "(0..11)"], &["($I % 4..$I % 7)", "(1..len($L))"]),
     ('L', &["[]", "[2, 0, 1]", "[1..10]"], &[
@@ -43,12 +58,17 @@ pub const SORTS: &[Sort] = &[
         "without([5, $I, 7], $I % 3 + 1)", "($L + [1, 2])[1..$I % 3]", "$L[2..$I % 4]", "([$I] * ($I % 3))",
         "digits(abs($I))", "(if $B { $L } else { $L })", "get($N, $I, [])", "($N + [[6]])[1]", "bumped($L)",
         "down_from($I % 4)", "keys({$I: 1, $I: 2})",
+        "[$i for @I in 1..4 if $b]", "values({#: $i for @I in $S})", "keys({$i % 5: # for @I in $L})", "([$I % 4] + $L)",
+        "[#[2] for @P in get($H, $Q, [])]", "[#[1] for @P in keys($K)]", "$L[$I % 3 + 1..len($L)]",
+        "range($I % 9, $I % 7, -2)", "range($I, 9, 3)[1..1]", "digits($I, 3)", "values($D)", "[len(#) for @L in sort($N)]",
     ]),
     ('N', &["[[1], []]"], &["[$L, $L]", "($N + [$L])", "[$l for @I in $R]", "reverse($N)", "[# for @L in $N if $b]"]),
     ('S', &["{}", "{1, 3}", "{0..6}", "{2, 70}"], &[
         "{$I % 8}", "{$I % 5, $I % 9}", "{$I}", "($S | $S)", "($S & $S)", "($S - $S)", "($S xor $S)", "set($L)",
         "{$i % 7 for @I in $S}", "{# for @I in $S if $b}", "(if $B { $S } else { $S })", "union($s for @I in $L)",
         "flood($S, $S, graph)", "set(get(graph, $I, []))",
+        "{$i % 6 for @I in 1..3 if $b}", "{# for @I in $S if # + 1 in $S}", "flood($S, $S, {#: $s for @I in 0..4})",
+        "flood($S, $S, {#: [# + k for k in [-1, 2] if # + k in $S] for @I in 0..9})", "flood($S, $S, put({1: [2]}, $I % 6, [$I % 6]))",
     ]),
     ('Q', &["(1, 1)", "(rows, cols)", "(2, 1)"], &[
         "($I % rows + 1, $I % cols + 1)", "min($C, default = (1, 2))", "max($C | {(1, 1)})",
@@ -65,15 +85,40 @@ pub const SORTS: &[Sort] = &[
         "column($G, $I % cols + 1)", "row($C, $I % rows + 1)", "cells($G)", "(if $B { $C } else { $C })",
         "(everywhere & union(shift($C, #) for @V in sides if $b))", "first(regions($C), default = everywhere)",
         "last(regions($C, [right]), default = everywhere)", "(everywhere & {# + $v for @P in $C if $b})",
+        "neighbours($C)", "neighbours($C, [down, (1, 2)])", "ray($C, $V, $C)", "ray({$Q}, $V, $C)", "flood($C, $C, $H)",
+        "(everywhere & {# for @P in $C if $G[#] == $Y or # - $V in $C})", "(everywhere & set($K))",
+        "(everywhere & {(r, c) for (r, c) in everywhere if height((r, c)) > $I % 3})", "(everywhere & set(peers($Q)))",
+        "(everywhere & {# for @P in $C if count(# + way in $C for way in around) == 2})",
     ]),
     ('Y', &["A", "B"], &["(if $B { $Y } else { $Y })", "[A, B][$I % 2 + 1]"]),
     ('G', &["grid(rows, cols)", "grid(rows, cols, A)"], &[
         "mirror($G)", "flip($G)", "put($G, $Q, $Y)", "put($G, $C, $Y)", "put($G, $Q, empty)",
     ]),
-    ('D', &["grid(rows, cols, 0)"], &["put($D, $Q, $I % 5)", "put($D, $C, $I)", "rotate(rotate($D))"]),
+    ('D', &["grid(rows, cols, 0)"], &["put($D, $Q, $I % 5)", "put($D, $C, $I)", "grid([[$D[r, c] % 2 for c in 1..cols] for r in 1..rows])", "rotate(rotate($D))"]),
     ('M', &["{A: 1, B: 2}"], &["{A: $I, B: $I}", "{#: $i for @Y in [B, A]}", "put($M, $Y, $I)"]),
     ('O', &["none"], &["$I", "(if $B { $I })", "get($L, $I)"]),
-    ('T', &["\"a\"", "\"\""], &["str($I % 3)", "f\"{$Y}!\"", "($T + $T)"]),
+    ('T', &["\"a\"", "\"\"", "\"bé\""], &[
+        "str($I % 3)", "labelled($Y, 1)", "($T + $T)", "($T + \"ab\")[$I % 2 + 1]", "$T[2..len($T)]", "join(reverse(list($T)))",
+        "labelled($T, $I % 2)", "(if $B { $T } else { $T })",
+    ]),
+    ('F', &["(1 / 2)", "(-7 / 3)", "2"], &[
+        "($I / 3)", "($I / $I)", "($F + $F)", "($F - $I)", "($F * $F)", "($F / $F)", "($F % $F)", "($F ** 2)", "(-$F)",
+        "abs($F)", "max($F, $F)", "sum($i / 2 for @I in $L)", "(if $B { $F } else { $I })",
+    ]),
+    ('X', &["0.5", "-2.5", "0.0"], &[
+        "float($F)", "($X + $I)", "($F - $X)", "($X * $X)", "($X / $X)", "($X ** $I)", "(-$X)", "abs($X)", "sqrt($I)",
+        "sqrt($X)", "log($F)", "min($X, $X)", "(if $B { $X } else { $X })",
+    ]),
+    ('K', &["{:}", "{(1, 1): A, (2, 1): B}"], &[
+        "put($K, $Q, $Y)", "keep($K, $P)", "{#: $Y for @P in $C}", "{#: $y for @P in $C if $b}", "(if $B { $K } else { $K })",
+        "{# + $V: A for @P in $C if #[1] < 3 and #[2] < 3}", "{#: if # in $C { A } else { B } for @P in $K}",
+    ]),
+    ('H', &["{(1, 1): [(1, 2)]}"], &[
+        "{#: [# + way for way in sides if # + way in $C] for @P in everywhere}",
+        "{#: {# + way for way in [right, down] if $G[#] == $Y} for @P in everywhere}",
+        "{#: [other_cell for other_cell in beside(#) if other_cell in $C] for @P in everywhere}",
+    ]),
+    ('E', &["{grid(rows, cols)}"], &["($E | {$G})", "{$G}", "(if $B { $E } else { $E })"]),
 ];
 
 /// Each field's name, sort, initial value, and the ways to change it.
@@ -105,7 +150,11 @@ pub const FIELDS: &[(&str, char, &str, &[&str])] = &[
     ]),
     ("hands", 'M', "{A: 0, B: 1}", &["hands[$Y] = $I % 4", "hands[$Y] += 1", "hands = $M"]),
     ("maybe", 'O', "none", &["maybe = $O", "maybe = none", "maybe = $I % 3"]),
-    ("trail", 'T', "\"\"", &["trail = $T"]),
+    ("trail", 'T', "\"\"", &["trail = $T", "if len(trail) < 9 { trail += $T }"]),
+    ("word", 'T', "\"abba\"", &["word = word[2..4] + $T[1..1]", "word = join(reverse(list(word)))"]),
+    ("share", 'F', "1 / 2", &["share = $F", "share /= 2", "share = $F % 1", "share += $I % 3"]),
+    ("pieces", 'K', "{(1, 1): A}", &["pieces[$Q] = $Y", "pieces = keep(pieces, $P)", "pieces = $K", "swap pieces[$Q], pieces[$Q]"]),
+    ("seen", 'E', "{grid(rows, cols)}", &["seen |= {$G}", "seen = $E", "if $G not in seen { seen |= {$G} }"]),
 ];
 
 /// Statements that declare a variable for the statements after them.
@@ -120,6 +169,11 @@ pub const STATEMENTS: &[&str] = &[
     "var @S = {}; for each in $L { if $b { # |= {each % 9} } }; %",
     "var @P = $Q; while # in everywhere { # += (1, 1) }; %", "var @O = none; for each in $L { if $b { # = each } }; %",
     "var @C = $C; for way in around { # |= shift(#, way) & $c }; %", "var @L = $L; shuffle_down(#, $I % 4); %",
+    "var @I = $I % 9; do { # -= 2; if $b { continue }; if $b { break }; % } while # > 0",
+    "for @P in $C { if $G[#] == $Y { % } }", "var @C = $C; for each in $C { if each + up in # { # |= {each} } }; %",
+    "var tally = {:}; for each in $L { tally[each % 4] = get(tally, each % 4, 0) + 1 }; let @L = values(tally); %",
+    "var @T = \"\"; for each in $L { # += str(each % 2) }; %", "var @F = 0; for each in $L { # += 1 / (abs(each) + 1) }; %",
+    "for each in $L { let @I = size_of($C) + each; % }", "var @X = 0.5; for each in $L { # *= $x }; require # < 3 or $B",
     "require $B", "require $B or $B", "if $B { return }", "assert $I != 12", "demand($I % 4)",
 ];
 
@@ -133,6 +187,10 @@ fn scaled(x, by = x + 1) = x * by
 memo fn remembered(k) = k * k - 3
 fn down_from(k) { if k <= 0 { return [] }; [k] + down_from(k - 1) }
 fn raise(inout x, amount) { x += amount }
+fn keep(map, gone) = {key: map[key] for key in map if key != gone}
+fn labelled(a, b) = f\"{a}!{b}\"
+fn pieces_at(map, key) = key in map and map[key] == A
+fn size_of(set_of_cells) { var total = 0; for (r, _) in set_of_cells { total += r }; total }
 fn put(container, key, item) { var copy = container; copy[key] = item; copy }
 fn bumped(items) { var copy = items; for at in 1..len(copy) { copy[at] += at }; copy }
 fn shuffle_down(inout items, k) {
@@ -143,6 +201,10 @@ fn shuffle_down(inout items, k) {
 /// The members that the phrases name.
 pub const CONSTANTS: &str = "let everywhere = cells(rows, cols)
   let graph = {0: [1], 1: [2, 5], 2: [1], 3: [70], 5: [6, 9], 6: []}
+  let lines = [everywhere & {c, c + way} for c in everywhere for way in [right, down] if c + way in everywhere]
+  fn peers((r, c)) = [(i, j) for (i, j) in everywhere if (i == r or j == c) and abs(i + j - r - c) < 4]
+  fn beside(c) = [c + way for way in sides if c + way in everywhere]
+  fn height(c) = max([k for k in 1..3 if c + k * right in everywhere], default = 0)
   fn demand(k) { if k > 0 { require k != 3; demand(k - 2) } }";
 
 /// Positions with a random value in each of the fields. Boards range from nearly empty to nearly full.
@@ -157,7 +219,10 @@ let scrambled = [
        s = set(some(0..9, tenths)), at_cell = (random(0, made.rows + 1), random(0, made.cols + 1)),
        free = set(some(made.everywhere, tenths)), held = pick([A, B]),
        board = filled(fn() = if random(1, 10) <= tenths { pick([A, A, B]) } else { empty }),
-       piles = filled(fn() = random(0, 5)), hands = {A: random(0, 2), B: 1}, maybe = pick([none, 0, 3]))
+       piles = filled(fn() = random(0, 5)), hands = {A: random(0, 2), B: 1}, maybe = pick([none, 0, 3]),
+    word = join([pick(list(\"abé\")) for _ in 1..random(0, 5)]), share = random(-9, 9) / random(1, 6),
+    pieces = {c: pick([A, B]) for c in some(made.everywhere, tenths)},
+    seen = {filled(fn() = if random(1, 10) <= tenths { A } else { empty }) for _ in 1..random(0, 3)})
   for tenths in [0, 1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 9, 10]
 ]
 ";

@@ -143,8 +143,16 @@ impl Pattern {
 
     pub fn decide(&self) -> Decisions {
         let known = vec![None; ASPECTS * self.values.len()];
-        let mut run =
-            Run { pattern: self, lane: 0, answers: Vec::new(), known, trail: Vec::new(), paths: 0, steps_left: STEPS };
+        let mut run = Run {
+            pattern: self,
+            lane: 0,
+            answers: Vec::new(),
+            values: Vec::new(),
+            known,
+            trail: Vec::new(),
+            paths: 0,
+            steps_left: STEPS,
+        };
         let fails =
             |run: &mut Run, (block, condition)| match run.truth(condition).and_then(|it| Ok(it && run.reaches(block)?))
             {
@@ -163,6 +171,8 @@ impl Pattern {
 
 enum Stuck {
     Asks(Question),
+    /// For the value of a uniform word that has at most 64.
+    Needs(Word),
     Unreached,
     Unknown,
 }
@@ -182,6 +192,7 @@ struct Run<'a> {
     pattern: &'a Pattern,
     lane: i64,
     answers: Vec<(Question, bool)>,
+    values: Vec<(Word, i64)>,
     /// What follows from the answers so far, and the order in which it was found.
     known: Vec<Option<Word>>,
     trail: Vec<usize>,
@@ -217,16 +228,39 @@ impl Run<'_> {
             Err(Stuck::Asks(question)) if self.paths < 2 * MOST_PATHS => {
                 let [no, yes] = [false, true].map(|answer| {
                     self.answers.push((question, answer));
-                    let found = self.trail.len();
-                    let decision = self.explore(ask);
-                    self.forget_from(found);
+                    let decision = self.explore_further(ask);
                     self.answers.pop();
                     decision
                 });
                 Decision::asking(question, no, yes)
             }
+            Err(Stuck::Needs(word)) if self.paths < MOST_PATHS => self.explore_values(word, ask),
             Err(_) => Decision::Unknown,
         }
+    }
+
+    /// For one more supposition, whose consequences are then forgotten.
+    fn explore_further(&mut self, ask: &dyn Fn(&mut Run) -> Result<i64, Stuck>) -> Decision {
+        let found = self.trail.len();
+        let decision = self.explore(ask);
+        self.forget_from(found);
+        decision
+    }
+
+    /// The values that lead to the same decision share one question.
+    fn explore_values(&mut self, word: Word, ask: &dyn Fn(&mut Run) -> Result<i64, Stuck>) -> Decision {
+        let range = self.pattern.range(word);
+        let mut groups = indexmap::IndexMap::<Decision, i64>::new();
+        for value in range.low..=range.high {
+            self.values.push((word, value));
+            *groups.entry(self.explore_further(ask)).or_default() |= 1 << value;
+            self.values.pop();
+        }
+        let otherwise = groups.shift_remove_entry(&Decision::Is(0)).map_or(Decision::Unreached, |group| group.0);
+        let index = self.pattern.original(word);
+        groups
+            .into_iter()
+            .fold(otherwise, |no, (yes, values)| Decision::asking(Question::Selects(index, values), no, yes))
     }
 
     fn step(&mut self) -> Result<(), Stuck> {
@@ -328,9 +362,10 @@ impl Run<'_> {
     fn work_out(&mut self, word: Word) -> Result<i64, Stuck> {
         if self.pattern.nature(word) != Nature::Number {
             let possible = self.possible(word)?;
-            // A uniform index has many values, and is better asked about whole.
-            let most = if self.pattern.nature(word) == Nature::Uniform { 3 } else { MOST_BITS };
-            if possible.count_ones() > most {
+            if self.pattern.nature(word) == Nature::Uniform && possible > 3 {
+                let value = self.values.iter().find(|it| it.0 == word).map(|it| it.1);
+                return value.ok_or(if possible < 64 { Stuck::Needs(word) } else { Stuck::Unknown });
+            } else if possible.count_ones() > MOST_BITS {
                 return Err(Stuck::Unknown);
             }
             return ones(possible).try_fold(0, |all, bit| Ok(all | i64::from(self.bit(word, bit)?) << bit));
@@ -405,9 +440,11 @@ impl Run<'_> {
         }
     }
 
-    /// Of a shift.
+    /// Of a shift, unless it is an index that is better asked about whole.
     fn count(&mut self, word: Word) -> Result<Option<u32>, Stuck> {
-        Ok(self.number_if_known(word)?.map(|number| number as u32 % 64))
+        let word = self.chosen(word)?;
+        let number = if self.is_asked_whole(word) { None } else { self.number_if_known(word)? };
+        Ok(number.map(|number| number as u32 % 64))
     }
 
     /// The bits that can be set.

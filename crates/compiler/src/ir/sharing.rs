@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::{BlockId, Definition, Unit, Word};
+use super::{BlockId, Definition, Instruction, Unit, Word};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Fact {
@@ -65,6 +65,17 @@ impl Unit {
     /// Whether the word is other than zero, if that is settled here.
     pub fn truth_of(&self, word: Word) -> Option<bool> {
         word.known().or_else(|| self.recall(Fact::Truth(self.original(word)))?.known()).map(|truth| truth != 0)
+    }
+
+    /// Whether it has been computed on every way here.
+    pub fn is_at_hand(&self, word: Word) -> bool {
+        let Word::Value(id) = word else { return true };
+        let defines = |block: BlockId| {
+            let block = &self.blocks[block];
+            block.parameters.contains(&id)
+                || block.instructions.iter().any(|it| matches!(it, Instruction::Define(own) if *own == id))
+        };
+        std::iter::successors(Some(self.current), |&block| self.blocks[block].dominator).any(defines)
     }
 
     /// A dominator is always the older block.

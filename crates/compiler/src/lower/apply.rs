@@ -16,7 +16,7 @@ use crate::types::codec;
 use crate::types::{self, Domain, Shape, Type};
 
 /// A table of this size beats code, where an argument is already an index into constants.
-pub const QUICK_TABLE: u64 = 1_024;
+const QUICK_TABLE: u64 = 1_024;
 /// And one of this size beats a helper.
 pub const LARGEST_TABLE: u64 = 4_096;
 /// Where an argument is a string of bits, whose values are slow to make.

@@ -48,6 +48,8 @@ impl Lowerer<'_> {
     pub fn builtin(&mut self, builtin: Builtin, mut arguments: Bound<Val>) -> Flow {
         if builtin.power().is_some() || !arguments.sweep.is_empty() {
             return Err(Stop::Diverged);
+        } else if let Some(watch) = self.line_watch.as_mut().filter(|_| builtin == Builtin::HasLine) {
+            return Ok(watch.answer(&arguments[0], &arguments[1]));
         } else if matches!(builtin, Builtin::Cells | Builtin::Row | Builtin::Column) {
             arguments.slots[0] = board_only(&arguments[0]).or(arguments.slots[0].take());
         }
@@ -70,6 +72,7 @@ impl Lowerer<'_> {
         use Builtin as B;
         let first = &arguments[0];
         let is_alone = arguments.slots.iter().flatten().count() == 1 && arguments.rest.is_empty();
+        let constant_or = |at: usize, usual| arguments.get(at).map_or(Some(usual), |given| given.constant()?.to_int());
         match builtin {
             B::Abs | B::Sign | B::Popcount | B::Floor | B::Ceil | B::Round if first.is_int() && is_alone => {
                 self.of_integer(builtin, first).map(Some)
@@ -127,14 +130,20 @@ impl Lowerer<'_> {
             B::Mirror | B::Flip | B::Transpose | B::Rotate => self.reorient(builtin, first),
             B::Flood => self.connected(Some(first), &arguments[1], arguments.get(2)),
             B::Regions => self.connected(None, first, arguments.get(1)),
-            B::Values if let Type::Grid(board, _) = first.ty => {
-                let list = self.push(Val::of(Vec::new()));
-                self.count_up((board.size() as i64).into(), &mut |this, index| {
-                    let so_far = this.get(list);
-                    let value = this.cell_value(first, index)?;
-                    this.concatenate(&so_far, &Val::product(Shape::List, vec![value])).map(|all| this.set(list, all))
-                })?;
-                Ok(Some(self.pop(list)))
+            B::Values => self.values_of(first),
+            B::Grid if first.is(Kind::List) && is_alone => self.grid_of_rows(first),
+            B::Digits
+                if first.is_int()
+                    && let Some(base @ 2..) = constant_or(1, 10) =>
+            {
+                self.digits(first, base).map(Some)
+            }
+            B::Range
+                if first.is_int()
+                    && arguments[1].is_int()
+                    && let Some(step) = constant_or(2, 1).filter(|it| it.checked_abs() > Some(0)) =>
+            {
+                self.stepped(first, &arguments[1], step).map(Some)
             }
             _ if is_collection(first) => self.on_collection(builtin, first, arguments),
             _ => Ok(None),
@@ -182,15 +191,7 @@ impl Lowerer<'_> {
             B::Keys if collection.is(Kind::Map) => {
                 self.accumulate(&Source::Collection(collection.clone()), Collect::List)?
             }
-            B::Values if let Type::Product(Shape::Map(_), _) = collection.ty => {
-                Val::product(Shape::List, self.parts(collection))
-            }
-            B::Values if let Type::PartialMap(_) = collection.ty => {
-                self.fold(&Source::Collection(collection.clone()), Val::of(Vec::new()), &mut |this, so_far, key| {
-                    let value = this.index(collection, &key)?;
-                    this.concatenate(&so_far, &Val::product(Shape::List, vec![value]))
-                })?
-            }
+            B::Mex => return self.mex(collection),
             B::Enumerate => self.accumulate(&Source::Enumerated(collection.clone()), Collect::List)?,
             B::IndexOf => self.index_of(collection, &arguments[1])?,
             B::Reverse => self.reversed(collection)?,
@@ -200,49 +201,14 @@ impl Lowerer<'_> {
             B::Sort if !has_key && let Type::Int(range) = collection.ty.item() => {
                 self.sorted_integers(collection, range)?
             }
+            B::Sort if !collection.ty.item().has_boxes() => {
+                self.sorted(collection, arguments.get(1).filter(|_| has_key))?
+            }
             B::Insert | B::Without if collection.is(Kind::List) => {
                 self.splice(collection, &arguments[1], arguments.get(2))?
             }
             B::Zip if is_collection(&arguments[1]) => self.zip(collection, &arguments[1])?,
             _ => return Ok(None),
         }))
-    }
-
-    /// Puts `new` in at `index`, or without it takes the item there out.
-    fn splice(&mut self, list: &Val, index: &Val, new: Option<&Val>) -> Flow {
-        let number = self.int_word(index)?;
-        let length = self.length(list)?.ok_or(Stop::Diverged)?;
-        let before = self.ir.subtract(number, 1);
-        let room = self.ir.add(length, i64::from(new.is_some()));
-        let is_within = self.ir.below(before, room);
-        self.ir.fail_unless(is_within)?;
-        let resumes = if new.is_some() { before } else { number };
-        let list = if number.known().is_some() || matches!(list.ty, Type::Packed(_)) {
-            self.open(list)?
-        } else {
-            self.in_memory(list)?
-        };
-        let after = self.ir.subtract(length, resumes);
-        let mut head = self.sublist(&list, 0.into(), before)?;
-        let tail = self.sublist(&list, resumes, after)?;
-        if let Some(new) = new {
-            head = self.concatenate(&head, &Val::product(Shape::List, vec![new.clone()]))?;
-        }
-        self.concatenate(&head, &tail)
-    }
-
-    fn zip(&mut self, left: &Val, right: &Val) -> Flow {
-        let right = self.in_memory(right)?;
-        let pairs = self.push(Val::of(Vec::new()));
-        self.skippable(|this, end| {
-            this.each_indexed(left, &mut |this, item, index| {
-                let has_partner = this.ir.less(index, right.words[1]);
-                this.unless(has_partner, |this| this.jump(end, Val::NONE))?;
-                let so_far = this.get(pairs);
-                let pair = Val::product(Shape::Tuple, vec![item, this.list_item(&right, index)]);
-                this.concatenate(&so_far, &Val::product(Shape::List, vec![pair])).map(|all| this.set(pairs, all))
-            })
-        })?;
-        Ok(self.pop(pairs))
     }
 }

@@ -90,6 +90,18 @@ impl Lowerer<'_> {
         let commutes =
             |it: &&tree::Comprehension| rest.is_empty() || !it.may_act && rest.iter().all(|it| is_inert(&it.value));
         let comprehension = list_comprehension(&first.value).filter(|it| is_reduction(builtin) && commutes(it));
+        if let (Builtin::Count, [wanted]) = (builtin, rest)
+            && is_inert(&wanted.value)
+            && wanted.name.is_none()
+        {
+            let count = |this: &mut Self| {
+                let wanted = this.eval(&wanted.value)?;
+                Ok(this.places_among(&first.value, &wanted)?.map(|places| this.population(&places)))
+            };
+            if let Some(count) = self.attempt(count)? {
+                return Ok(Some(self.int(count)));
+            }
+        }
         let first = match comprehension {
             Some(_) => Val::NONE,
             None if builtin == Builtin::Len => self.glance(&first.value)?,

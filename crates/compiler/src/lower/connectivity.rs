@@ -57,8 +57,8 @@ impl Lowerer<'_> {
             let seed = this.without_bits(rest[0], &others);
             let piece = this.flooded(&seed, &Bits { domain: own.domain.clone(), words: rest[0].into() }, &steps)?;
             let so_far = this.get(pieces);
-            let new = Val::product(Shape::List, vec![piece_of(this, &piece)]);
-            this.concatenate(&so_far, &new).map(|all| this.set(pieces, all))?;
+            let new = piece_of(this, &piece);
+            this.appended(&so_far, new).map(|all| this.set(pieces, all))?;
             Ok(vec![this.without_bits(rest[0], &piece)])
         })?;
         Ok(Some(self.pop(pieces)))

@@ -216,6 +216,7 @@ impl Lowerer<'_> {
         let env = self.env.clone();
         let sites = self.sites.len();
         let calls = self.terms.calls.len();
+        let lines = self.line_watch.as_ref().map_or(0, |watch| watch.len());
         let checkpoint = self.ir.checkpoint();
         for round in 0.. {
             let fresh = self.ir.new_block();
@@ -228,6 +229,7 @@ impl Lowerer<'_> {
             self.ir.roll_back(checkpoint);
             self.sites.truncate(sites);
             self.terms.calls.truncate(calls);
+            self.line_watch.iter_mut().for_each(|watch| watch.truncate(lines));
             self.labels.iter_mut().for_each(|label| label.jumps.retain(|jump| jump.block < checkpoint.blocks));
             self.env = env.clone();
         }

@@ -227,6 +227,12 @@ impl Lowerer<'_> {
         let mut left = self.eval(first)?;
         self.joined(|this, end| {
             for (comparison, operand) in rest {
+                if let (Comparison::In | Comparison::NotIn, 1) = (comparison, rest.len())
+                    && let Some(places) = this.places_among(operand, &left)?
+                {
+                    let is_there = this.has_any(&places);
+                    return Ok(Val::bool(if *comparison == Comparison::In { is_there } else { this.ir.not(is_there) }));
+                }
                 let right = this.eval(operand)?;
                 let holds = this.compare(&left, *comparison, &right)?;
                 if rest.len() == 1 {
@@ -276,6 +282,7 @@ impl Lowerer<'_> {
             Binary::Or if [a, b].iter().any(|set| matches!(set.ty, Type::Pooled(_))) => return self.with_members(a, b),
             _ if a.is(Kind::Set) && b.is(Kind::Set) => return self.on_sets(a, operator, b),
             Binary::Add if a.is(Kind::List) && b.is(Kind::List) => return self.concatenate(a, b).map(Some),
+            Binary::Multiply if a.is(Kind::List) && b.is_int() => return self.repeated(a, b).map(Some),
             Binary::Add | Binary::Subtract if is_tuple(a) && is_tuple(b) => match (items(a)?, items(b)?) {
                 (a, b) if a.len() == b.len() => a.into_iter().zip(b).collect(),
                 _ => return Err(Stop::Diverged),

@@ -8,7 +8,7 @@ use smallvec::smallvec;
 use super::val::{Val, Words};
 use super::{Flow, Lowerer, Scope};
 use crate::ir::{Interval, TRUE, Word};
-use crate::types::{Domain, Shape, Type};
+use crate::types::{Domain, MOST_BITS, Shape, Type, is_atom};
 
 /// A constant collection of at most so many items becomes a table.
 const MOST_LISTED: usize = 1 << 16;
@@ -63,6 +63,15 @@ fn leading_tests(mut clauses: &[Clause]) -> (Vec<&Expr>, &[Clause]) {
 pub type Body<'b, 'a> = &'b mut dyn FnMut(&mut Lowerer<'a>, Val) -> Flow<()>;
 /// Also takes the item's index, from 0.
 pub type IndexedBody<'b, 'a> = &'b mut dyn FnMut(&mut Lowerer<'a>, Val, Word) -> Flow<()>;
+
+/// Of lists whose items are collections themselves, such as shapes.
+fn rows_of_collections(lists: &Domain) -> Option<Vec<Vec<Value>>> {
+    let rows =
+        lists.iter().map(|list| list.to_size().filter(|&size| size <= MOST_BITS).and_then(|_| list.to_vec().ok()));
+    let rows = rows.collect::<Option<Vec<_>>>()?;
+    let count = rows.iter().map(Vec::len).sum::<usize>();
+    ((1..=MOST_BITS).contains(&count) && !rows.iter().flatten().any(is_atom)).then_some(rows)
+}
 
 /// The list comprehension that `expr` is, if it is one.
 pub fn list_comprehension(expr: &Expr) -> Option<&Comprehension> {
@@ -185,6 +194,11 @@ impl<'a> Lowerer<'a> {
             (Type::Const(value), _) if value.to_size().is_some_and(|size| size <= MOST_LISTED) => {
                 self.each_of(&Domain::listed(value.items().into_iter().flatten().collect()), body)
             }
+            (Type::Choice(lists), Type::List(_) | Type::Product(Shape::List, _))
+                if let Some(rows) = rows_of_collections(lists) =>
+            {
+                self.each_in_row(collection.words[0], rows, body)
+            }
             (Type::Choice(_) | Type::Optional(_) | Type::Graph(_), opened) if opened != collection.ty => {
                 let opened = self.open(collection)?;
                 self.each_indexed(&opened, body)
@@ -225,6 +239,19 @@ impl<'a> Lowerer<'a> {
             _ => return self.each_indexed(collection, body),
         };
         self.each_slot(slots, body)
+    }
+
+    /// Each item is then an index into constants, of which tables can be made.
+    fn each_in_row(&mut self, row: Word, rows: Vec<Vec<Value>>, body: IndexedBody<'_, 'a>) -> Flow<()> {
+        let lengths: Vec<_> = rows.iter().map(|row| Some(row.len() as i64)).collect();
+        let starts = lengths.iter().scan(0, |start, length| Some(Some(std::mem::replace(start, *start + (*length)?))));
+        let start = self.ir.table(row, &starts.collect::<Vec<_>>());
+        let length = self.ir.table(row, &lengths);
+        let items = Domain::listed(rows.concat());
+        self.count_up(length, &mut |this, index| {
+            let at = this.ir.add(start, index);
+            this.member(&items, at).and_then(|item| body(this, item, index))
+        })
     }
 
     fn each_of(&mut self, domain: &Domain, body: IndexedBody<'_, 'a>) -> Flow<()> {

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hissho_language::check::tree::Collect;
+use hissho_language::check::Builtin;
+use hissho_language::check::tree::{Callee, Collect, Expr, ExprKind};
 use hissho_language::value::{Kind, Value};
 
 use super::bits::{constant, zeros};
+use super::expressions::is_inert;
 use super::iterate::{Filter, Source};
 use super::masks::{Ask, Members};
 use super::sets::Bits;
@@ -46,6 +48,28 @@ impl<'a> Lowerer<'a> {
         let (index, is_possible) = self.locate(key, &ty.keys)?;
         let is_set = self.bit_at(keys, index);
         Ok((index, self.ir.and(is_possible, is_set)))
+    }
+
+    /// Where a grid or a map holds this value, if `list` asks for its values. No list is made.
+    pub fn places_among(&mut self, list: &Expr, wanted: &Val) -> Flow<Option<Words>> {
+        let ExprKind::Call(call) = &list.kind else { return Ok(None) };
+        if !matches!(call.callee, Callee::Builtin(Builtin::Values)) || !is_inert(list) {
+            return Ok(None);
+        }
+        self.attempt(|this| {
+            let container = this.eval(&call.arguments[0].value)?;
+            let (all, words) = match &container.ty {
+                Type::Grid(..) => {
+                    return this.holding(&container, wanted).and_then(|cells| Ok(this.cells(&cells)?.map(|it| it.1)));
+                }
+                Type::PartialMap(map) => (map.keys.clone(), planes(&container).1.into()),
+                _ => return Ok(None),
+            };
+            let holds =
+                &mut |this: &mut Self, key| this.index(&container, &key).and_then(|value| this.equal(&value, wanted));
+            let sifted = if all.len() > 1 { this.sift(list.span, &Bits { domain: all, words }, holds)? } else { None };
+            Ok(sifted.filter(|sifted| sifted.is_exact).map(|sifted| sifted.bits))
+        })
     }
 
     /// At the index of a key that is there.

@@ -12,7 +12,6 @@ mod bits;
 mod boards;
 mod builtins;
 mod calls;
-pub mod census;
 mod coerce;
 mod compare;
 mod connectivity;
@@ -36,6 +35,7 @@ mod pools;
 mod recursion;
 mod reductions;
 mod rules;
+mod sequences;
 mod sets;
 mod sieves;
 mod statements;
@@ -43,6 +43,7 @@ mod terms;
 mod text;
 mod uses;
 mod val;
+pub mod walks;
 
 use std::rc::Rc;
 
@@ -130,6 +131,7 @@ struct Lowerer<'a> {
     uses_fuel: bool,
 
     terms: terms::Terms,
+    line_watch: Option<guide::LineWatch>,
     style: Style,
     precomputed: &'a Precomputed,
 }
@@ -191,6 +193,7 @@ fn lower_and_generate(
             uses_fuel: false,
 
             terms: terms::Terms::default(),
+            line_watch: None,
             style,
             precomputed,
         };

@@ -15,6 +15,7 @@ use super::uses::Uses;
 use super::val::Val;
 use super::{Flow, Lowerer, Scope, Stop};
 use crate::ir::{Interval, Op, Word};
+use crate::runtime::Register;
 use crate::types::{Domain, Type};
 
 /// Takes the children of a position. When it is called, the state and the turn are the child's.
@@ -205,6 +206,8 @@ impl Lowerer<'_> {
                 let id = this.ir.and(id, i64::from(MoveId::MAX));
                 // This is 0 if the two agree, and negative if all are wanted.
                 let differing = this.ir.xor(id, wanted);
+                let mask = this.register(Register::IdMask);
+                let differing = this.ir.and(differing, mask);
                 let is_other = this.ir.less(0, differing);
                 this.when(is_other, |this| this.jump(next, Val::NONE))?;
             }

@@ -14,7 +14,7 @@ use hissho_language::check::tree::{Expr, FunctionId};
 use hissho_language::interp::Machine;
 use hissho_language::value::{Kind, State, Value};
 
-use super::apply::{BITS_TABLE, Entries, QUICK_TABLE, has_bits};
+use super::apply::{BITS_TABLE, Entries, LARGEST_TABLE, has_bits};
 use super::boards::board_only;
 use super::uses::{Need, Uses};
 use super::val::Val;
@@ -221,9 +221,12 @@ impl<'a> Lowerer<'a> {
         let most = match (uses.has_loop && is_at_hand, has_bits(inputs)) {
             (false, _) => 1,
             (true, true) => BITS_TABLE,
-            (true, false) => QUICK_TABLE,
+            (true, false) => LARGEST_TABLE,
         };
-        let Some(unknowns) = self.unknowns(inputs, most) else { return Ok(None) };
+        let Some(unknowns) = self.unknowns(inputs, most).filter(|_| self.line_watch.is_none() || !uses.asks_for_line)
+        else {
+            return Ok(None);
+        };
         let number =
             |word: &Word| word.known().ok_or_else(|| unknowns.words.iter().take_while(|it| *it != word).count());
         let setting = Setting {

@@ -30,6 +30,7 @@ pub struct Uses {
     pub has_loop: bool,
     pub globals: BTreeSet<GlobalId>,
     pub names_a_game: bool,
+    pub asks_for_line: bool,
 }
 
 struct Reading<'a> {
@@ -128,7 +129,10 @@ impl Reading<'_> {
                 self.uses.names_a_game = true;
                 false
             }
-            Callee::Builtin(_) => false,
+            Callee::Builtin(builtin) => {
+                self.uses.asks_for_line |= builtin == Builtin::HasLine;
+                false
+            }
             Callee::Value(_) => true,
         };
         let places = call.arguments.iter().filter(|argument| argument.source == Source::Place);

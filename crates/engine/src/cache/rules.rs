@@ -68,7 +68,8 @@ impl<'a> VariantRules<'a> {
             is_puzzle: game.features.is_puzzle,
             is_scoring: game.features.scores.is_some(),
             has_estimate: game.estimate.is_some(),
-            has_guide: game.estimate.is_some() || matches!(keys, Keys::Packed(_)) && hissho_compiler::has_guide(game),
+            has_guide: game.estimate.is_some()
+                || matches!(keys, Keys::Packed(_)) && hissho_compiler::has_guide(&host.world().program, game),
             has_known: hints::uses_known(game),
             trust,
             symmetries: game.symmetries.len(),

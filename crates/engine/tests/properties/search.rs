@@ -19,6 +19,7 @@ fn cramped(seed: u64, backend: Backend) -> Options {
         plain_moves: 0,
         first_round: chance.u64(1..40),
         first_trial: chance.u64(20..400),
+        whole_below: [0, 250, 300][chance.usize(..3)],
         table_bytes: 1,
         most_table_bytes,
         recent_bytes: [1, 4_000][chance.usize(..2)],

@@ -34,6 +34,8 @@ pub struct Tuning {
     /// Positions in a test's first round, which runs on one thread.
     pub first_round: u64,
     pub first_trial: u64,
+    /// Until the first trial, a subtree that usually takes fewer positions is left whole to the machine code.
+    pub whole_below: u32,
     pub table_bytes: usize,
     pub most_table_bytes: usize,
     pub recent_bytes: usize,
@@ -53,6 +55,7 @@ impl Default for Tuning {
             plain_moves: 20_000,
             first_round: 2_000,
             first_trial: 60_000,
+            whole_below: 0,
             recent_bytes: 1 << 20,
             table_bytes: 1 << 20,
             most_table_bytes: usize::MAX,
@@ -127,7 +130,12 @@ fn search_of<'k, K: Key>(knowledge: &'k mut Knowledge<K>, rules: &mut dyn Rules<
 
 impl<K: Key> Search<K> {
     fn new(rules: &mut dyn Rules<K>, tuning: Tuning) -> Step<Search<K>, K> {
-        let main = Worker::new(rules.fork()?, rules.nature(), Style::first(rules.nature()), tuning.recent_bytes);
+        let main = Worker::new(
+            rules.fork()?,
+            rules.nature(),
+            Style::first(rules.nature(), tuning.whole_below),
+            tuning.recent_bytes,
+        );
         let table = TranspositionTable::new(tuning.table_bytes);
         let trials = trials::Trials::new(tuning.first_trial);
         Ok(Search {

@@ -14,6 +14,7 @@ const HISTORY_BITS: u32 = 20;
 pub const LARGEST_PROMISE: i64 = 1 << 20;
 /// What a subtree must usually cost, in positions, for a guide to pay in a scoring game, where it finds no quick win.
 const GUIDED_FROM: u32 = 4;
+const WHOLE_FROM: u32 = 12;
 
 /// How to search. Trials choose among these, and none changes an answer.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +26,8 @@ pub struct Style {
     looks_for_threats: bool,
     /// What a subtree must usually cost, in positions, for its root's children to be looked up before any is searched.
     lookups_from: u32,
+    /// A subtree that usually costs less is left whole to the machine code, which has no table and no order.
+    pub whole_below: u32,
 }
 
 /// What orders the moves. History breaks its ties.
@@ -38,9 +41,9 @@ enum Guide {
 }
 
 impl Style {
-    pub fn first(nature: Nature) -> Style {
+    pub fn first(nature: Nature, whole_below: u32) -> Style {
         let guide = if nature.has_guide { Guide::Estimate } else { Guide::History };
-        Style { guide, knows_by_change: !nature.is_scoring, looks_for_threats: false, lookups_from: 0 }
+        Style { guide, knows_by_change: !nature.is_scoring, looks_for_threats: false, lookups_from: 0, whole_below }
     }
 
     /// Those that differ from this one in one way.
@@ -53,6 +56,11 @@ impl Style {
             (Style { knows_by_change: !self.knows_by_change, ..self }, true),
             (Style { looks_for_threats: !self.looks_for_threats, ..self }, can_pass && !nature.is_scoring),
             (Style { lookups_from: 8 - self.lookups_from, ..self }, true),
+            (
+                Style { whole_below: (3 * self.whole_below).max(WHOLE_FROM), ..self },
+                nature.is_scoring && self.whole_below < 9 * WHOLE_FROM,
+            ),
+            (Style { whole_below: 0, ..self }, true),
         ];
         possible.into_iter().filter(move |&(style, is_possible)| is_possible && style != self).map(|it| it.0)
     }
@@ -136,16 +144,9 @@ fn slot_of<K: Key>(parent: &K, edge: &Edge<K>, by_change: bool) -> u32 {
 }
 
 impl<K: Key> Round<'_, K> {
-    /// Pushes the candidates, and gives the best worth of the other moves, with its index if it reaches the threshold.
+    /// Pushes the candidates, and gives the best worth of the other moves, with its tag if it reaches the threshold.
     #[inline(always)]
-    pub fn gather(
-        &mut self,
-        key: K,
-        threshold: i32,
-        depth: usize,
-        first: usize,
-        hinted: usize,
-    ) -> Result<(i32, usize), Stop> {
+    pub fn gather(&mut self, key: K, threshold: i32, depth: usize, first: usize) -> Result<(i32, usize), Stop> {
         let scale = self.worker.scale;
         let style = self.worker.style;
         let end = self.worker.edges.len();
@@ -153,7 +154,7 @@ impl<K: Key> Round<'_, K> {
         let start = self.worker.candidates.len();
         let is_far = self.is_far(depth + 1);
         let mut bound = i32::MIN;
-        let looks_up = work >= style.lookups_from && end - first > 1;
+        let looks_up = work >= style.lookups_from && end - first > 1 && !self.is_left_whole(depth + 1);
         let is_guided = end - first > 1 && (work >= GUIDED_FROM || !scale.is_scoring);
         let guide = if is_guided { style.guide } else { Guide::History };
         let takes_hints = guide == Guide::Estimate || self.worker.nature.has_known;
@@ -174,27 +175,23 @@ impl<K: Key> Round<'_, K> {
                 None => {
                     let hash = hash(&edge.to);
                     let slot = slot_of(&key, &edge, style.knows_by_change);
-                    if looks_up {
-                        self.table(is_far).prefetch(hash);
-                    }
-                    let rank = if index == hinted && index != NO_MOVE { i64::MAX / 2 } else { 0 }
-                        + (promise << HISTORY_BITS)
-                        + i64::from(self.worker.history.0[slot as usize % SLOTS]);
+                    self.table(is_far).prefetch(hash);
+                    let rank = (promise << HISTORY_BITS) + i64::from(self.worker.history.0[slot as usize % SLOTS]);
                     self.worker.candidates.push(Candidate { rank, hash, needed, index: index as u32, slot });
                     continue;
                 }
             };
             bound = bound.max(scale.worth(&edge, value).ok_or(Stop::Unsuited)?);
             if bound >= threshold {
-                return Ok((bound, index));
+                return Ok((bound, edge.tag()));
             }
         }
         // An only candidate looks itself up, by when its line has arrived.
         if self.worker.candidates.len() - start < 2 {
             return Ok((bound, NO_MOVE));
         }
-        if looks_up && let Some(index) = self.look_up(start, first, threshold, is_far, &mut bound)? {
-            return Ok((bound, index));
+        if looks_up && let Some(tag) = self.look_up(start, first, threshold, is_far, &mut bound)? {
+            return Ok((bound, tag));
         }
         if let Some(depth) = self.depth_to_look(work, end - first) {
             self.rank_by_looking_ahead(start, first, depth)?;
@@ -216,6 +213,10 @@ impl<K: Key> Round<'_, K> {
         let threat = if matches!(listed, Ok(None)) { self.winning_move() } else { None };
         self.worker.edges.truncate(first);
         threat
+    }
+
+    pub fn ask_lemmas(&mut self, edge: &Edge<K>, needed: i32) -> Result<Option<i32>, Stop> {
+        self.take_hints(edge, needed, Guide::History, &mut 0)
     }
 
     /// Notes what the move promises, and gives the child's bound if a trusted `known` rule answers its test.
@@ -245,7 +246,7 @@ impl<K: Key> Round<'_, K> {
         Ok(Entry::new(lower, upper, NO_MOVE, 0).answer(needed))
     }
 
-    /// Drops the candidates from `start` on whose tests the table answers, and raises `bound` by them. Gives the index
+    /// Drops the candidates from `start` on whose tests the table answers, and raises `bound` by them. Gives the tag
     /// of one that reaches the threshold.
     #[inline(always)]
     fn look_up(
@@ -268,7 +269,7 @@ impl<K: Key> Round<'_, K> {
             };
             *bound = self.worker.scale.worth(edge, value).ok_or(Stop::Unsuited)?.max(*bound);
             if *bound >= threshold {
-                return Ok(Some(candidate.index()));
+                return Ok(Some(edge.tag()));
             }
         }
         self.worker.candidates.truncate(kept);

@@ -50,6 +50,16 @@ impl<K: Key> Worker<K> {
     }
 }
 
+/// Is this position worth at least so much?
+#[derive(Clone, Copy)]
+struct Test<K> {
+    key: K,
+    key_hash: u64,
+    threshold: i32,
+    depth: usize,
+    is_far: bool,
+}
+
 type Ask<'a, T, K> = &'a mut dyn FnMut(&mut dyn Rules<K>, &mut Vec<Edge<K>>) -> Step<T, K>;
 
 pub struct Round<'a, K> {
@@ -131,24 +141,50 @@ impl<K: Key> Round<'_, K> {
     }
 
     /// Gives at least `threshold` and at most the value, or less than `threshold` and at least the value.
+    #[inline(always)]
     fn test(&mut self, key: K, key_hash: u64, threshold: i32, depth: usize) -> Result<i32, Stop> {
-        let scale = self.worker.scale;
-        let first = self.worker.edges.len();
-        let candidates = self.worker.candidates.len();
         if self.worker.positions >= self.poll_at {
             self.poll(depth)?;
         }
-        self.table(self.is_far(depth)).prefetch(key_hash);
+        // 1. Leave the last plies to the machine code.
+        if self.is_left_whole(depth)
+            && let Some(bound) = self.test_whole(key, threshold, depth)
+        {
+            return Ok(bound);
+        }
+        self.look_up_and_search(key, key_hash, threshold, depth)
+    }
+
+    #[inline(always)]
+    pub fn is_left_whole(&self, depth: usize) -> bool {
+        self.worker.levels[depth].usual_work() < self.worker.style.whole_below
+    }
+
+    #[inline(always)]
+    fn test_whole(&mut self, key: K, threshold: i32, depth: usize) -> Option<i32> {
+        /// How many times the usual it may take.
+        const PATIENCE: u64 = 16;
+        let worker = &mut *self.worker;
+        let most = PATIENCE * u64::from(worker.style.whole_below);
+        let (bound, positions) = worker.fork.as_mut()?.test_below(key, threshold.into(), most);
+        worker.positions += positions;
+        worker.nodes += positions;
+        worker.whole_positions += positions;
+        worker.levels[depth].note_work(positions);
+        worker.scale.ending(bound?)
+    }
+
+    fn look_up_and_search(&mut self, key: K, key_hash: u64, threshold: i32, depth: usize) -> Result<i32, Stop> {
+        // 2. Look the position up.
         self.worker.positions += 1;
-        // 1. List the moves, as far as one that wins at once.
-        let answer = match self.list(key, Wanted::until_won(scale.is_scoring))? {
-            GOES_ON if let Some(id) = self.winning_move() => {
-                self.worker.levels[depth].killer = Some(id);
-                Ok(LIMIT - 1)
-            }
-            GOES_ON => self.search(key, key_hash, threshold, depth, first),
-            stuck => scale.ending(stuck).ok_or(Stop::Unsuited),
-        };
+        let is_far = self.is_far(depth);
+        let entry = self.table(is_far).get(&key, key_hash);
+        if let Some(bound) = entry.answer(threshold) {
+            return Ok(bound);
+        }
+        let first = self.worker.edges.len();
+        let candidates = self.worker.candidates.len();
+        let answer = self.search(Test { key, key_hash, threshold, depth, is_far }, entry.best());
         self.worker.edges.truncate(first);
         self.worker.candidates.truncate(candidates);
         answer
@@ -170,45 +206,93 @@ impl<K: Key> Round<'_, K> {
         Ok(wins)
     }
 
-    /// The position's moves are the edges from `first` on.
+    /// `hinted` is the tag of the table's move.
     #[inline(always)]
-    fn search(&mut self, key: K, key_hash: u64, threshold: i32, depth: usize, first: usize) -> Result<i32, Stop> {
-        // 2. Look the position up, and where that has paid, its canonical key under the symmetries.
+    fn search(&mut self, test: Test<K>, hinted: usize) -> Result<i32, Stop> {
+        let Test { key, key_hash, threshold, depth, is_far } = test;
+        let scale = self.worker.scale;
         let table = self.shared.table;
         let began = self.worker.positions;
         let level = &mut self.worker.levels[depth];
         level.key = key;
         level.threshold = threshold;
-        let is_far = self.is_far(depth);
-        let entry = self.table(is_far).get(&key, key_hash);
-        if let Some(bound) = entry.answer(threshold) {
-            return Ok(bound);
-        }
-        let twin = if self.worker.nature.trusted_symmetries > 0 && is_far { self.twin(key, depth)? } else { None };
-        if let Some(bound) = twin.and_then(|twin| table.get(&twin, hash(&twin)).answer(threshold)) {
-            self.worker.levels[depth].symmetry_hits += 1;
-            return Ok(bound);
-        } else if depth == DEEPEST {
+        if depth == DEEPEST {
             return Err(Stop::Unsuited);
         }
-        // 3. Try the moves.
-        let (bound, best) = match self.try_moves(key, threshold, depth, first, entry.best()) {
+
+        // 3. Try the table's move, before any other child is made.
+        let mut tried = if hinted == NO_MOVE { Ok(None) } else { self.try_hinted(key, threshold, depth, hinted) };
+        let mut twin = None;
+        if tried == Ok(None) {
+            // 4. List the moves, as far as one that wins at once.
+            let first = self.worker.edges.len();
+            match self.list(key, Wanted::until_won(scale.is_scoring))? {
+                GOES_ON if let Some(id) = self.winning_move() => {
+                    self.worker.levels[depth].killer = Some(id);
+                    return Ok(LIMIT - 1);
+                }
+                GOES_ON => {}
+                stuck => return scale.ending(stuck).ok_or(Stop::Unsuited),
+            }
+
+            // 5. Where that has paid, look up the canonical key under the symmetries.
+            twin = if self.worker.nature.trusted_symmetries > 0 && is_far { self.twin(key, depth)? } else { None };
+            if let Some(bound) = twin.and_then(|twin| table.get(&twin, hash(&twin)).answer(threshold)) {
+                self.worker.levels[depth].symmetry_hits += 1;
+                return Ok(bound);
+            }
+
+            // 6. Try the moves.
+            tried = self.try_moves(key, threshold, depth, first).map(Some);
+        }
+        match tried {
+            Ok(found) => {
+                let (bound, best) = found.ok_or(Stop::Paused)?;
+                self.keep(test, twin, bound, best, self.worker.positions - began + 1);
+                Ok(bound)
+            }
             Err(Stop::SettledAt(at)) if usize::from(at) == depth => {
-                return table.get(&key, key_hash).answer(threshold).ok_or(Stop::Paused);
+                table.get(&key, key_hash).answer(threshold).ok_or(Stop::Paused)
             }
             Err(Stop::Paused) => {
                 // The largest subtrees end too seldom to say what they usually take.
                 let level = &mut self.worker.levels[depth];
                 level.work = level.work.max(16 * (self.worker.positions - began).min(1 << 24) as u32);
-                return Err(Stop::Paused);
+                Err(Stop::Paused)
             }
-            tried => tried?,
+            Err(stop) => Err(stop),
+        }
+    }
+
+    /// Gives its worth and its tag, if it reaches the threshold.
+    #[inline(never)]
+    fn try_hinted(&mut self, key: K, threshold: i32, depth: usize, tag: usize) -> Result<Option<(i32, usize)>, Stop> {
+        let scale = self.worker.scale;
+        let first = self.worker.edges.len();
+        self.list(key, Wanted::tagged(tag))?;
+        let edge = self.worker.edges.get(first).copied().filter(|edge| edge.ending().is_none());
+        self.worker.edges.truncate(first);
+        let Some(edge) = edge else { return Ok(None) };
+        let needed = scale.threshold(&edge, threshold).ok_or(Stop::Unsuited)?;
+        let value = match scale.answer(needed) {
+            Some(value) => value,
+            None if self.worker.nature.has_known
+                && let Some(value) = self.ask_lemmas(&edge, needed)? =>
+            {
+                value
+            }
+            None => self.test(edge.to, hash(&edge.to), needed, depth + 1)?,
         };
-        // 4. Keep the result.
-        let work = self.worker.positions - began + 1;
+        let worth = scale.worth(&edge, value).ok_or(Stop::Unsuited)?;
+        Ok((worth >= threshold).then_some((worth, tag)))
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, test: Test<K>, twin: Option<K>, bound: i32, best: usize, work: u64) {
+        let Test { key, key_hash, threshold, depth, is_far } = test;
+        let table = self.shared.table;
         let worker = &mut *self.worker;
-        let level = &mut worker.levels[depth];
-        level.work = level.work - level.work / 16 + work.min(1 << 24) as u32;
+        worker.levels[depth].note_work(work);
         let (lower, upper) = if bound >= threshold { (bound, LIMIT) } else { (-LIMIT, bound) };
         if !is_far {
             worker.recent.put_recent(&key, key_hash, Entry::new(lower, upper, best, 0));
@@ -225,7 +309,6 @@ impl<K: Key> Round<'_, K> {
         if is_sampled && worker.samples.len() < MOST_SAMPLES {
             worker.samples.push((key, threshold));
         }
-        Ok(bound)
     }
 
     /// The canonical key, if it is another position and worth looking for at this depth.
@@ -247,19 +330,12 @@ impl<K: Key> Round<'_, K> {
         Ok((twin != key).then_some(twin))
     }
 
-    /// Gives the bound, and the index of the move that reached the threshold.
+    /// Gives the bound, and the tag of the move that reached the threshold.
     #[inline(always)]
-    fn try_moves(
-        &mut self,
-        key: K,
-        threshold: i32,
-        depth: usize,
-        first: usize,
-        hinted: usize,
-    ) -> Result<(i32, usize), Stop> {
+    fn try_moves(&mut self, key: K, threshold: i32, depth: usize, first: usize) -> Result<(i32, usize), Stop> {
         let scale = self.worker.scale;
         let start = self.worker.candidates.len();
-        let (mut bound, best) = self.gather(key, threshold, depth, first, hinted)?;
+        let (mut bound, best) = self.gather(key, threshold, depth, first)?;
         if bound >= threshold {
             return Ok((bound, best));
         }
@@ -286,7 +362,7 @@ impl<K: Key> Round<'_, K> {
             let worth = scale.worth(&edge, value).ok_or(Stop::Unsuited)?;
             if worth >= threshold {
                 self.worker.history.reward(candidate, failures);
-                return Ok((worth, candidate.index()));
+                return Ok((worth, edge.tag()));
             }
             bound = bound.max(worth);
             // A move that loses at once says nothing of how good it is elsewhere.

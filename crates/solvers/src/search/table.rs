@@ -9,13 +9,13 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, fence};
 
 use hissho_base::memory::{self, Zeroed};
-use hissho_rules::Key;
+use hissho_rules::{Key, TAGS};
 
 use super::scale::LIMIT;
 pub use crate::table::hash;
 
 const CACHE_LINE: usize = 64;
-pub const NO_MOVE: usize = 63;
+pub const NO_MOVE: usize = TAGS - 1;
 
 /// From the lowest bit: 11 bits for each bound, 6 for the best move, and 4 for the work. It is never 0.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +46,7 @@ impl Entry {
         (self.0 >> 11 & 0x7ff) as i32 - 1024
     }
 
-    /// The index of the move that last cut the search off.
+    /// The tag of the move that last cut the search off.
     #[inline(always)]
     pub fn best(self) -> usize {
         (self.0 >> 22 & 63) as usize

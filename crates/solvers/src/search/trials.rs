@@ -21,6 +21,9 @@ const TRIAL_SHARE: u64 = 32;
 
 /// What a position costs besides its moves, in moves.
 const POSITION_COST: u64 = 12;
+/// The same where the machine code has the whole subtree, and how many of those count as one position.
+const WHOLE_POSITION_COST: u64 = 2;
+const WHOLE_POSITION_SHARE: u64 = 6;
 
 pub struct Trials {
     /// The main thread's count of positions at which the next is held.
@@ -119,7 +122,10 @@ fn costs_of<K: Key>(
     };
     for &(key, threshold) in pieces {
         let ended = memory::with_ample_stack(|| worker.test(&shared, Some(&mut *rules), key, threshold, most));
-        costs.push((worker.positions, worker.nodes + worker.effort + POSITION_COST * worker.positions));
+        let listed = worker.positions - worker.whole_positions;
+        let time = worker.nodes + worker.effort + POSITION_COST * listed + WHOLE_POSITION_COST * worker.whole_positions;
+
+        costs.push((listed + worker.whole_positions / WHOLE_POSITION_SHARE, time));
         let is_done = match rival.is_empty() {
             true => worker.positions >= most,
             false => 4 * costs.len() >= rival.len() && ratio(&costs, rival) > 1.8,

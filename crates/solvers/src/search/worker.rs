@@ -52,6 +52,11 @@ impl<K> Level<K> {
     pub fn usual_work(&self) -> u32 {
         self.work / 16
     }
+
+    #[inline(always)]
+    pub fn note_work(&mut self, positions: u64) {
+        self.work = self.work - self.work / 16 + positions.min(1 << 24) as u32;
+    }
 }
 
 /// What a thread keeps from one test to the next. No two share a cache line.
@@ -70,6 +75,8 @@ pub struct Worker<K> {
     pub candidates: Vec<Candidate>,
     pub halt: Option<Box<Halt<K>>>,
     pub positions: u64,
+    /// Those of them in subtrees that were left whole to the machine code.
+    pub whole_positions: u64,
     pub nodes: u64,
     /// A measure of time that does not depend on the machine.
     pub effort: u64,
@@ -95,6 +102,7 @@ impl<K: Key> Worker<K> {
             candidates: Vec::new(),
             halt: None,
             positions: 0,
+            whole_positions: 0,
             nodes: 0,
             effort: 0,
             new_entries: 0,

@@ -1,7 +1,7 @@
-//! The routines that count a small tree by calling themselves on each child, which spares making edges.
+//! The routines that walk a small tree by calling themselves on each child, which spares making edges.
 //!
-//! Each takes the address of a key. It adds to the runtime's counts, and fails once it has made more expansions than
-//! `Register::Result` allowed.
+//! Each takes the address of a key, and fails once it has made more expansions than `Register::Result` allowed. Those that
+//! count add to the runtime's counts.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -14,13 +14,14 @@ use super::rules::Sink;
 use super::statements::SCORES;
 use super::val::Val;
 use super::{Flow, Job, Lowerer, RUNTIME, compile};
-use crate::ir::{Callee, Interval, Memory, Word};
+use crate::ir::{Callee, DONE, Interval, Memory, Word};
 use crate::layout::Layout;
 use crate::runtime::{Register, Routine};
 
 const SIDE: Word = Word::Argument(2);
 const LEAD: Word = Word::Argument(3);
 const DEPTH: Word = Word::Argument(2);
+const THRESHOLD: Word = Word::Argument(2);
 
 /// Takes a `rules::Standing` too.
 pub fn census(job: Job, layout: &Arc<Layout>) -> Result<Routine> {
@@ -56,6 +57,22 @@ pub fn perft(job: Job, layout: &Arc<Layout>, may_be_deeper: bool) -> Result<Rout
                 try_stuck(lowerer, has_moved)
             };
             lowerer.choose(is_last, count_moves, go_on).map(drop)
+        })
+    })
+}
+
+/// Alpha-beta with a null window, for a scoring game. It takes the threshold too, and its second result is a bound as in
+/// `Rules::test_below`. A child is made only once those before it have fallen short.
+pub fn test(job: Job, layout: &Arc<Layout>) -> Result<Routine> {
+    compile(job, &|lowerer| {
+        begin_expansion(lowerer)?;
+        with_key(lowerer, layout, &|lowerer, parent| {
+            let best = lowerer.push(Val::of(i64::MIN));
+            lowerer.sink = Some(Rc::new(Tester { layout: layout.clone(), parent, best }));
+            let has_moved = lowerer.moves()?;
+            let stuck = |lowerer: &mut Lowerer| lowerer.result(&lowerer.game.stuck).map(|value| lowerer.int(value));
+            let bound = lowerer.choose(has_moved, |lowerer| Ok(lowerer.get(best)), stuck)?;
+            lowerer.int_word(&bound).map(|bound| lowerer.set_register(Register::SecondResult, bound))
         })
     })
 }
@@ -166,5 +183,40 @@ impl Sink for Counter {
             })?;
             descend(lowerer, &self.layout, &self.parent, [side, lead])
         })
+    }
+}
+
+struct Tester {
+    layout: Arc<Layout>,
+    parent: Rc<Parent>,
+    /// The slot of the most that a move has been worth.
+    best: usize,
+}
+
+impl Sink for Tester {
+    fn child(&self, lowerer: &mut Lowerer, is_again: bool) -> Flow<()> {
+        let gain = lowerer.get(lowerer.gain_slot());
+        let gain = lowerer.int_word(&gain)?;
+        let value = lowerer.joined(|lowerer, done| {
+            lowerer.ending(&mut |lowerer, value| lowerer.jump(done, lowerer.int(value)))?;
+            let needed = lowerer.ir.subtract(THRESHOLD, gain);
+            let needed = if is_again { needed } else { lowerer.ir.subtract(1, needed) };
+            let needed = lowerer.ir.require(needed, SCORES)?;
+            descend(lowerer, &self.layout, &self.parent, [needed, 0.into()])?;
+            let bound = lowerer.register(Register::SecondResult);
+            let bound = lowerer.ir.require(bound, SCORES)?;
+            Ok(lowerer.int(bound))
+        })?;
+        let value = lowerer.int_word(&value)?;
+        let worth = if is_again { lowerer.ir.add(gain, value) } else { lowerer.ir.subtract(gain, value) };
+        let is_enough = lowerer.ir.less_or_equal(THRESHOLD, worth);
+        lowerer.when(is_enough, |lowerer| {
+            lowerer.set_register(Register::SecondResult, worth);
+            Err(lowerer.ir.finish(DONE.into()).into())
+        })?;
+        let so_far = lowerer.get(self.best);
+        let best = lowerer.int_word(&so_far).map(|so_far| lowerer.ir.max(so_far, worth))?;
+        lowerer.set(self.best, lowerer.int(best));
+        Ok(())
     }
 }
