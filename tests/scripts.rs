@@ -35,6 +35,32 @@ fn games_of_many_kinds_are_interpreted() {
 }
 
 #[test]
+fn the_twins_of_the_benchmark_play_alike() {
+    passes("benches/games", "native");
+    passes("benches/games", "interpreter");
+}
+
+/// A helper would be a cliff. The profile names each, whether or not it was seen to run.
+#[test]
+fn rules_as_people_write_them_run_as_machine_code_alone() {
+    let queries = [
+        (
+            "habits",
+            "[perft(p, 7) for p in [knights, towers, lamps]] + [perft(p, 4) for p in [floors, doors, kings, share]]",
+        ),
+        ("sudoku", "perft(sudoku, 22)"),
+        ("gobblers", "perft(gobblers, 4)"),
+        ("quoridor", "perft(quoridor(5, 2), 4)"),
+        ("superko", "[perft(go(2, 3), 10), perft(go(3), 6)]"),
+    ];
+    for (file, query) in queries {
+        let ran = hissho(&["eval", query, "--load", &format!("benches/games/{file}.game"), "--profile"]);
+        assert!(ran.code == 0 && ran.err.contains(" has keys of "), "{}", ran.err);
+        assert!(!ran.err.contains("helper") && !ran.err.contains("kept whole"), "{}", ran.err);
+    }
+}
+
+#[test]
 fn a_field_beyond_64_bits_moves_to_the_interpreter_with_one_note() {
     for path in files_in("tests/fallback", "game") {
         let path = path.to_str().unwrap();

@@ -1,12 +1,13 @@
 //! Prints the benchmark table as Markdown: Hissho beside hand-written Rust and beside Python.
 //!
 //! `cargo bench` runs every case, and `cargo bench -- WORD` those whose name contains the word.
-//! A wrong answer or a failed run is an error. A missed bar is only reported, since times depend on
-//! what else the machine is doing.
+//! A wrong answer or a failed run is an error.  Times are only reported, since they depend on what
+//! else the machine is doing.
 
 mod baselines;
 mod cases;
 mod child;
+mod habits;
 mod program;
 mod report;
 mod rounds;
@@ -43,6 +44,7 @@ fn print_table(arguments: &[String]) -> Result<()> {
     let filters: Vec<&String> = arguments.iter().filter(|word| !word.starts_with('-')).collect();
     let (chosen, rest): (Vec<_>, Vec<_>) = cases::all()
         .into_iter()
+        .chain(habits::all())
         .partition(|case| filters.is_empty() || filters.iter().any(|word| case.name.contains(*word)));
     if chosen.is_empty() {
         let names: Vec<String> = rest.into_iter().map(|case| case.name).collect();
@@ -53,7 +55,7 @@ fn print_table(arguments: &[String]) -> Result<()> {
     let mut failures = Vec::new();
     for case in &chosen {
         match rounds::measure(case) {
-            Ok((hissho, baseline)) => println!("{}", report::rows(case, hissho, baseline)),
+            Ok((hissho, baseline)) => println!("{}", report::row(case, hissho, baseline)),
             Err(error) => failures.push(format!("{}: {error}", case.name)),
         }
     }

@@ -7,12 +7,25 @@ use crate::{Result, child};
 /// Makes this executable run the baseline named next, in place of the table.
 pub const BASELINE_FLAG: &str = "--baseline";
 
+/// The variable that holds the path of another build, to compare with.
+pub const EARLIER: &str = "HISSHO_EARLIER";
+
 const HISSHO: &str = env!("CARGO_BIN_EXE_hissho");
 
 pub enum Program {
     /// `hissho eval`, compiled and on one thread.
     Query(String),
-    /// The same under `--memory 512M`, in a folder that is emptied first.
+    /// The same, with a file of `benches/games`.
+    Game {
+        file: &'static str,
+        expression: String,
+    },
+    /// The same, by the program that `HISSHO_EARLIER` names.
+    Earlier {
+        file: &'static str,
+        expression: String,
+    },
+    /// As a query under `--memory 512M`, in a folder that is emptied first.
     Fresh(String),
     /// `hissho` with exactly these arguments, as a person would start it.
     Hissho(&'static [&'static str]),
@@ -30,7 +43,8 @@ pub enum Program {
 impl Program {
     pub fn command(&self) -> Result<Command> {
         let mut command = match self {
-            Self::Query(_) | Self::Hissho(_) | Self::Reading(_) => Command::new(HISSHO),
+            Self::Earlier { .. } => Command::new(std::env::var(EARLIER)?),
+            Self::Query(_) | Self::Game { .. } | Self::Hissho(_) | Self::Reading(_) => Command::new(HISSHO),
             Self::Fresh(_) => Command::new("sh"),
             Self::Rust(_) => Command::new(std::env::current_exe()?),
             Self::Python { .. } | Self::IdlePython => Command::new(python()?),
@@ -38,7 +52,10 @@ impl Program {
         command.current_dir(env!("CARGO_MANIFEST_DIR"));
         match self {
             Self::Query(expression) => command.args(["eval", expression, "--backend", "native", "--threads", "1"]),
-            Self::Fresh(expression) => command.current_dir(env!("CARGO_TARGET_TMPDIR")).args([
+            Self::Game { file, expression } | Self::Earlier { file, expression } => command
+    .args(["eval", expression, "--backend", "native", "--threads", "1", "--load"])
+    .arg(format!("benches/games/{file}.game")),
+Self::Fresh(expression) => command.current_dir(env!("CARGO_TARGET_TMPDIR")).args([
 "-c", "rm -rf fresh && mkdir fresh && cd fresh && exec \"$0\" eval \"$1\" --backend native --threads 1 --memory 512M", HISSHO, expression]),
 Self::Hissho(arguments) => command.args(*arguments),
             Self::Reading(count) => command.arg("run").arg(long_file(*count)?),

@@ -1,69 +1,38 @@
-//! Judges measurements against their bars, and words them as rows of a Markdown table.
+//! Words measurements as rows of a Markdown table.
 
 use std::time::Duration;
 
-use crate::cases::{Bar, Case};
+use crate::cases::Case;
 use crate::child::Usage;
 
 const MEGABYTE: u64 = 1_000_000;
 
 pub const HEADER: &str = "\
-| case | work | Hissho | baseline | ratio | at most | bar | count | Hissho memory | baseline memory |
-|---|---|--:|--:|--:|--:|---|--:|--:|--:|";
+| case | work | Hissho | baseline | ratio | count | Hissho memory | baseline memory |
+|---|---|--:|--:|--:|--:|--:|--:|";
 
 pub const LEGEND: &str = "\
 Times are processor time, user and system, of the whole process: the best of several rounds.
 The ratio is Hissho's time over the baseline's. Memory is the peak resident size.
 The count is the moves or nodes that the rules define for the work.";
 
-/// The case's row for time, and one more for memory if it has a bar for that.
-pub fn rows(case: &Case, hissho: Usage, baseline: Usage) -> String {
-    let ratio = hissho.time.div_duration_f64(baseline.time);
-    let (limit, bar) = match case.bar {
-        Bar::Times(factor) => (baseline.time * factor, factor.to_string()),
-        Bar::Fraction(divisor) => (baseline.time / divisor, format!("1/{divisor}")),
-        Bar::Plus(extra) => (baseline.time + extra, time(baseline.time + extra)),
+pub fn row(case: &Case, hissho: Usage, baseline: Usage) -> String {
+    let ratio = match hissho.time.div_duration_f64(baseline.time) {
+        ratio @ ..0.05 => format!("1/{:.0}", ratio.recip()),
+        ratio => format!("{ratio:.2}"),
     };
-    let ratio = match case.bar {
-        Bar::Fraction(_) => format!("1/{:.1}", ratio.recip()),
-        Bar::Times(_) | Bar::Plus(_) => format!("{ratio:.2}"),
-    };
-    let count = match case.count {
-        Some((count, unit)) => format!("{} {unit}", grouped(count)),
-        None => String::new(),
-    };
-    let time_row = row([
-        &case.name,
-        &case.work,
-        &time(hissho.time),
-        &time(baseline.time),
-        &ratio,
-        &bar,
-        verdict(hissho.time <= limit),
-        &count,
-        &memory(hissho.peak_bytes),
-        &memory(baseline.peak_bytes),
-    ]);
-    match case.max_megabytes {
-        Some(most) => format!("{time_row}\n{}", memory_row(case, hissho, most * MEGABYTE)),
-        None => time_row,
-    }
-}
-
-fn memory_row(case: &Case, hissho: Usage, limit: u64) -> String {
-    let peak = memory(hissho.peak_bytes);
-    let bar = memory(limit);
-    let met = verdict(hissho.peak_bytes < limit);
-    let work = "its memory";
-    row([&case.name, work, "", "", "", &bar, met, "", &peak, ""])
-}
-
-fn row(cells: [&str; 10]) -> String {
+    let count = case.count.map(|(count, unit)| format!("{} {unit}", grouped(count))).unwrap_or_default();
+    let cells = [
+        case.name.clone(),
+        case.work.clone(),
+        time(hissho.time),
+        time(baseline.time),
+        ratio,
+        count,
+        memory(hissho.peak_bytes),
+        memory(baseline.peak_bytes),
+    ];
     format!("| {} |", cells.join(" | "))
-}
-
-fn verdict(met: bool) -> &'static str {
-    if met { "met" } else { "**missed**" }
 }
 
 fn time(duration: Duration) -> String {

@@ -149,7 +149,7 @@ impl Profile {
             "profile: {seconds:.2} s, {}, {rate} a second",
             text::counted(positions, "position")
         ));
-        choices.iter().for_each(|choice| terminal::remark(&format!("  {choice}")));
+        choices.iter().for_each(|choice| terminal::remark(&text::visible(&format!("  {choice}"))));
         for (share, (runner, line)) in rows {
             let row = format!(
                 "{:>7.1}%  {:<12}  {}",

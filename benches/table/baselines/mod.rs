@@ -9,6 +9,7 @@
 
 mod connect_four;
 mod cpu;
+mod cube;
 mod database;
 mod digits;
 mod kayles;
@@ -19,6 +20,7 @@ mod othello_six;
 mod othello_six_board;
 mod queens;
 mod subtraction;
+mod sudoku;
 mod wythoff;
 
 use cpu::Cpu;
@@ -37,6 +39,8 @@ pub fn run(name: &str) -> Option<u64> {
         "database" => database::tabulate,
         "digits" => digits::count_nodes,
         "queens" => queens::count_nodes,
+        "sudoku" => sudoku::count_nodes,
+        "cube" => cube::count_positions,
         _ => return None,
     };
     Some(solve(Cpu::detect()))

@@ -12,33 +12,34 @@ pub fn perft<K: Key>(rules: &mut dyn Rules<K>, root: K, depth: usize) -> Step<u6
     /// For one short cut, which nothing interrupts.
     const MOST_EXPANSIONS: u64 = 1 << 14;
     const WORTH_COMPILING: u64 = 50_000;
-    /// With so many moves, nearly all the work is in the last ply.
+    /// With so many moves, nearly all the work is in the last ply, and code for more pays only in a long count.
     const WIDE: u64 = 14;
+    const LONG: u64 = 20_000_000;
     if depth == 0 || rules.ending(root)?.is_some() {
         return Ok(u64::from(depth == 0));
     }
     let mut path = Path::unchecked();
     let mut count = 0;
     // Once the count is worth more code, the rules take the last plies themselves, and one fewer whenever they cannot.
-    let mut last_plies = None;
+    let mut last_plies = 0;
+    let mut review_at = WORTH_COMPILING;
     let began = watch::positions();
     let mut next = Some(root);
     loop {
         let left = depth - path.depth();
-        if last_plies.is_none() && count > WORTH_COMPILING {
-            let is_wide = count > WIDE * (watch::positions() - began);
-            last_plies = Some(if is_wide { 1 } else { 3 });
+        if count > review_at {
+            let is_wide = count > WIDE * (watch::positions() - began) && review_at < LONG;
+            last_plies = if is_wide { 1 } else { 3 };
+            review_at = if is_wide { LONG } else { u64::MAX };
         }
         match next.take() {
-            Some(key) if last_plies.is_some_and(|plies| left <= plies) => {
-                match rules.count_sequences(key, left, MOST_EXPANSIONS)? {
-                    Some(below) => count += below,
-                    None => {
-                        last_plies = Some(left - 1);
-                        next = Some(key);
-                    }
+            Some(key) if left <= last_plies => match rules.count_sequences(key, left, MOST_EXPANSIONS)? {
+                Some(below) => count += below,
+                None => {
+                    last_plies = left - 1;
+                    next = Some(key);
                 }
-            }
+            },
             Some(key) => drop(path.enter(rules, key, || ())?),
             None if path.depth() == 0 => return Ok(count),
             None => match path.advance() {

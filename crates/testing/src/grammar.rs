@@ -60,7 +60,9 @@ pub const SORTS: &[Sort] = &[
         "down_from($I % 4)", "keys({$I: 1, $I: 2})",
         "[$i for @I in 1..4 if $b]", "values({#: $i for @I in $S})", "keys({$i % 5: # for @I in $L})", "([$I % 4] + $L)",
         "[#[2] for @P in get($H, $Q, [])]", "[#[1] for @P in keys($K)]", "$L[$I % 3 + 1..len($L)]",
-        "range($I % 9, $I % 7, -2)", "range($I, 9, 3)[1..1]", "digits($I, 3)", "values($D)", "[len(#) for @L in sort($N)]",
+        "range($I % 9, $I % 7, -2)", "range($I % 99, 9, 3)", "digits($I, 3)", "values($D)",
+        "[# for @I in 1..12 if all(each != # and abs(each - #) != at for (at, each) in enumerate($L))]",
+        "[# for @I in $S if not any(each // (# + 1) == $I % 3 for each in $L)]", "[len(#) for @L in sort($N)]",
     ]),
     ('N', &["[[1], []]"], &["[$L, $L]", "($N + [$L])", "[$l for @I in $R]", "reverse($N)", "[# for @L in $N if $b]"]),
     ('S', &["{}", "{1, 3}", "{0..6}", "{2, 70}"], &[

@@ -69,6 +69,16 @@ impl Interval {
         if self.bits() == 64 { 0 } else { self.low }
     }
 
+    /// The words that `number` stands for, counting with the last word fastest.
+    pub fn digits(mut number: u64, ranges: &[Interval]) -> Vec<u64> {
+        let mut words = vec![0; ranges.len()];
+        for (word, range) in words.iter_mut().zip(ranges).rev() {
+            *word = range.low.wrapping_add((number % range.count()) as i64) as u64;
+            number /= range.count();
+        }
+        words
+    }
+
     /// The range of an operation that is monotonic in each operand, cut to 64 bits, and whether it was cut.
     pub fn combine(self, other: Interval, operation: fn(i128, i128) -> i128) -> (Interval, bool) {
         let corners = [self.low, self.high].map(|a| [other.low, other.high].map(|b| operation(a.into(), b.into())));

@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use super::arithmetic::evaluate;
 use super::lanes::{Decision, Question};
 use super::region::Region;
-use super::{Definition, Op, Unit, Word};
+use super::{Definition, Interval, Op, Unit, Word};
 
 /// A question about a word with more values is not answered by a table.
 const LARGEST_TABLE: u64 = 1_100;
@@ -34,6 +34,20 @@ fn shape_of(decision: &Decision, questions: &mut Vec<Question>) -> Shape {
         Decision::Is(1..) => Decision::Is(1),
         _ => Decision::Is(0),
     }
+}
+
+fn visit(decision: &Decision, each: &mut impl FnMut(Question)) {
+    if let Decision::Asks(question, sides) = decision {
+        each(*question);
+        sides.iter().for_each(|side| visit(side, each));
+    }
+}
+
+fn holds(mut decision: &Decision, value_of: &impl Fn(Word) -> i64) -> bool {
+    while let Decision::Asks(question, sides) = decision {
+        decision = &sides[usize::from(question.answer(value_of(question.word())))];
+    }
+    matches!(decision, Decision::Is(1..))
 }
 
 impl Question {
@@ -61,12 +75,16 @@ struct Slicer<'a> {
 impl Unit {
     /// A bit for each of at most 64 decisions, which are sure: whether it comes out above 0.
     pub fn sliced(&mut self, region: &Region, decisions: &[Decision]) -> Option<Word> {
+        let mut slicer = Slicer { unit: self, region, copies: HashMap::default() };
+        if let Some(mask) = slicer.tabulated(decisions) {
+            return Some(mask);
+        }
         let mut groups = IndexMap::<Shape, Group>::new();
         for (decision, bit) in decisions.iter().zip(0..) {
             let mut questions = Vec::new();
             groups.entry(shape_of(decision, &mut questions)).or_default().push((bit, questions));
         }
-        Slicer { unit: self, region, copies: HashMap::default() }.any_of(groups.iter())
+        slicer.any_of(groups.iter())
     }
 
     /// A word that is other than zero if any of the decisions comes out above 0. Those that differ only by a shift, as
@@ -90,6 +108,37 @@ impl Unit {
 }
 
 impl Slicer<'_> {
+    /// One table for all the lanes, where they ask only about a few small numbers.
+    fn tabulated(&mut self, decisions: &[Decision]) -> Option<Word> {
+        let mut asked = Vec::new();
+        let mut is_about_numbers = false;
+        for decision in decisions {
+            visit(decision, &mut |question| {
+                is_about_numbers |= !matches!(question, Question::Bit(..));
+                asked.extend(Some(question.word()).filter(|word| !asked.contains(word)));
+            });
+        }
+        let words: Vec<_> =
+            asked.iter().filter(|_| is_about_numbers).map(|&word| self.copy(self.region.word_for(word))).collect();
+        let ranges: Vec<_> = words.iter().map(|&word| self.unit.range(word)).collect();
+        let count = ranges.iter().fold(1, |count: u64, range| count.saturating_mul(range.count()));
+        if !is_about_numbers || count > LARGEST_TABLE {
+            return None;
+        }
+        let mut index = Word::Const(0);
+        for (&word, range) in words.iter().zip(&ranges) {
+            let scaled = self.unit.multiply(index, range.count() as i64);
+            let digit = self.unit.subtract(word, range.low);
+            index = self.unit.add(scaled, digit);
+        }
+        let entry = |number| {
+            let values = Interval::digits(number, &ranges);
+            let value_of = |word| asked.iter().position(|&it| it == word).map_or(0, |at| values[at] as i64);
+            Some(mask(decisions.iter().zip(0..).filter(|(decision, _)| holds(decision, &value_of)).map(|it| it.1)))
+        };
+        Some(self.unit.table(index, &(0..count).map(entry).collect::<Vec<_>>()))
+    }
+
     fn any_of<'g>(&mut self, groups: impl Iterator<Item = (&'g Shape, &'g Group)>) -> Option<Word> {
         let mut all = Word::Const(0);
         for (shape, group) in groups {
@@ -185,7 +234,7 @@ impl Slicer<'_> {
                 let index = self.unit.select(is_within, index, 0.into());
                 self.unit.define(Definition::Entry(table, index), self.unit.tables[table].range())
             }
-            (_, Some(overflows)) => self.unit.define(overflows, super::Interval::BOOL),
+            (_, Some(overflows)) => self.unit.define(overflows, Interval::BOOL),
             (_, None) => unreachable!("a uniform word is pure"),
         };
         self.copies.insert(word, copy);

@@ -16,7 +16,7 @@ use crate::types::codec;
 use crate::types::{self, Domain, Shape, Type};
 
 /// A table of this size beats code, where an argument is already an index into constants.
-const QUICK_TABLE: u64 = 1_024;
+pub const QUICK_TABLE: u64 = 1_024;
 /// And one of this size beats a helper.
 pub const LARGEST_TABLE: u64 = 4_096;
 /// Where an argument is a string of bits, whose values are slow to make.
@@ -144,7 +144,7 @@ impl<'a> Lowerer<'a> {
         let mut machine = Machine::at(self.host, context.clone()).with_steps(steps);
         let reader = Reader { host: self.host, context: &context, boxes: &[] };
         let entry = |number| {
-            let digits = types::digits(number, &unknowns.ranges);
+            let digits = Interval::digits(number, &unknowns.ranges);
             let value_of = |word: &Word| {
                 unknowns
                     .words

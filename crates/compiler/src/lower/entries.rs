@@ -148,6 +148,10 @@ impl Sink for Edges {
         self.write_child(lowerer, if is_again { AGAIN } else { 0 })
     }
 
+    fn tally(&self) -> Option<usize> {
+        Some(self.cursor)
+    }
+
     fn wanted_id(&self) -> Option<Word> {
         self.wanted
     }

@@ -90,6 +90,11 @@ impl Lowerer<'_> {
         let place = (self.span.start, self.span.end, self.env.slots.len(), self.labels.len(), self.scope.turn);
         let mut changing = self.guesses.0.get(&place).cloned().unwrap_or_default();
         changing.retain(|&slot, _| self.env.slots[slot].is_some());
+        if self.scope.lists_moves
+            && let Some(tally) = self.sink.as_ref().and_then(|sink| sink.tally())
+        {
+            changing.extend([(tally, Type::INTEGER), (self.scope.has_moved, Type::Bool)]);
+        }
         changing.iter_mut().for_each(|(&slot, ty)| *ty = ty.join(&self.peek(slot).ty));
 
         let outside = self.ir.checkpoint();

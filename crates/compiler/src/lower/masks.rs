@@ -6,14 +6,14 @@
 use std::sync::Arc;
 
 use hissho_base::Span;
-use hissho_language::check::tree::{self, Expr};
+use hissho_language::check::tree::{self, Clause, Comprehension, Expr, ExprKind};
 use hissho_language::value::{Kind, Value};
 
 use super::bits::{constant, zeros};
-use super::iterate::{Filter, Source};
+use super::iterate::{Filter, Source, list_comprehension};
 use super::sets::{Bits, board_of};
 use super::val::{Val, Words};
-use super::{Flow, Lowerer, Scope};
+use super::{Flow, Lowerer, Scope, Stop};
 use crate::ir::lanes::{Decision, Decisions, Pattern};
 use crate::ir::region::Region;
 use crate::ir::{FALSE, Op, Word};
@@ -59,8 +59,22 @@ fn or_else_true(decisions: &[Decision]) -> Vec<Decision> {
     decisions.iter().map(|decision| decision.map(&mut { certain })).collect()
 }
 
+/// The comprehension of which a test asks that all items are true, or that all are false.
+fn universal(test: &Expr) -> Option<(&Comprehension, bool)> {
+    let (quantifier, wanted) = if let ExprKind::Not(inner) = &test.kind { (&**inner, false) } else { (test, true) };
+    let ExprKind::Call(call) = &quantifier.kind else { return None };
+    let whole = list_comprehension(&call.arguments.first()?.value)?;
+    (whole.stop == Some(tree::Stop::At(!wanted)) && call.method.is_none()).then_some((whole, wanted))
+}
+
 impl<'a> Lowerer<'a> {
+    /// Arithmetic on constant integers is better left to a loop, where their ranges are known.
     pub fn members_of(&mut self, collection: &Val) -> Flow<Option<Members>> {
+        let is_numbers = collection.constant().is_some() && collection.ty.item().kind() == Some(Kind::Integer);
+        if is_numbers { Ok(None) } else { self.any_members_of(collection) }
+    }
+
+    fn any_members_of(&mut self, collection: &Val) -> Flow<Option<Members>> {
         let bits = match &collection.ty {
             Type::Const(Value::Cells(_)) => self.bits(collection)?,
             Type::Const(_) | Type::Choice(_) => return Ok(self.listed_members(collection)),
@@ -77,10 +91,6 @@ impl<'a> Lowerer<'a> {
     fn listed_members(&mut self, collection: &Val) -> Option<Members> {
         let items = |it: &Value| it.to_size().filter(|&size| size <= MOST_BITS).and_then(|_| it.to_vec().ok());
         let rows = collection.ty.constants().iter().map(items).collect::<Option<Vec<_>>>()?;
-        // Arithmetic on a few constants is better left to a loop, where its ranges are known.
-        if rows.len() == 1 && rows[0].iter().all(|item| item.kind() == Kind::Integer) {
-            return None;
-        }
         let own = Domain::sorted(rows.iter().flatten().cloned(), MOST_BITS).filter(|own| own.len() > 1)?;
         // Cells lie on some board that is at hand, whose bits then need not move.
         let mut boards = self.env.slots.iter().flatten().filter_map(board_of).map(Domain::Cells);
@@ -236,7 +246,12 @@ impl<'a> Lowerer<'a> {
         tests: &mut Vec<&Expr>,
     ) -> Flow<Option<Source<'static>>> {
         let Source::Collection(collection) = source else { return Ok(None) };
-        if tests.is_empty() || self.scope.is_sliced || self.is_worth_unrolling(collection) {
+        if tests.is_empty() || self.scope.is_sliced {
+            return Ok(None);
+        } else if let Some(passing) = self.attempt(|this| this.passing_for_all(collection, pattern, tests[0]))? {
+            tests.remove(0);
+            return Ok(Some(Source::Collection(passing)));
+        } else if self.is_worth_unrolling(collection) {
             return Ok(None);
         }
         let Some(Members { mut bits, are_in_order: true }) = self.members_of(collection)? else { return Ok(None) };
@@ -244,8 +259,50 @@ impl<'a> Lowerer<'a> {
         Ok(has_narrowed.then(|| Source::Collection(self.set_of(bits.domain, &bits.words, FALSE))))
     }
 
+    /// For a test against all the items of a list, such as the queens so far: one loop over those, which sifts all the
+    /// candidates at once, stands for a loop for each candidate.
+    fn passing_for_all(&mut self, candidates: &Val, pattern: &tree::Pattern, test: &Expr) -> Flow<Option<Val>> {
+        let (Some((whole, wanted)), tree::Pattern::Local(slot)) = (universal(test), pattern) else { return Ok(None) };
+        let [Clause::For(inner, list)] = &whole.clauses[..] else { return Ok(None) };
+        if self.style.is_wary || self.uses_of(list).locals.contains(slot) || !self.uses_of(test).is_pure() {
+            return Ok(None);
+        }
+        let source = self.source(list)?;
+        let (Source::Collection(items) | Source::Enumerated(items)) = &source else { return Ok(None) };
+        let members =
+            if matches!(items.ty, Type::List(_) | Type::Packed(_)) { self.any_members_of(candidates)? } else { None };
+        let Some(Members { bits, are_in_order: true }) = members else { return Ok(None) };
+        let mut is_exact = true;
+        let left = self.fold(&source, Val::raw(&bits.words), &mut |this, left, item| {
+            this.bind(inner, item)?;
+            let passes = &mut |this: &mut Self, member| {
+                this.bind(pattern, member)?;
+                this.test(&whole.item).map(|truth| this.ir.equal(truth, i64::from(wanted)))
+            };
+            let sifted = this.sift(whole.item.span, &bits, passes)?.filter(|sifted| sifted.is_exact);
+            is_exact &= sifted.is_some();
+            let left = this.raw_words(&left, bits.words.len())?;
+            Ok(Val::raw(&this.bitwise(&left, Op::And, &sifted.ok_or(Stop::Diverged)?.bits)))
+        })?;
+        let left = self.raw_words(&left, bits.words.len())?;
+        Ok(is_exact.then(|| self.set_of(bits.domain, &left, FALSE)))
+    }
+
     /// Says whether any test was of use.
     pub fn narrow(&mut self, members: &mut Bits, pattern: &tree::Pattern, tests: &mut Vec<&Expr>) -> Flow<bool> {
+        // Together, a test can show that the next cannot fail.
+        if let [first, .., last] = tests[..] {
+            let all_hold =
+                &mut |this: &mut Self, member| this.bind(pattern, member).and_then(|()| this.all_hold(tests));
+            let exactly = |this: &mut Self| {
+                Ok(this.sift(first.span.to(last.span), members, all_hold)?.filter(|sifted| sifted.is_exact))
+            };
+            if let Some(sifted) = self.attempt(exactly)? {
+                members.words = sifted.bits;
+                tests.clear();
+                return Ok(true);
+            }
+        }
         let mut has_narrowed = false;
         while let Some(&test) = tests.first() {
             let holds = &mut |this: &mut Self, member| this.bind(pattern, member).and_then(|()| this.test(test));

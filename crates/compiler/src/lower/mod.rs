@@ -95,6 +95,8 @@ struct Scope {
     next_move: Option<Label>,
     /// The slot that says whether any move was legal.
     has_moved: usize,
+    /// Whether a loop that starts here goes through a move's arguments.
+    lists_moves: bool,
     /// The id of the move being made, as far as its arguments go, where the sink wants ids.
     move_id: Option<Word>,
     inlined_calls: usize,
@@ -216,6 +218,11 @@ fn lower_and_generate(
                 lowerer.sites.iter().map(|s| program.text(s.span)).collect::<std::collections::BTreeSet<_>>()
             );
         } // TEMP
+        for site in &lowerer.sites {
+            activity::note_choice(|| {
+                format!("a helper does `{}`", program.text(site.span).lines().next().unwrap_or_default())
+            });
+        }
         return Ok(Routine { code: Code { executable, _constants: lowerer.constants }.into(), sites: lowerer.sites });
     }
     Err(mistake!("the rules would make too much code").at(game.span))

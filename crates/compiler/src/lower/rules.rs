@@ -26,6 +26,11 @@ pub trait Sink {
         None
     }
 
+    /// The slot of an integer that each child changes. Knowing it spares the loops over moves a second lowering.
+    fn tally(&self) -> Option<usize> {
+        None
+    }
+
     /// Gives what the first part needs to know of those before it.
     fn begin_split(&self, _: &mut Lowerer) -> Val {
         Val::of(0i64)
@@ -154,11 +159,15 @@ impl Lowerer<'_> {
                 let narrowed = this.narrowed(&source, pattern, &mut tests)?;
                 tests.extend(later);
                 this.move_to(collection.span);
-                this.each(narrowed.as_ref().unwrap_or(&source), &mut |this, item| {
+                let with_item = &mut |this: &mut Self, item| {
                     let move_id = this.scope.move_id.map(|id| this.with_argument(id, &item));
-                    this.bind(pattern, item)?;
-                    this.with_scope(Scope { move_id, ..this.scope }, |this| this.list(rule, rest, &tests))
-                })
+                    this.with_scope(Scope { move_id, lists_moves: false, ..this.scope }, |this| {
+                        this.bind(pattern, item)?;
+                        this.list(rule, rest, &tests)
+                    })
+                };
+                let source = narrowed.as_ref().unwrap_or(&source);
+                this.with_scope(Scope { lists_moves: true, ..this.scope }, |this| this.each(source, with_item))
             })
         })
     }

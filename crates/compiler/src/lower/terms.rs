@@ -14,7 +14,7 @@ use hissho_language::check::tree::{Expr, FunctionId};
 use hissho_language::interp::Machine;
 use hissho_language::value::{Kind, State, Value};
 
-use super::apply::{BITS_TABLE, Entries, LARGEST_TABLE, has_bits};
+use super::apply::{BITS_TABLE, Entries, LARGEST_TABLE, QUICK_TABLE, has_bits};
 use super::boards::board_only;
 use super::uses::{Need, Uses};
 use super::val::Val;
@@ -221,6 +221,8 @@ impl<'a> Lowerer<'a> {
         let most = match (uses.has_loop && is_at_hand, has_bits(inputs)) {
             (false, _) => 1,
             (true, true) => BITS_TABLE,
+            // Of a range of integers, many values are never met.
+            (true, false) if inputs.iter().any(|it| it.ty.any_within(&|ty| matches!(ty, Type::Int(_)))) => QUICK_TABLE,
             (true, false) => LARGEST_TABLE,
         };
         let Some(unknowns) = self.unknowns(inputs, most).filter(|_| self.line_watch.is_none() || !uses.asks_for_line)

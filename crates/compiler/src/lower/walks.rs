@@ -125,6 +125,10 @@ struct LastPly {
 }
 
 impl Sink for LastPly {
+    fn tally(&self) -> Option<usize> {
+        Some(self.count)
+    }
+
     /// Of the child and its ending, only what could be a mistake is left in the code.
     fn child(&self, lowerer: &mut Lowerer, _: bool) -> Flow<()> {
         lowerer.skippable(|lowerer, done| lowerer.ending(&mut |lowerer, _| lowerer.jump(done, Val::NONE)))?;
@@ -194,6 +198,10 @@ struct Tester {
 }
 
 impl Sink for Tester {
+    fn tally(&self) -> Option<usize> {
+        Some(self.best)
+    }
+
     fn child(&self, lowerer: &mut Lowerer, is_again: bool) -> Flow<()> {
         let gain = lowerer.get(lowerer.gain_slot());
         let gain = lowerer.int_word(&gain)?;

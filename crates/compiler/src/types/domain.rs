@@ -41,7 +41,10 @@ impl Domain {
 
     /// If the values are plain, and at most `most` are distinct.
     pub fn sorted(values: impl IntoIterator<Item = Value>, most: usize) -> Option<Domain> {
-        let mut values = values.into_iter().peekable();
+        // Cells are the commonest, and repeat the most.
+        let mut cells = foldhash::HashSet::default();
+        let mut values =
+            values.into_iter().filter(|value| value.to_pair().is_none_or(|cell| cells.insert(cell))).peekable();
         let mut distinct = Vec::new();
         while values.peek().is_some() {
             let sorted = distinct.len();

@@ -41,7 +41,7 @@ impl Type {
 
     fn layers_of(values: impl IntoIterator<Item = Value>) -> Type {
         let values: Vec<_> = values.into_iter().collect();
-        Type::of_sequences(&values).unwrap_or_else(|| {
+        Type::of_sequences(&values).or_else(|| Type::of_sets(&values)).unwrap_or_else(|| {
             let layers = values.iter().map(Type::of);
             layers.reduce(|all, next| all.join_layers(&next).unwrap_or(Type::Boxed)).unwrap_or(Type::Never)
         })
@@ -64,6 +64,13 @@ impl Type {
             (_, Some(size)) if size as usize <= MOST_ITEMS => Some(Type::Product(Shape::List, columns())),
             _ => Some(Type::list(Type::holding(rows.concat()), length)),
         }
+    }
+
+    /// The same for plain sets.
+    fn of_sets(values: &[Value]) -> Option<Type> {
+        let members = values.iter().flat_map(|set| set.items().into_iter().flatten());
+        let are_sets = values.len() > 2 && values.iter().all(|value| value.kind() == Kind::Set);
+        are_sets.then(|| Domain::sorted(members, MOST_BITS).map_or(Type::Boxed, Type::Set))
     }
 
     fn or_none(self) -> Type {

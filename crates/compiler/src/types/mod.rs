@@ -294,7 +294,7 @@ impl Type {
             !self.any_within(&|ty| matches!(ty, Type::Boxed | Type::List(_) | Type::Product(Shape::Closure(_), _)));
         let ranges = self.ranges();
         let count = ranges.iter().try_fold(1, |count: u64, range| count.checked_mul(range.count()))?;
-        let decoded = |number| codec::decode(&mut digits(number, &ranges).into_iter(), self, &codec::NoHeap);
+        let decoded = |number| codec::decode(&mut Interval::digits(number, &ranges).into_iter(), self, &codec::NoHeap);
         (is_listable && count <= most as u64).then(|| (0..count).filter_map(decoded).collect())
     }
 
@@ -330,14 +330,4 @@ impl Type {
             _ => self.clone(),
         }
     }
-}
-
-/// The words that `number` stands for, counting with the last word fastest.
-pub fn digits(mut number: u64, ranges: &[Interval]) -> Vec<u64> {
-    let mut words = vec![0; ranges.len()];
-    for (word, range) in words.iter_mut().zip(ranges).rev() {
-        *word = range.low.wrapping_add((number % range.count()) as i64) as u64;
-        number /= range.count();
-    }
-    words
 }
