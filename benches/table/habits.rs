@@ -7,17 +7,17 @@ use crate::program::{EARLIER, Program};
 /// The habit, the file, the query with `GAME` for the game, and the game with its arguments.
 /// Twins are written apart, so where they agree on an answer, it is taken for right.
 const TWINS: [(&str, &str, &str, &str, u64); 11] = [
-    ("a function for a cell's peers", "habits", "census(GAME(6, 4)).nodes", "knights", 0),
+    ("a function for a cell's peers", "habits", "census(GAME(6, 4)).nodes", "knights", 6_628_837),
     ("a function for a cell's peers", "sudoku", "census(GAME).nodes", "sudoku", 2_068_781),
     ("a list of stacks", "habits", "sum(layers(GAME(10)))", "towers", 1 << 20),
-    ("a list of grids", "habits", "sum(layers(GAME, 6))", "floors", 0),
-    ("a list of grids", "gobblers", "sum(layers(GAME, 6))", "gobblers", 0),
-    ("a graph for `flood`", "habits", "sum(layers(GAME, 7))", "doors", 0),
-    ("a graph for `flood`", "quoridor", "sum(layers(GAME(5, 2), 7))", "quoridor", 0),
-    ("a map that gains and loses keys", "habits", "sum(layers(GAME, 7))", "kings", 0),
+    ("a list of grids", "habits", "sum(layers(GAME, 6))", "floors", 6_775_513),
+    ("a list of grids", "gobblers", "perft(GAME, 6)", "gobblers", 442_903_368),
+    ("a graph for `flood`", "habits", "sum(layers(GAME, 7))", "doors", 421_624),
+    ("a graph for `flood`", "quoridor", "sum(layers(GAME(5, 2), 7))", "quoridor", 1_207_031),
+    ("a map that gains and loses keys", "habits", "sum(layers(GAME, 7))", "kings", 652_307),
     ("a comparison of fractions", "habits", "sum(grundy(GAME, n = 0..20_000))", "share", 49_998_171),
-    ("a set of earlier boards", "habits", "sum(layers(GAME, 7))", "lamps", 0),
-    ("a set of earlier boards", "superko", "sum(layers(GAME(2, 3), 12))", "go", 0),
+    ("a set of earlier boards", "habits", "sum(layers(GAME, 7))", "lamps", 995_241),
+    ("a set of earlier boards", "superko", "sum(layers(GAME(2, 3), 12))", "go", 2_411_119),
 ];
 
 pub fn all() -> Vec<Case> {

@@ -22,6 +22,8 @@ struct Field {
     first: Option<Value>,
     /// Of a set, once it has had a member that the first one lacked.
     members: Option<Type>,
+    /// Whether each has been a list that starts with the first one.
+    only_grows: bool,
 }
 
 impl Field {
@@ -29,6 +31,11 @@ impl Field {
         self.seen = self.seen.join(&Type::holding(values.clone().cloned()));
         let Some(first) = self.first.clone().or_else(|| values.clone().next().cloned()) else { return };
         let first = self.first.insert(first);
+        let starts_alike = |value: &Value| match (value, &*first) {
+            (Value::List(list), Value::List(start)) => list.iter().take(start.len()).eq(start.iter()),
+            _ => false,
+        };
+        self.only_grows &= values.clone().all(starts_alike);
         let sets: Vec<_> = values.filter(|value| value.kind() == Kind::Set).collect();
         let members = || sets.iter().flat_map(|set| set.items().into_iter().flatten());
         if self.members.is_some() || members().any(|member| contains(first, &member) == Ok(false)) {
@@ -43,14 +50,16 @@ impl Field {
         let spare_bits = spare_bits.max((1 << self.growths.min(8)) / 4);
         let room = Room { spare_bits, growths: self.growths, is_optional: false, constants };
         let growing_set = self.members.as_ref().and_then(|member| room.growing_set(&self.seen, member));
-        let guess = growing_set.unwrap_or_else(|| room.around(&self.seen));
+        let guess = growing_set
+            .or_else(|| room.history(&self.seen).filter(|_| self.only_grows))
+            .unwrap_or_else(|| room.around(&self.seen));
         if guess.has_boxes() || self.growths > MOST_GROWTHS { Type::Boxed } else { guess }
     }
 }
 
 impl Survey {
     pub fn new(fields: usize) -> Survey {
-        Survey(vec![Field { seen: Type::Never, growths: 0, first: None, members: None }; fields])
+        Survey(vec![Field { seen: Type::Never, growths: 0, first: None, members: None, only_grows: true }; fields])
     }
 
     pub fn observe(&mut self, states: &[State]) {
@@ -197,7 +206,18 @@ impl Room<'_> {
             .filter(|_| self.growths < 6)
             .and_then(|all| Domain::sorted(all, MOST_BITS));
         all.map(Type::Set)
-            .or_else(|| Pool::new(&self.frugal(1).around(&member)).map(|pool| Type::Pooled(Arc::new(pool))))
+            .or_else(|| Pool::new(&self.frugal(1).around(&member), Kind::Set).map(|pool| Type::Pooled(Arc::new(pool))))
+    }
+
+    /// A list that has grown long, and whose items are large.
+    fn history(self, seen: &Type) -> Option<Type> {
+        const SHORTEST: i64 = 12;
+        const SMALLEST_CODE: usize = 9;
+        let list = seen.as_list().filter(|list| list.length.high >= SHORTEST && list.length.as_point().is_none())?;
+        let pool = Pool::new(&self.frugal(1).around(&list.item), Kind::List)?;
+        let is_large =
+            Room { spare_bits: 0, growths: 0, ..self }.around(&list.item).packed().code_bits()? >= SMALLEST_CODE;
+        is_large.then(|| Type::Pooled(Arc::new(pool)))
     }
 
     /// Whether there is a likely guess at the members that were not seen.

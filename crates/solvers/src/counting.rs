@@ -11,6 +11,7 @@ use super::table::Table;
 pub fn perft<K: Key>(rules: &mut dyn Rules<K>, root: K, depth: usize) -> Step<u64, K> {
     /// For one short cut, which nothing interrupts.
     const MOST_EXPANSIONS: u64 = 1 << 14;
+    const MOST_PLIES: usize = 10;
     const WORTH_COMPILING: u64 = 50_000;
     /// With so many moves, nearly all the work is in the last ply, and code for more pays only in a long count.
     const WIDE: u64 = 14;
@@ -29,7 +30,7 @@ pub fn perft<K: Key>(rules: &mut dyn Rules<K>, root: K, depth: usize) -> Step<u6
         let left = depth - path.depth();
         if count > review_at {
             let is_wide = count > WIDE * (watch::positions() - began) && review_at < LONG;
-            last_plies = if is_wide { 1 } else { 3 };
+            last_plies = if is_wide { 1 } else { MOST_PLIES };
             review_at = if is_wide { LONG } else { u64::MAX };
         }
         match next.take() {

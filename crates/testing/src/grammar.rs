@@ -30,6 +30,7 @@ pub const SORTS: &[Sort] = &[
         "len([# for @P in $C if # + $V in $C])", "max([$i for @I in 1..3 if $b], default = $I)",
         "min([# for @I in [$I, $I] if $b] + [8])", "last($N[1], default = 5)", "sum($i for @P in peers($Q))",
         "len(regions(set($C), $H))", "len(regions($S, {#: $l for @I in 0..5}))", "size_of($C)",
+        "count($W, $G)", "len($W)", "(3 ** $I % 7)", "len([# for @I in 0..11 if # not in $L and $b])", "count(# == $G for @G in $W)",
     ]),
     ('B', &["true", "false"], &[
         "($I < $I)", "($I <= $I)", "($I == $I)", "($I != $I)", "($I > $I)", "($I <= $I < $I)", "($B and $B)",
@@ -47,7 +48,7 @@ pub const SORTS: &[Sort] = &[
         "any(all(get($G, # + k * down) == $Y for k in 0..1) for @P in everywhere)", "any(# < $Q for @P in $C)",
         "any($Q in ray({#}, $V, $C) for @P in $C)", "any(# in $C or $b for @P in [(2, 1), (1, 1), (2, 1), (9, 9), (1, 2)])",
         "(($P, $Y) in {((1, 1), A), ((2, 1), B), ((2, 2), A)})", "($L in {[1], [1, 2], []})", "any(# % 3 == $I for @I in $S)",
-        "($Y in values($G))", "($I not in values($D))", "($Y in values($K))", "any(abs(#[1] - $Q[1]) + #[2] < 3 for @P in $C)",
+        "($Y in values($G))", "($G in $W)", "($W == $W)", "(sum(# for @P in $C) == (2, 2))", "($I not in values($D))", "($Y in values($K))", "any(abs(#[1] - $Q[1]) + #[2] < 3 for @P in $C)",
         "any(shape <= set($C) for shape in [orientations({(1, 1), (1, 2)}), [{(2, 2)}]][$I % 2 + 1])",
     ]),
     ('R', &["(1..3)", "(0..11)"], &["($I % 4..$I % 7)", "(1..len($L))"]),
@@ -94,7 +95,7 @@ pub const SORTS: &[Sort] = &[
     ]),
     ('Y', &["A", "B"], &["(if $B { $Y } else { $Y })", "[A, B][$I % 2 + 1]"]),
     ('G', &["grid(rows, cols)", "grid(rows, cols, A)"], &[
-        "mirror($G)", "flip($G)", "put($G, $Q, $Y)", "put($G, $C, $Y)", "put($G, $Q, empty)",
+        "mirror($G)", "flip($G)", "put($G, $Q, $Y)", "put($G, $C, $Y)", "put($G, $Q, empty)", "last($W)", "$W[$I % 2 + 1]",
     ]),
     ('D', &["grid(rows, cols, 0)"], &["put($D, $Q, $I % 5)", "put($D, $C, $I)", "grid([[$D[r, c] % 2 for c in 1..cols] for r in 1..rows])", "rotate(rotate($D))"]),
     ('M', &["{A: 1, B: 2}"], &["{A: $I, B: $I}", "{#: $i for @Y in [B, A]}", "put($M, $Y, $I)"]),
@@ -109,7 +110,7 @@ pub const SORTS: &[Sort] = &[
     ]),
     ('X', &["0.5", "-2.5", "0.0"], &[
         "float($F)", "($X + $I)", "($F - $X)", "($X * $X)", "($X / $X)", "($X ** $I)", "(-$X)", "abs($X)", "sqrt($I)",
-        "sqrt($X)", "log($F)", "min($X, $X)", "(if $B { $X } else { $X })",
+        "sqrt($X)", "log($F)", "sum($x for @I in $L + [1])", "product([$X, $X])", "min($X, $X)", "(if $B { $X } else { $X })",
     ]),
     ('K', &["{:}", "{(1, 1): A, (2, 1): B}"], &[
         "put($K, $Q, $Y)", "keep($K, $P)", "{#: $Y for @P in $C}", "{#: $y for @P in $C if $b}", "(if $B { $K } else { $K })",
@@ -121,6 +122,7 @@ pub const SORTS: &[Sort] = &[
         "{#: [other_cell for other_cell in beside(#) if other_cell in $C] for @P in everywhere}",
     ]),
     ('E', &["{grid(rows, cols)}"], &["($E | {$G})", "{$G}", "(if $B { $E } else { $E })"]),
+    ('W', &["[grid(rows, cols)]"], &["($W + [$G])", "([$G] + $W)", "$W[1..$I % 3]", "put($W, 1, $G)", "(if $B { $W } else { [$G] })"]),
 ];
 
 /// Each field's name, sort, initial value, and the ways to change it.
@@ -156,6 +158,7 @@ pub const FIELDS: &[(&str, char, &str, &[&str])] = &[
     ("word", 'T', "\"abba\"", &["word = word[2..4] + $T[1..1]", "word = join(reverse(list(word)))"]),
     ("share", 'F', "1 / 2", &["share = $F", "share /= 2", "share = $F % 1", "share += $I % 3"]),
     ("pieces", 'K', "{(1, 1): A}", &["pieces[$Q] = $Y", "pieces = keep(pieces, $P)", "pieces = $K", "swap pieces[$Q], pieces[$Q]"]),
+    ("past", 'W', "[grid(rows, cols)] * 11", &["past += [$G]", "past = past + [last(past), $G]", "if $B { past = $W }"]),
     ("seen", 'E', "{grid(rows, cols)}", &["seen |= {$G}", "seen = $E", "if $G not in seen { seen |= {$G} }"]),
 ];
 
@@ -223,6 +226,7 @@ let scrambled = [
        board = filled(fn() = if random(1, 10) <= tenths { pick([A, A, B]) } else { empty }),
        piles = filled(fn() = random(0, 5)), hands = {A: random(0, 2), B: 1}, maybe = pick([none, 0, 3]),
     word = join([pick(list(\"abé\")) for _ in 1..random(0, 5)]), share = random(-9, 9) / random(1, 6),
+    past = made.past + [filled(fn() = pick([A, empty])) for _ in 1..random(0, 2)],
     pieces = {c: pick([A, B]) for c in some(made.everywhere, tenths)},
     seen = {filled(fn() = if random(1, 10) <= tenths { A } else { empty }) for _ in 1..random(0, 3)})
   for tenths in [0, 1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 9, 10]

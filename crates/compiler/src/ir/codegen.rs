@@ -71,11 +71,7 @@ pub fn generate(mut unit: Unit) -> Result<Executable, String> {
         let builder = FunctionBuilder::new(&mut context.func, &mut builder_context);
         Translator::translate(&unit, entry, builder, &mut module, &ids, &signature);
 
-        context.set_disasm(std::env::var_os("DUMP").is_some()); // TEMP
         module.define_function(id, &mut context).map_err(|error| format!("{error:?}"))?;
-        if let Some(text) = &context.compiled_code().unwrap().vcode {
-            eprintln!("==== {} values\n{text}", unit.values.len());
-        } // TEMP
         module.clear_context(&mut context);
     }
     module.finalize_definitions().map_err(|error| error.to_string())?;

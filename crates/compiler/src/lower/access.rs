@@ -48,6 +48,7 @@ impl Lowerer<'_> {
         let keys = match &container.ty {
             Type::Product(Shape::Map(keys), _) => Some(keys.clone()),
             Type::Grid(board, _) => Some(Domain::Cells(*board)),
+            Type::Pooled(pool) if pool.kind == Kind::List => None,
             Type::PartialMap(_) => {
                 return self.find_key(&container, key).map(|(index, is_there)| Some((container, index, is_there)));
             }
@@ -85,6 +86,7 @@ impl Lowerer<'_> {
             }
             Type::Grid(..) => self.cell_value(container, index),
             Type::Packed(_) => Ok(self.packed_item(container, index)),
+            Type::Pooled(pool) => Ok(self.pooled_item(pool, container, index)),
             Type::PartialMap(_) => Ok(self.value_at(container, index)),
             Type::Range(first, last) => {
                 let item = self.ir.add(container.words[0], index);

@@ -156,6 +156,12 @@ impl Lowerer<'_> {
         let is_end = matches!(builtin, B::First | B::Last) || matches!(builtin, B::Min | B::Max) && !has_key;
         let default = arguments.get(if matches!(builtin, B::Min | B::Max) { 2 } else { 1 });
         Ok(Some(match builtin {
+            B::Count
+                if let Some(wanted) = arguments.get(1)
+                    && matches!(collection.ty, Type::Pooled(_)) =>
+            {
+                return Ok(self.count_in_pool(collection, wanted)?.map(|count| self.int(count)));
+            }
             B::Len => return Ok(self.length(collection)?.map(|length| self.int(length))),
             B::Set | B::First | B::Last | B::Min | B::Max if let Type::PartialMap(_) = collection.ty => {
                 let keys = self.keys_of(collection);
@@ -184,9 +190,7 @@ impl Lowerer<'_> {
             }
             B::Set => self.collect(Collect::Set, collection.clone())?,
             B::List if collection.is(Kind::List) => self.open(collection).map(|it| self.make(it.ty, it.words))?,
-            B::Sum | B::Product if !matches!(collection.ty.item().kind(), Some(Kind::Integer | Kind::Fraction)) => {
-                return Ok(None);
-            }
+            B::Sum | B::Product if collection.ty.item().has_boxes() => return Ok(None),
             _ if is_reduction(builtin) => self.reduce(builtin, &Source::Collection(collection.clone()), arguments)?,
             B::Keys if collection.is(Kind::Map) => {
                 self.accumulate(&Source::Collection(collection.clone()), Collect::List)?

@@ -198,7 +198,9 @@ impl Lowerer<'_> {
         let keys = match collection.ty.opened() {
             _ if collection.is(Kind::String) => return self.contains_text(collection, val),
             Type::PartialMap(_) => return self.open(collection).and_then(|map| Ok(Some(self.find_key(&map, val)?.1))),
-            Type::Pooled(pool) => return self.open(collection).and_then(|set| self.pool_has(&pool, &set, val)),
+            Type::Pooled(_) => {
+                return Ok(self.count_in_pool(collection, val)?.map(|count| self.ir.not_equal(count, 0)));
+            }
             Type::Grid(board, _) if is_cell(val) => {
                 self.open(collection)?;
                 let cell = self.open(val)?;

@@ -195,7 +195,7 @@ impl Lowerer<'_> {
     }
 
     /// Those of the nodes that a collection has.
-    fn among(&mut self, collection: &Val, nodes: &Domain) -> Flow<Words> {
+    pub fn among(&mut self, collection: &Val, nodes: &Domain) -> Flow<Words> {
         if let Some(slots) = self.slots_in_any_order(collection) {
             return slots
                 .iter()

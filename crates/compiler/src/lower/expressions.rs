@@ -279,7 +279,9 @@ impl Lowerer<'_> {
             }
             _ if a.is_number() && b.is_number() => return self.on_numbers(a, operator, b),
             Binary::Add if a.is(Kind::String) && b.is(Kind::String) => return self.concatenate_text(a, b),
-            Binary::Or if [a, b].iter().any(|set| matches!(set.ty, Type::Pooled(_))) => return self.with_members(a, b),
+            Binary::Or if a.is(Kind::Set) && matches!(a.ty, Type::Pooled(_)) => return self.with_members(a, b),
+            Binary::Or if b.is(Kind::Set) && matches!(b.ty, Type::Pooled(_)) => return self.with_members(b, a),
+            Binary::Add if a.is(Kind::List) && matches!(a.ty, Type::Pooled(_)) => return self.with_members(a, b),
             _ if a.is(Kind::Set) && b.is(Kind::Set) => return self.on_sets(a, operator, b),
             Binary::Add if a.is(Kind::List) && b.is(Kind::List) => return self.concatenate(a, b).map(Some),
             Binary::Multiply if a.is(Kind::List) && b.is_int() => return self.repeated(a, b).map(Some),

@@ -33,6 +33,12 @@ impl Lowerer<'_> {
                     (0..count).try_fold(1.into(), |power, _| self.ir.checked(Op::Multiply, power, a))?
                 }
                 (Some(2), _) => return self.on_integers(1.into(), Binary::ShiftLeft, b),
+                // A negative exponent gives a fraction.
+                (Some(base @ 3..), _) if !self.style.is_wary || self.ir.range(b).low >= 0 => {
+                    let powers: Vec<_> = (0..).map_while(|count| base.checked_pow(count)).map(Some).collect();
+                    let count = self.ir.require(b, Interval::below(powers.len()))?;
+                    self.ir.table(count, &powers)
+                }
                 _ => return Ok(None),
             },
             Binary::Divide => return Ok(None),

@@ -6,7 +6,7 @@ use hissho_language::value::{Kind, Value};
 use smallvec::smallvec;
 
 use super::val::{Val, Words};
-use super::{Flow, Lowerer, Scope};
+use super::{Flow, Lowerer, Scope, Stop};
 use crate::ir::{Interval, TRUE, Word};
 use crate::types::{Domain, MOST_BITS, Shape, Type, is_atom};
 
@@ -89,6 +89,18 @@ impl<'a> Lowerer<'a> {
                 if matches!(call.callee, Callee::Builtin(Builtin::Enumerate)) && call.method.is_none() =>
             {
                 self.eval(&call.arguments[0].value).map(Source::Enumerated)
+            }
+            ExprKind::Call(call) if matches!(call.callee, Callee::Builtin(Builtin::Keys)) && call.method.is_none() => {
+                let map = self.eval(&call.arguments[0].value)?;
+                let keys = if map.is(Kind::Map) {
+                    map
+                } else {
+                    self.builtin(
+                        Builtin::Keys,
+                        Builtin::Keys.signature().bind([(None, map)]).map_err(|_| Stop::Diverged)?,
+                    )?
+                };
+                Ok(Source::Collection(keys))
             }
             _ => self.eval(expr).map(Source::Collection),
         }

@@ -73,8 +73,8 @@ impl Lowerer<'_> {
     pub fn length(&mut self, collection: &Val) -> Flow<Option<Word>> {
         if let Some(Ok(size)) = collection.constant().map(Value::size) {
             return Ok(Some((size as i64).into()));
-        } else if let Type::Pooled(pool) = &collection.ty {
-            return Ok(Some(self.pooled_size(pool, collection)));
+        } else if let Type::Pooled(pool) = collection.ty.opened() {
+            return self.open(collection).map(|opened| Some(self.pooled_size(&pool, &opened)));
         } else if collection.is(Kind::Set) {
             return Ok(self.bits(collection)?.map(|bits| self.population(&bits.words)));
         } else if let Type::Product(Shape::Sieve(_), _) = collection.ty {

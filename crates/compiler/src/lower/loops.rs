@@ -99,6 +99,8 @@ impl Lowerer<'_> {
 
         let outside = self.ir.checkpoint();
         let mut hoisted = Vec::new();
+        let mut is_inherited = self.guesses.0.get(&place).is_some_and(|guess| !guess.values().any(Type::has_boxes));
+        let mut first_round = 0;
         self.retry(|this, round| {
             hoisted.iter().cloned().try_for_each(|call| this.make_call(call).map(drop))?;
             let calls = this.terms.calls.len();
@@ -115,7 +117,13 @@ impl Lowerer<'_> {
             }
             let at_head = this.env.slots.clone();
             let next = body(this, &cursor)?;
-            if this.widen(&mut changing, &at_head, round) {
+            if this.widen(&mut changing, &at_head, round - first_round) {
+                // One built-in can have several loops at one place, so the guess may have been another's.
+                if is_inherited && changing.values().any(Type::has_boxes) {
+                    changing.clear();
+                    is_inherited = false;
+                    first_round = round + 1;
+                }
                 return Ok(None);
             }
             if hoisted.is_empty() {

@@ -76,7 +76,7 @@ impl<'a> Lowerer<'a> {
     pub fn value_at(&mut self, map: &Val, index: Word) -> Val {
         let (ty, _, planes) = planes(map);
         let code = self.code_at(&planes, index);
-        self.decoded(code, &ty.item)
+        self.decoded(&[code], &ty.item)
     }
 
     /// The values of a map that must have just these keys.

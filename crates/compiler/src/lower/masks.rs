@@ -6,14 +6,14 @@
 use std::sync::Arc;
 
 use hissho_base::Span;
-use hissho_language::check::tree::{self, Clause, Comprehension, Expr, ExprKind};
+use hissho_language::check::tree::{self, Expr};
 use hissho_language::value::{Kind, Value};
 
 use super::bits::{constant, zeros};
-use super::iterate::{Filter, Source, list_comprehension};
+use super::iterate::{Filter, Source};
 use super::sets::{Bits, board_of};
 use super::val::{Val, Words};
-use super::{Flow, Lowerer, Scope, Stop};
+use super::{Flow, Lowerer, Scope};
 use crate::ir::lanes::{Decision, Decisions, Pattern};
 use crate::ir::region::Region;
 use crate::ir::{FALSE, Op, Word};
@@ -59,14 +59,6 @@ fn or_else_true(decisions: &[Decision]) -> Vec<Decision> {
     decisions.iter().map(|decision| decision.map(&mut { certain })).collect()
 }
 
-/// The comprehension of which a test asks that all items are true, or that all are false.
-fn universal(test: &Expr) -> Option<(&Comprehension, bool)> {
-    let (quantifier, wanted) = if let ExprKind::Not(inner) = &test.kind { (&**inner, false) } else { (test, true) };
-    let ExprKind::Call(call) = &quantifier.kind else { return None };
-    let whole = list_comprehension(&call.arguments.first()?.value)?;
-    (whole.stop == Some(tree::Stop::At(!wanted)) && call.method.is_none()).then_some((whole, wanted))
-}
-
 impl<'a> Lowerer<'a> {
     /// Arithmetic on constant integers is better left to a loop, where their ranges are known.
     pub fn members_of(&mut self, collection: &Val) -> Flow<Option<Members>> {
@@ -74,7 +66,7 @@ impl<'a> Lowerer<'a> {
         if is_numbers { Ok(None) } else { self.any_members_of(collection) }
     }
 
-    fn any_members_of(&mut self, collection: &Val) -> Flow<Option<Members>> {
+    pub fn any_members_of(&mut self, collection: &Val) -> Flow<Option<Members>> {
         let bits = match &collection.ty {
             Type::Const(Value::Cells(_)) => self.bits(collection)?,
             Type::Const(_) | Type::Choice(_) => return Ok(self.listed_members(collection)),
@@ -187,21 +179,8 @@ impl<'a> Lowerer<'a> {
             let ask = &mut |this: &mut Self, member| Ok(Some([test(this, member)?][..].into()));
             let Some(decisions) = this.decisions(members, ask)? else { return Ok(None) };
             let size = this.ir.size();
-            let info = (are_sure(decisions.results()), are_sure(decisions.failures()), decisions.failures().len()); // TEMP
-            let w = write(this, decisions)?;
-            if std::env::var_os("TRACE").is_some() {
-                eprintln!(
-                    "slice {:?}: {info:?} some={} size {} of {most}",
-                    this.program.text(place),
-                    w.is_some(),
-                    this.ir.size() - size
-                );
-            } // TEMP
-            Ok(w.filter(|_| this.ir.size() - size <= most))
+            Ok(write(this, decisions)?.filter(|_| this.ir.size() - size <= most))
         })?;
-        if std::env::var_os("TRACE").is_some() && result.is_none() {
-            eprintln!("declined {:?}", self.program.text(place));
-        } // TEMP
         self.terms.unsliceable.extend(result.is_none().then_some(place));
         Ok(result)
     }
@@ -248,44 +227,16 @@ impl<'a> Lowerer<'a> {
         let Source::Collection(collection) = source else { return Ok(None) };
         if tests.is_empty() || self.scope.is_sliced {
             return Ok(None);
-        } else if let Some(passing) = self.attempt(|this| this.passing_for_all(collection, pattern, tests[0]))? {
+        } else if let Some(passing) = self.attempt(|this| this.passing_a_list(collection, pattern, tests[0]))? {
             tests.remove(0);
-            return Ok(Some(Source::Collection(passing)));
+            let passing = Source::Collection(passing);
+            return Ok(Some(self.narrowed(&passing, pattern, tests)?.unwrap_or(passing)));
         } else if self.is_worth_unrolling(collection) {
             return Ok(None);
         }
         let Some(Members { mut bits, are_in_order: true }) = self.members_of(collection)? else { return Ok(None) };
         let has_narrowed = self.narrow(&mut bits, pattern, tests)?;
         Ok(has_narrowed.then(|| Source::Collection(self.set_of(bits.domain, &bits.words, FALSE))))
-    }
-
-    /// For a test against all the items of a list, such as the queens so far: one loop over those, which sifts all the
-    /// candidates at once, stands for a loop for each candidate.
-    fn passing_for_all(&mut self, candidates: &Val, pattern: &tree::Pattern, test: &Expr) -> Flow<Option<Val>> {
-        let (Some((whole, wanted)), tree::Pattern::Local(slot)) = (universal(test), pattern) else { return Ok(None) };
-        let [Clause::For(inner, list)] = &whole.clauses[..] else { return Ok(None) };
-        if self.style.is_wary || self.uses_of(list).locals.contains(slot) || !self.uses_of(test).is_pure() {
-            return Ok(None);
-        }
-        let source = self.source(list)?;
-        let (Source::Collection(items) | Source::Enumerated(items)) = &source else { return Ok(None) };
-        let members =
-            if matches!(items.ty, Type::List(_) | Type::Packed(_)) { self.any_members_of(candidates)? } else { None };
-        let Some(Members { bits, are_in_order: true }) = members else { return Ok(None) };
-        let mut is_exact = true;
-        let left = self.fold(&source, Val::raw(&bits.words), &mut |this, left, item| {
-            this.bind(inner, item)?;
-            let passes = &mut |this: &mut Self, member| {
-                this.bind(pattern, member)?;
-                this.test(&whole.item).map(|truth| this.ir.equal(truth, i64::from(wanted)))
-            };
-            let sifted = this.sift(whole.item.span, &bits, passes)?.filter(|sifted| sifted.is_exact);
-            is_exact &= sifted.is_some();
-            let left = this.raw_words(&left, bits.words.len())?;
-            Ok(Val::raw(&this.bitwise(&left, Op::And, &sifted.ok_or(Stop::Diverged)?.bits)))
-        })?;
-        let left = self.raw_words(&left, bits.words.len())?;
-        Ok(is_exact.then(|| self.set_of(bits.domain, &left, FALSE)))
     }
 
     /// Says whether any test was of use.
@@ -338,20 +289,34 @@ impl<'a> Lowerer<'a> {
         if is_pure && !is_short { self.members_of(filter.collection) } else { Ok(None) }
     }
 
-    /// The set that a comprehension makes, if its items are just those that pass its tests.
-    pub fn subset(&mut self, filter: &Filter) -> Flow<Option<Val>> {
+    /// The set that a comprehension makes, if each item depends on its member alone. Then the bits just move.
+    pub fn image_of(&mut self, filter: &Filter) -> Flow<Option<Val>> {
+        const MOST_OPERATIONS: usize = 48;
         self.attempt(|this| {
             let Some(Members { mut bits, .. }) = this.sliceable(filter)? else { return Ok(None) };
             let mut tests = filter.tests.clone();
             this.narrow(&mut bits, filter.pattern, &mut tests)?;
-            let itself = &mut |this: &mut Self, member: Val| {
-                this.bind(filter.pattern, member.clone())?;
+            let mut images = None;
+            let place = &mut |this: &mut Self, member| {
+                this.bind(filter.pattern, member)?;
                 let item = this.eval(filter.item)?;
-                if item.ty.is_plain() { this.equal(&item, &member) } else { Ok(FALSE) }
+                images = item.ty.values(4 * MOST_BITS).and_then(|all| Domain::sorted(all, MOST_BITS));
+                images.as_ref().map(|images| Ok([this.locate(&item, images)?.0][..].into())).transpose()
             };
-            let same = if tests.is_empty() { this.sift(filter.item.span, &bits, itself)? } else { None };
-            let is_subset = same.is_some_and(|same| same.is_exact && same.bits == bits.words);
-            Ok(is_subset.then(|| this.set_of(bits.domain, &bits.words, FALSE)))
+            let decided = if tests.is_empty() { this.decisions(&bits, place)? } else { None };
+            let Some((decided, images)) = decided.zip(images) else { return Ok(None) };
+            let fixed = |decision: &Decision| match *decision {
+                Decision::Is(index) => Some(usize::try_from(index).ok().filter(|&index| index < images.len())),
+                Decision::Unreached => Some(None),
+                _ => None,
+            };
+            let Some(places) = decided.results()[0].iter().map(fixed).collect::<Option<Vec<_>>>() else {
+                return Ok(None);
+            };
+            let is_sound = this.exact_masks(&bits, &decided)?.is_some();
+            let size = this.ir.size();
+            let moved = this.permuted(&bits.words, &places, images.words())?;
+            Ok((is_sound && this.ir.size() - size <= MOST_OPERATIONS).then(|| this.set_of(images, &moved, FALSE)))
         })
     }
 }

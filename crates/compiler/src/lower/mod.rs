@@ -23,6 +23,7 @@ mod fractions;
 mod grids;
 pub mod guide;
 mod integers;
+mod interchange;
 mod iterate;
 pub mod kernel;
 mod keys;
@@ -172,7 +173,6 @@ fn lower_and_generate(
 ) -> Result<Routine> {
     let program = &host.world().program;
     let game = host.world().game(&part.variant);
-    let t0 = std::time::Instant::now(); // TEMP
     for most_copies in [64, 1] {
         let mut lowerer = Lowerer {
             host,
@@ -207,17 +207,8 @@ fn lower_and_generate(
             Err(Stop::Refused(reason)) => return Err(reason),
             Ok(()) | Err(Stop::Diverged) => {}
         }
-        let t1 = t0.elapsed();
-        let size = lowerer.ir.size(); // TEMP
         let executable =
             codegen::generate(lowerer.ir).map_err(|cause| mistake!("no code was generated: {cause}").at(game.span))?;
-        if std::env::var_os("TRACE").is_some() {
-            eprintln!(
-                "routine size {size} lowered {t1:?} all {:?} sites {:?}",
-                t0.elapsed(),
-                lowerer.sites.iter().map(|s| program.text(s.span)).collect::<std::collections::BTreeSet<_>>()
-            );
-        } // TEMP
         for site in &lowerer.sites {
             activity::note_choice(|| {
                 format!("a helper does `{}`", program.text(site.span).lines().next().unwrap_or_default())

@@ -21,10 +21,10 @@ impl Lowerer<'_> {
         Ok(words.fold(zeros(count), |code, (word, range)| self.put_word(&code, &mut bit, word, range)))
     }
 
-    /// Of the code at the low end of the word.
-    pub fn decoded(&mut self, code: Word, ty: &Type) -> Val {
+    /// Of the code at the low end of the words.
+    pub fn decoded(&mut self, code: &[Word], ty: &Type) -> Val {
         let mut bit = 0;
-        let words = ty.ranges().into_iter().map(|range| self.take(&[code], &mut bit, range)).collect();
+        let words = ty.ranges().into_iter().map(|range| self.take(code, &mut bit, range)).collect();
         self.make(ty.clone(), words)
     }
 
@@ -50,8 +50,8 @@ impl Lowerer<'_> {
         let ty = type_of(list);
         let index = self.ir.assume(index, Interval::below(ty.length.high as usize));
         let offset = self.offset_of(index, ty);
-        let code = self.bits_from(&list.words[1..], offset, 1)[0];
-        self.decoded(code, &ty.item)
+        let code = self.bits_from(&list.words[1..], offset, 1);
+        self.decoded(&code, &ty.item)
     }
 
     pub fn with_packed_item(&mut self, list: &Val, index: Word, val: &Val) -> Flow<Option<Val>> {

@@ -1,12 +1,10 @@
-//! Sets in a [`Pool`], by calls that take no detour through the interpreter.
+//! Sets and lists in a [`Pool`], by calls that take no detour through the interpreter.
 
 use std::sync::Arc;
 
-use hissho_language::value::Kind;
-
 use super::val::{Val, Words};
 use super::{Flow, Lowerer};
-use crate::ir::{Callee, Interval, Word};
+use crate::ir::{Callee, Interval, Memory, Word};
 use crate::runtime::words_at;
 use crate::types::{Pool, Type};
 
@@ -17,14 +15,21 @@ unsafe extern "C" fn size(pool: &Pool, set: usize, _: u64, _: u64) -> i64 {
     pool.len(set) as i64
 }
 
-unsafe extern "C" fn has(pool: &Pool, set: usize, code: u64, _: u64) -> i64 {
+unsafe extern "C" fn count(pool: &Pool, set: usize, code: u64, _: u64) -> i64 {
     // SAFETY: the code has just put so many words there.
-    pool.contains(set, unsafe { words_at(code, pool.words) }).into()
+    pool.count(set, unsafe { words_at(code, pool.words) }) as i64
 }
 
 unsafe extern "C" fn with(pool: &Pool, set: usize, code: u64, _: u64) -> i64 {
-    // SAFETY: as in `has`.
+    // SAFETY: as in `count`.
     pool.with(set, unsafe { words_at(code, pool.words) }) as i64
+}
+
+unsafe extern "C" fn item(pool: &Pool, set: usize, code: u64, from_end: u64) -> i64 {
+    let start = std::ptr::with_exposed_provenance_mut(code as usize);
+    // SAFETY: the code has room for so many words there.
+    pool.copy_item(set, from_end as usize, unsafe { std::slice::from_raw_parts_mut(start, pool.words) });
+    0
 }
 
 impl Lowerer<'_> {
@@ -45,17 +50,35 @@ impl Lowerer<'_> {
         self.ir.assume(size, Pool::NUMBERS)
     }
 
-    pub fn pool_has(&mut self, pool: &Arc<Pool>, set: &Val, val: &Val) -> Flow<Option<Word>> {
+    /// How often it has this item.
+    pub fn count_in_pool(&mut self, set: &Val, val: &Val) -> Flow<Option<Word>> {
+        let set = self.open(set)?;
+        let Type::Pooled(pool) = &set.ty else { return Ok(None) };
         if !self.is_likely_to_fit(&val.ty, &pool.member) {
             return Ok(None);
         }
-        let truth = self.ask_about(pool, has, set.words[0], val)?;
-        Ok(Some(self.ir.assume(truth, Interval::BOOL)))
+        let found = self.ask_about(pool, count, set.words[0], val)?;
+        Ok(Some(self.ir.assume(found, Pool::NUMBERS)))
     }
 
-    /// The union of two sets, where one is pooled and the other is written out.
-    pub fn with_members(&mut self, a: &Val, b: &Val) -> Flow<Option<Val>> {
-        let (set, more) = if let Type::Pooled(_) = a.ty { (a, b) } else { (b, a) };
+    /// Of a list, at an index from 0 that is within it.
+    pub fn pooled_item(&mut self, pool: &Arc<Pool>, list: &Val, index: Word) -> Val {
+        let size = self.pooled_size(pool, list);
+        let after = self.ir.add(index, 1);
+        let from_end = self.ir.subtract(size, after);
+        let address = Arc::as_ptr(pool).expose_provenance() as i64;
+        self.ir.scratch_words = self.ir.scratch_words.max(pool.words);
+        self.ir.call(
+            Callee::Address(item as Operation as usize),
+            [address.into(), list.words[0], Word::Scratch, from_end],
+        );
+        let code: Words =
+            (0..pool.words).map(|at| self.ir.load(Memory::word(Word::Scratch, at), Interval::FULL)).collect();
+        self.decoded(&code, &pool.member)
+    }
+
+    /// A pooled set or list with the items of one that is written out.
+    pub fn with_members(&mut self, set: &Val, more: &Val) -> Flow<Option<Val>> {
         let Type::Pooled(pool) = &set.ty else { return Ok(None) };
         Ok(self.grown(pool, set.words[0], more)?.map(|words| Val { ty: set.ty.clone(), words }))
     }
@@ -65,7 +88,7 @@ impl Lowerer<'_> {
     }
 
     fn grown(&mut self, pool: &Arc<Pool>, mut number: Word, more: &Val) -> Flow<Option<Words>> {
-        let slots = self.slots_in_any_order(more).filter(|_| more.ty.kind() == Some(Kind::Set));
+        let slots = self.slots_in_any_order(more).filter(|_| more.ty.kind() == Some(pool.kind));
         let Some(slots) = slots.filter(|slots| slots.iter().all(|slot| slot.0.known() == Some(1))) else {
             return Ok(None);
         };

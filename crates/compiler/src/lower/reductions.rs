@@ -32,9 +32,9 @@ impl<'a> Lowerer<'a> {
     pub fn accumulate(&mut self, source: &Source, collect: Collect) -> Flow {
         if let Some(filter) = source.as_filter() {
             if collect == Collect::Set
-                && let Some(subset) = self.subset(&filter)?
+                && let Some(image) = self.image_of(&filter)?
             {
-                return Ok(subset);
+                return Ok(image);
             } else if self.is_worth_unrolling(filter.collection)
                 && let Some(sieve) = self.sieve(&filter, collect)?
             {
@@ -52,22 +52,17 @@ impl<'a> Lowerer<'a> {
 
     /// The source stands for the first of the arguments.
     pub fn reduce(&mut self, builtin: Builtin, source: &Source, arguments: &Bound<Val>) -> Flow {
-        let mut total = |start: i64, operator| {
-            self.fold(source, Val::of(start), &mut |this, total, item| {
-                // The interpreter starts from the first item, which differs for lists and tuples.
-                let is_number = matches!(item.ty.kind(), Some(Kind::Integer | Kind::Fraction | Kind::Float));
-                let item = if is_number {
+        match builtin {
+            Builtin::Sum => self.total(source, 0, Binary::Add),
+            Builtin::Product => self.total(source, 1, Binary::Multiply),
+            Builtin::NimSum => self.fold(source, Val::of(0i64), &mut |this, total, item| {
+                let item = if item.is_int() {
                     item
                 } else {
-                    this.apply_plainly(&[item], Type::Boxed, |_, it| it[0].as_float().map(|_| it[0].clone()))?
+                    this.apply_plainly(&[item], Type::Boxed, |_, it| it[0].as_big().map(Value::from))?
                 };
-                this.binary(&total, operator, &item)
-            })
-        };
-        match builtin {
-            Builtin::Sum => total(0, Binary::Add),
-            Builtin::Product => total(1, Binary::Multiply),
-            Builtin::NimSum => total(0, Binary::Xor),
+                this.binary(&total, Binary::Xor, &item)
+            }),
             Builtin::Count | Builtin::Len => self.count(source, &mut |this, item| match arguments.get(1) {
                 _ if builtin == Builtin::Len => Ok(TRUE),
                 Some(wanted) => this.equal(&item, wanted),
@@ -90,6 +85,41 @@ impl<'a> Lowerer<'a> {
             Builtin::Set => self.accumulate(source, Collect::Set),
             _ => self.accumulate(source, Collect::List),
         }
+    }
+
+    /// The interpreter starts from the first item, which makes a difference unless the items are exact numbers.
+    fn total(&mut self, source: &Source, of_none: i64, operator: Binary) -> Flow {
+        let mut are_exact = true;
+        let exact = self.attempt(|this| {
+            let total = this.fold(source, Val::of(of_none), &mut |this, total, item| {
+                are_exact &= matches!(item.ty.kind(), Some(Kind::Integer | Kind::Fraction));
+                if are_exact { this.binary(&total, operator, &item) } else { Err(Stop::Diverged) }
+            })?;
+            Ok(are_exact.then_some(total))
+        })?;
+        if let Some(total) = exact {
+            return Ok(total);
+        }
+        // It is `none`, or a pair whose second item is the total.
+        let total = self.fold(source, Val::NONE, &mut |this, so_far, item| {
+            let is_first = this.equal(&so_far, &Val::NONE)?;
+            let first = |this: &mut Self| match item.ty.kind() {
+                Some(Kind::Integer | Kind::Fraction | Kind::Float | Kind::Tuple | Kind::List)
+                    if !item.ty.may_be_blank() =>
+                {
+                    Ok(item.clone())
+                }
+                _ => this.apply_plainly(std::slice::from_ref(&item), Type::Boxed, |_, it| {
+                    it[0].as_float().map(|_| it[0].clone())
+                }),
+            };
+            let more =
+                |this: &mut Self| this.unpack(&so_far, 2).and_then(|pair| this.binary(&pair[1], operator, &item));
+            Ok(Val::product(Shape::Tuple, vec![Val::NONE, this.choose(is_first, first, more)?]))
+        })?;
+        // A value that may be an integer or else a float or a tuple would be boxed.
+        let is_likely_empty = self.style.is_wary || total == Val::NONE;
+        self.found_or(&total, is_likely_empty.then_some(&Val::of(of_none)))
     }
 
     fn count(&mut self, source: &Source, counts: Ask<'_, 'a, Word>) -> Flow {

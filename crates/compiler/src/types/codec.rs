@@ -71,7 +71,7 @@ pub fn encode(value: &Value, ty: &Type, heap: &mut dyn HeapWriter, words: &mut V
             words.extend(string);
         }
         (Type::PartialMap(ty), Value::Map(map)) => words.extend(planes_of(map, ty)?),
-        (Type::Pooled(pool), Value::Set(_)) => words.push(pool.number(value)? as u64),
+        (Type::Pooled(pool), _) if value.kind() == pool.kind => words.push(pool.number(value)? as u64),
         (Type::Choice(domain), _) => {
             let index = domain.find_identical(value).or_else(|| domain.iter().position(|it| it.is_identical(value)))?;
             words.push(index as u64);

@@ -174,8 +174,9 @@ impl Type {
                 let more = other.opened_whole().as_list().filter(|more| list.item.holds(&more.item))?;
                 PackedType::new(&list.item, list.length.hull(more.length)).map(Type::from)
             }
-            Type::Pooled(_) => {
-                matches!(other, Type::Product(Shape::Bag, _) | Type::Const(Value::Set(_))).then(|| own.clone())
+            Type::Pooled(pool) => {
+                let is_written_out = matches!(other, Type::Product(Shape::Bag | Shape::List, _) | Type::Const(_));
+                (is_written_out && other.kind() == Some(pool.kind)).then(|| own.clone())
             }
             _ => None,
         })

@@ -60,7 +60,7 @@ pub enum Type {
     PartialMap(Arc<PartialMapType>),
     /// A map from each node to some of its possible neighbours: a bit for each node, for each of their slots.
     Graph(Arc<GraphType>),
-    /// A set that only the pool holds whole, by its number there.
+    /// A set or a list that only the pool holds whole, by its number there.
     Pooled(Arc<Pool>),
     /// A word that is 0 for `none`, and then the value's words, or else their [blanks](Type::blank).
     Optional(Arc<Type>),
@@ -264,7 +264,8 @@ impl Type {
             Type::Float => Kind::Float,
             Type::Product(Shape::Fraction { .. }, _) => Kind::Fraction,
             Type::Product(Shape::Text, _) => Kind::String,
-            Type::Product(Shape::Sieve(Collect::Set), _) | Type::Pooled(_) => Kind::Set,
+            Type::Product(Shape::Sieve(Collect::Set), _) => Kind::Set,
+            Type::Pooled(pool) => pool.kind,
             Type::Product(Shape::Sieve(_), _) | Type::Packed(_) => Kind::List,
             Type::PartialMap(_) | Type::Graph(_) => Kind::Map,
             Type::Product(Shape::Tuple, _) | Type::Choice(Domain::Cells(_)) => Kind::Tuple,

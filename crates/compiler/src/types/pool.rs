@@ -1,14 +1,14 @@
-//! Sets that gain a member at a time and have too many possible ones for a bit each, such as all earlier boards.
+//! Sets and lists that gain an item at a time and would make keys too long, such as all earlier boards.
 //!
-//! A set is a number, and equal sets have the same. The pool keeps each as a smaller one and one more member, so a
-//! new set takes a few words however large it is.
+//! Each is a number, and equal ones have the same. The pool keeps each as a smaller one and one more item, so a new one
+//! takes a few words however large it is. What is said of sets here holds for lists too.
 
 use std::hash::BuildHasher;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use foldhash::quality::FixedState;
 use hashbrown::HashTable;
-use hissho_language::value::Value;
+use hissho_language::value::{Kind, Value};
 
 use super::Type;
 use crate::ir::Interval;
@@ -16,6 +16,8 @@ use crate::ir::Interval;
 pub struct Pool {
     /// It has a code.
     pub member: Type,
+    /// A list or a set.
+    pub kind: Kind,
     /// Of a member's code.
     pub words: usize,
     sets: Mutex<Sets>,
@@ -24,6 +26,7 @@ pub struct Pool {
 /// Set 0 is empty.
 struct Sets {
     words: usize,
+    are_lists: bool,
     links: Vec<Link>,
     /// The code of the last member of each set.
     codes: Vec<u64>,
@@ -34,7 +37,7 @@ struct Sets {
 #[derive(Clone, Copy, Default)]
 struct Link {
     smaller: usize,
-    /// The sum of the members' hashes, which does not depend on their order.
+    /// Of a set, the sum of the members' hashes, which does not depend on their order.
     hash: u64,
     /// A Bloom filter of the members.
     filter: u128,
@@ -51,26 +54,33 @@ impl Sets {
         std::iter::successors(Some(set), |&set| Some(self.links[set].smaller)).take_while(|&set| set != 0)
     }
 
-    fn contains(&self, set: usize, code: &[u64], hash: u64) -> bool {
+    /// The smaller ones whose last item this is.
+    fn places(&self, set: usize, code: &[u64], hash: u64) -> impl Iterator<Item = usize> {
         let bits = filter_of(hash);
-        let mut suspects = self.chain(set).take_while(|&set| self.links[set].filter & bits == bits);
-        suspects.any(|set| self.last(set).iter().eq(code))
+        let suspects = self.chain(set).take_while(move |&set| self.links[set].filter & bits == bits);
+        suspects.filter(move |&set| self.last(set).iter().eq(code))
+    }
+
+    fn contains(&self, set: usize, code: &[u64], hash: u64) -> bool {
+        self.places(set, code, hash).next().is_some()
     }
 
     /// Whether `other` is the set with this code, which the set lacks.
     fn is_with(&self, other: usize, set: usize, code: &[u64]) -> bool {
         let is_member = |member: &[u64]| member == code || self.contains(set, member, hash_of(member));
         self.links[other].smaller == set && self.last(other) == code
-            || self.chain(other).count() == self.chain(set).count() + 1
+            || !self.are_lists
+                && self.chain(other).count() == self.chain(set).count() + 1
                 && self.chain(other).all(|it| is_member(self.last(it)))
     }
 
     fn with(&mut self, set: usize, code: &[u64]) -> usize {
         let own_hash = hash_of(code);
-        if self.contains(set, code, own_hash) {
+        if !self.are_lists && self.contains(set, code, own_hash) {
             return set;
         }
-        let hash = self.links[set].hash.wrapping_add(own_hash);
+        let hash =
+            if self.are_lists { hash_of(&[set as u64, own_hash]) } else { self.links[set].hash.wrapping_add(own_hash) };
         let is_same = |&entry: &u64| {
             let other = (entry & NUMBER) as usize;
             entry & !NUMBER == hash & !NUMBER && self.links[other].hash == hash && self.is_with(other, set, code)
@@ -99,12 +109,18 @@ impl Pool {
     /// No memory holds more sets.
     pub const NUMBERS: Interval = Interval::new(0, (1 << 40) - 1);
 
-    pub fn new(member: &Type) -> Option<Pool> {
+    pub fn new(member: &Type, kind: Kind) -> Option<Pool> {
         const MOST_WORDS: usize = 16;
         let member = member.packed();
         let words = member.code_bits().map(|bits| bits.div_ceil(64).max(1)).filter(|&words| words <= MOST_WORDS)?;
-        let sets = Sets { words, links: vec![Link::default()], codes: vec![0; words], by_hash: HashTable::new() };
-        Some(Pool { member, words, sets: Mutex::new(sets) })
+        let sets = Sets {
+            words,
+            are_lists: kind == Kind::List,
+            links: vec![Link::default()],
+            codes: vec![0; words],
+            by_hash: HashTable::new(),
+        };
+        Some(Pool { member, kind, words, sets: Mutex::new(sets) })
     }
 
     fn sets(&self) -> MutexGuard<'_, Sets> {
@@ -115,8 +131,14 @@ impl Pool {
         self.sets().chain(set).count()
     }
 
-    pub fn contains(&self, set: usize, code: &[u64]) -> bool {
-        self.sets().contains(set, code, hash_of(code))
+    pub fn count(&self, set: usize, code: &[u64]) -> usize {
+        self.sets().places(set, code, hash_of(code)).count()
+    }
+
+    /// Copies the code of an item, counting from the end and from 0.
+    pub fn copy_item(&self, set: usize, from_end: usize, code: &mut [u64]) {
+        let sets = self.sets();
+        code.copy_from_slice(sets.last(sets.chain(set).nth(from_end).unwrap_or(0)));
     }
 
     /// The set with one more member.
@@ -136,6 +158,7 @@ impl Pool {
         let sets = self.sets();
         sets.links.get(set)?;
         let members = sets.chain(set).map(|set| self.member.take_code(sets.last(set), 0));
-        members.collect::<Option<Vec<_>>>().map(Value::set)
+        let members = members.collect::<Option<Vec<_>>>()?.into_iter().rev();
+        Some(if self.kind == Kind::List { Value::list(members) } else { Value::set(members) })
     }
 }
