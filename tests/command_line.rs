@@ -197,13 +197,13 @@ const SLOW_GAME: &str = "game pile {
 #[test]
 fn a_profile_names_keys_methods_helpers_and_lines() {
     let script = format!("{SLOW_GAME}perft(pile, 40)");
-    let ran = with_input(&["run", "-", "--profile", "--timeout", "1"], &script);
+    let ran = with_input(&["run", "-", "--profile", "--timeout", "1"], script.as_str());
     for wanted in
         ["positions, ", "`pile` has keys of 8 bytes", "a walk of every sequence", "a helper does `partitions("]
     {
         assert!(ran.err.contains(wanted), "{}", ran.err);
     }
-    let ran = with_input(&["run", "-", "--profile", "--timeout", "1", "--json"], &script);
+    let ran = with_input(&["run", "-", "--profile", "--timeout", "1", "--json"], script.as_str());
     let profile = json_lines(&ran.err).pop().unwrap();
     let busiest = &profile["profile"]["lines"][0];
     assert_eq!((&busiest["runs_as"], &busiest["line"]), (&json!("helper"), &json!(3)), "{profile}");
@@ -211,7 +211,7 @@ fn a_profile_names_keys_methods_helpers_and_lines() {
 
 #[test]
 fn a_run_that_stays_in_a_helper_gets_one_note_at_its_line() {
-    let ran = with_input(&["run", "-", "--timeout", "8"], &format!("{SLOW_GAME}perft(pile, 40)"));
+    let ran = with_input(&["run", "-", "--timeout", "8"], format!("{SLOW_GAME}perft(pile, 40)"));
     assert_eq!(ran.err.matches("most of the time goes to the interpreter").count(), 1, "{}", ran.err);
     assert!(ran.err.contains(" 3 │"), "{}", ran.err);
 }

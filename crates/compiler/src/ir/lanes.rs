@@ -4,10 +4,10 @@
 //! out here. Of a uniform word the run asks [`Question`]s, and goes on for both answers. That makes a [`Decision`] for each
 //! lane, from which `slicing` writes code that takes all lanes at once.
 
-use std::sync::Arc;
-
 use super::arithmetic::{evaluate, evaluate_unary};
-use super::{BlockId, Definition, End, Interval, Op, Table, Word};
+use super::decision::{Decision, Decisions, Question};
+use super::pattern::{Nature, Pattern};
+use super::{BlockId, Definition, End, Interval, Op, Word};
 
 /// Steps for all the runs of one region.
 const STEPS: usize = 1 << 21;
@@ -16,131 +16,7 @@ const MOST_PATHS: usize = 300;
 /// A word that is made of unknown bits is taken as a number if at most so many can be set.
 const MOST_BITS: u32 = 12;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Question {
-    /// Whether the word has this bit.
-    Bit(Word, u32),
-    /// Whether `word op constant` holds.
-    Compares(Word, Op, i64),
-    /// Whether the constant has the bit that the word numbers.
-    Selects(Word, i64),
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Decision<Q = Question> {
-    /// No run gets here.
-    Unreached,
-    /// It depends on more than questions can tell.
-    Unknown,
-    Is(i64),
-    /// For no, and for yes.
-    Asks(Q, Arc<[Decision<Q>; 2]>),
-}
-
-impl Decision {
-    fn asking(question: Question, no: Decision, yes: Decision) -> Decision {
-        match (no, yes) {
-            (Decision::Unreached, only) | (only, Decision::Unreached) => only,
-            (no, yes) if no == yes => no,
-            (no, yes) => Decision::Asks(question, Arc::new([no, yes])),
-        }
-    }
-
-    /// With each leaf that is reached replaced.
-    pub fn map(&self, leaf: &mut impl FnMut(&Decision) -> Decision) -> Decision {
-        match self {
-            Decision::Unreached => Decision::Unreached,
-            Decision::Asks(question, sides) => Decision::asking(*question, sides[0].map(leaf), sides[1].map(leaf)),
-            _ => leaf(self),
-        }
-    }
-
-    pub fn is_sure(&self) -> bool {
-        match self {
-            Decision::Asks(_, sides) => sides.iter().all(Decision::is_sure),
-            leaf => *leaf != Decision::Unknown,
-        }
-    }
-}
-
-/// The code of a region, with what is asked of it. Value 0 is the lane, and block 0 the first.
-#[derive(PartialEq, Eq, Hash)]
-pub struct Pattern {
-    pub(super) values: Vec<PatternValue>,
-    pub(super) blocks: Vec<PatternBlock>,
-    pub(super) tables: Vec<Arc<Table>>,
-    pub(super) results: Vec<Word>,
-    /// Each block in which it can fail, with the condition.
-    pub(super) failures: Vec<(BlockId, Word)>,
-    /// Which of them can be members at all.
-    lanes: Vec<bool>,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct PatternValue {
-    pub definition: Definition,
-    pub range: Interval,
-    pub nature: Nature,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct PatternBlock {
-    pub end: End,
-    pub dominator: BlockId,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Nature {
-    Uniform,
-    /// It is picked from the bits of uniform words, so it is best read bit by bit.
-    Bits,
-    Number,
-    /// A parameter of a block.
-    Joined {
-        block: BlockId,
-        at: usize,
-    },
-}
-
-/// Each has a decision for every lane.
-pub struct Decisions {
-    pub results: Vec<Vec<Decision>>,
-    /// Whether it fails, at each place where some lane can.
-    pub failures: Vec<Vec<Decision>>,
-}
-
 impl Pattern {
-    pub(super) fn new(lanes: Vec<bool>) -> Pattern {
-        Pattern {
-            values: Vec::new(),
-            blocks: Vec::new(),
-            tables: Vec::new(),
-            results: Vec::new(),
-            failures: Vec::new(),
-            lanes,
-        }
-    }
-
-    fn value(&self, word: Word) -> Option<&PatternValue> {
-        if let Word::Value(id) = word { self.values.get(id as usize) } else { None }
-    }
-
-    pub(super) fn nature(&self, word: Word) -> Nature {
-        self.value(word).map_or(Nature::Number, |value| value.nature)
-    }
-
-    fn definition(&self, word: Word) -> Definition {
-        self.value(word).map_or(Definition::Parameter, |value| value.definition)
-    }
-
-    fn range(&self, word: Word) -> Interval {
-        self.value(word).map_or(Interval::point(word.known().unwrap_or(0)), |value| value.range)
-    }
-
-    fn original(&self, word: Word) -> Word {
-        if let Definition::Alias(wider) = self.definition(word) { wider } else { word }
-    }
-
     pub fn decide(&self) -> Decisions {
         let known = vec![None; ASPECTS * self.values.len()];
         let mut run = Run {

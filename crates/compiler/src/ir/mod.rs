@@ -10,8 +10,10 @@ mod arithmetic;
 #[cfg_attr(not(feature = "machine-code"), path = "no_codegen.rs")]
 pub mod codegen;
 mod dead_code;
+pub mod decision;
 mod interval;
-pub mod lanes;
+mod lanes;
+pub mod pattern;
 pub mod region;
 mod sharing;
 mod slicing;

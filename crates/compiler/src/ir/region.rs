@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::lanes::{Nature, Pattern, PatternBlock, PatternValue};
+use super::pattern::{Nature, Pattern, PatternBlock, PatternValue};
 use super::{BlockId, Definition, End, Instruction, Interval, Op, Unit, Word};
 
 /// One with more values is not looked into.

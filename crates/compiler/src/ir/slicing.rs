@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::arithmetic::evaluate;
-use super::lanes::{Decision, Question};
+use super::decision::{Decision, Question};
 use super::region::Region;
 use super::{Definition, Interval, Op, Unit, Word};
 

@@ -14,7 +14,7 @@ use super::masks::{Ask, Members};
 use super::sets::Bits;
 use super::val::{Val, Words};
 use super::{Flow, Lowerer, Stop};
-use crate::ir::lanes::Decision;
+use crate::ir::decision::Decision;
 use crate::ir::{FALSE, Interval, Op, TRUE, Word};
 use crate::types::{Domain, GraphType, MOST_BITS, PartialMapType, Shape, Type};
 

@@ -19,7 +19,8 @@ use super::boards::board_only;
 use super::uses::{Need, Uses};
 use super::val::Val;
 use super::{Flow, Lowerer};
-use crate::ir::lanes::{Decisions, Pattern};
+use crate::ir::decision::Decisions;
+use crate::ir::pattern::Pattern;
 use crate::ir::{BlockId, Checkpoint, Interval, Word};
 use crate::types::{Shape, Type};
 
