@@ -8,7 +8,7 @@ use hissho_language::value::{Kind, State, Value, Variant};
 use super::ir::Interval;
 use super::layout::{KEY_WORDS, Layout, bits_of};
 use super::runtime::Constants;
-use super::types::{Domain, MOST_BITS, MOST_COLOURS, PartialMapType, Pool, Shape, Type, is_plain};
+use super::types::{Domain, MOST_BITS, MOST_COLOURS, MOST_ITEMS, PartialMapType, Pool, Shape, Type, is_plain};
 
 #[derive(Clone)]
 pub struct Survey(Vec<Field>);
@@ -152,6 +152,7 @@ impl Room<'_> {
             }
             Type::Choice(domain) => self.choice(domain),
             Type::Int(range) => Type::Int(rounded(range, self.spare_bits)),
+            Type::Product(Shape::Map(keys), items) if let Some(planes) = self.planes(&keys, &items) => planes,
             Type::Product(shape @ (Shape::Tuple | Shape::List | Shape::Map(_)), items) => self.product(shape, &items),
             Type::Packed(list) => self.around(&Type::list(list.item.clone(), list.length)),
             Type::List(list) if list.length.high > LONGEST_LIST => Type::Boxed,
@@ -178,6 +179,18 @@ impl Room<'_> {
     fn frugal(self, count: usize) -> Self {
         let needed = (1 << self.growths.min(8)) / 4;
         Room { spare_bits: self.spare_bits.min((16 / count.max(1)) as u32).max(needed), ..self }
+    }
+
+    /// A map of many keys and few values is a board, of any shape.
+    fn planes(self, keys: &Domain, items: &[Type]) -> Option<Type> {
+        const MOST_PLANES: usize = 4;
+        if !(MOST_ITEMS + 1..=MOST_BITS).contains(&keys.len()) {
+            return None;
+        }
+        let item = items.iter().fold(Type::Never, |all, item| all.join(item));
+        let map =
+            PartialMapType::new(self.more_members(keys.clone(), MOST_BITS), &self.frugal(usize::MAX).around(&item))?;
+        (map.item_bits <= MOST_PLANES).then(|| PartialMapType { is_settled: true, ..map }.into())
     }
 
     /// Stacks, hands and layers take one type, since what one holds will soon be in another.

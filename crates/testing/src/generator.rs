@@ -74,16 +74,20 @@ impl Writer {
 
     fn move_rule(&mut self, number: usize, extras: &[&str]) -> String {
         let outer = self.names.len();
-        let argument = |at| {
-            let (collection, sort) =
-                self.pick(&[("$R", 'I'), ("$L", 'I'), ("$S", 'I'), ("$C", 'P'), ("diagonals", 'V'), ("[A, B]", 'Y')]);
+        let count = [0, 1, 1, 2, 2][number % 5];
+        let is_step = number % 5 == 3;
+        let argument = |at: usize| {
+            let any = [("$R", 'I'), ("$L", 'I'), ("$S", 'I'), ("$C", 'P'), ("diagonals", 'V'), ("[A, B]", 'Y')];
+            let (collection, sort) = if is_step { [("$C", 'P'), ("around", 'V')][at] } else { self.pick(&any) };
             let collection = self.fill(collection, 1);
             self.names.push((format!("arg{at}"), sort));
             format!("arg{at} in {collection}")
         };
-        let arguments: Vec<_> = (0..[0, 1, 1, 1, 2][number % 5]).map(argument).collect();
+        let arguments: Vec<_> = (0..count).map(argument).collect();
         let condition = self.pick(&["", "", "if $B or $B", "if $B and $B"]);
         let condition = self.fill(condition, 2);
+        let condition =
+            if is_step { self.fill("if arg0 + arg1 in $C and get($G, arg0 - arg1) != $Y", 0) } else { condition };
         let body = self.statements(2);
         let extra = self.pick(extras);
         let extra = self.fill(extra, 1);

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F64, I64};
+use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{
     self, AbiParam, BlockArg, InstBuilder, MemFlagsData, Signature, StackSlot, StackSlotData, StackSlotKind,
 };
@@ -13,7 +13,9 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module};
 
-use super::{ARGUMENTS, BlockId, Callee, Definition, End, FAILED, Instruction, Memory, Op, Table, Unary, Unit, Word};
+use super::{
+    ARGUMENTS, BlockId, Callee, Definition, End, FAILED, Instruction, Interval, Memory, Op, Table, Unary, Unit, Word,
+};
 
 pub type Function = unsafe extern "C" fn(u64, u64, u64, u64) -> i64;
 
@@ -329,8 +331,16 @@ impl<'a> Translator<'a> {
 
     fn binary(&mut self, op: Op, a: Word, b: Word) -> ir::Value {
         let are_natural = self.unit.range(a).low >= 0 && self.unit.range(b).low >= 0;
+        let are_narrow = [a, b].iter().all(|&word| Interval::of_bits(32).covers(self.unit.range(word)));
+        let is_narrow_division = are_narrow && b.known().is_none() && matches!(op, Op::Divide | Op::Remainder);
         let a = self.word(a);
         let b = self.word(b);
+        // Many processors divide far sooner in 32 bits.
+        if is_narrow_division {
+            let [a, b] = [a, b].map(|value| self.builder.ins().ireduce(I32, value));
+            let result = if op == Op::Divide { self.builder.ins().udiv(a, b) } else { self.builder.ins().urem(a, b) };
+            return self.builder.ins().uextend(I64, result);
+        }
         let emit = self.builder.ins();
         let code = match op {
             Op::Add => return emit.iadd(a, b),

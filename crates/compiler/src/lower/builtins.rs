@@ -85,6 +85,8 @@ impl Lowerer<'_> {
             }
             B::Float | B::Sqrt | B::Log if first.is_number() && is_alone => self.of_float(builtin, first),
             B::Isqrt if first.is_int() => self.isqrt(first),
+            B::IsPrime if first.is_int() => self.primality(first),
+            B::Divisors if first.is_int() => self.divisors(first),
             B::List if first.is(Kind::String) => self.characters(first),
             B::Len
                 if first.is(Kind::String)
@@ -194,6 +196,9 @@ impl Lowerer<'_> {
             _ if is_reduction(builtin) => self.reduce(builtin, &Source::Collection(collection.clone()), arguments)?,
             B::Keys if collection.is(Kind::Map) => {
                 self.accumulate(&Source::Collection(collection.clone()), Collect::List)?
+            }
+            B::Subsets if collection.is(Kind::Set) => {
+                return self.subsets(collection, arguments.get(1).filter(|_| has_key));
             }
             B::Mex => return self.mex(collection),
             B::Enumerate => self.accumulate(&Source::Enumerated(collection.clone()), Collect::List)?,

@@ -234,6 +234,7 @@ impl<'a> Lowerer<'a> {
                     this.member(&bits.domain, bit).and_then(|member| body(this, member, index))
                 })
             }
+            _ if let Some(items) = self.distinct_items(collection)? => self.each_indexed(&items, body),
             _ => {
                 let list = self.in_memory(collection)?;
                 self.each_indexed(&list, body)

@@ -18,7 +18,7 @@ pub const LENGTHS: Interval = Interval::new(0, 1 << 24);
 const MOST_JOINED: usize = 4 * MOST_ITEMS;
 
 impl Lowerer<'_> {
-    fn address_of(&mut self, start: Word, index: Word, item: &Type) -> Word {
+    pub fn address_of(&mut self, start: Word, index: Word, item: &Type) -> Word {
         let offset = self.ir.multiply(index, 8 * item.width() as i64);
         self.ir.add(start, offset)
     }
@@ -76,7 +76,10 @@ impl Lowerer<'_> {
         } else if let Type::Pooled(pool) = collection.ty.opened() {
             return self.open(collection).map(|opened| Some(self.pooled_size(&pool, &opened)));
         } else if collection.is(Kind::Set) {
-            return Ok(self.bits(collection)?.map(|bits| self.population(&bits.words)));
+            return match self.bits(collection)? {
+                Some(bits) => Ok(Some(self.population(&bits.words))),
+                None => self.distinct_items(collection)?.map_or(Ok(None), |items| self.length(&items)),
+            };
         } else if let Type::Product(Shape::Sieve(_), _) = collection.ty {
             let slots = self.sieve_slots(collection);
             return Ok(Some(slots.iter().fold(0.into(), |length, slot| self.ir.add(length, slot.0))));
@@ -115,7 +118,7 @@ impl Lowerer<'_> {
     }
 
     /// The address of a new copy of the items. Unless converting them takes memory, it ends at the arena's top.
-    fn copied(&mut self, collection: &Val, length: Word, item: &Type) -> Flow<Word> {
+    pub fn copied(&mut self, collection: &Val, length: Word, item: &Type) -> Flow<Word> {
         let start = self.allocate(length, item)?;
         self.each_written_out(collection, &mut |this, val, index| this.put(start, index, &val, item))?;
         Ok(start)
@@ -256,33 +259,5 @@ impl Lowerer<'_> {
             this.put(start, index, &val, &item)
         })?;
         Ok(self.list_at(start, length, item))
-    }
-
-    /// By insertion, with no branch on the items: each is passed down the sorted ones, leaving the larger at each
-    /// place.
-    pub fn sorted_integers(&mut self, collection: &Val, range: Interval) -> Flow {
-        if let Some(items) = self.known_items(collection, MOST_ITEMS) {
-            let mut words = items.iter().map(|item| self.int_word(item)).collect::<Flow<Vec<_>>>()?;
-            for at in (1..words.len()).flat_map(|end| (1..=end).rev()) {
-                (words[at - 1], words[at]) =
-                    (self.ir.min(words[at - 1], words[at]), self.ir.max(words[at - 1], words[at]));
-            }
-            return Ok(Val::product(Shape::List, words.into_iter().map(|word| self.int(word)).collect()));
-        }
-        let list = self.in_memory(collection)?;
-        let item = Type::Int(range);
-        let start = self.copied(&list, list.words[1], &item)?;
-        self.count_up(list.words[1], &mut |this, end| {
-            this.count_up(end, &mut |this, steps| {
-                let place = this.ir.subtract(end, steps);
-                let upper = this.address_of(start, place, &item);
-                let lower = this.ir.subtract(upper, 8);
-                let [a, b] = [lower, upper].map(|address| this.ir.load(Memory::word(address, 0), range));
-                let pair = [this.ir.min(a, b), this.ir.max(a, b)];
-                this.store(lower, &pair);
-                Ok(())
-            })
-        })?;
-        Ok(self.list_at(start, list.words[1], item))
     }
 }

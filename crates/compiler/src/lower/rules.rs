@@ -8,8 +8,9 @@ use hissho_language::interp::players;
 use hissho_language::value::{Kind, Value};
 use hissho_rules::MoveId;
 
+use super::choices::Choices;
 use super::expressions::is_inert;
-use super::iterate::conjuncts;
+use super::iterate::{Body, Source, conjuncts};
 use super::statements::SCORES;
 use super::uses::Uses;
 use super::val::Val;
@@ -46,7 +47,7 @@ pub trait Sink {
     }
 }
 
-impl Lowerer<'_> {
+impl<'a> Lowerer<'a> {
     /// Gives the slot of the first field.
     pub fn push_state(&mut self, fields: Vec<Val>) -> usize {
         let state = self.env.slots.len();
@@ -159,15 +160,43 @@ impl Lowerer<'_> {
                 let narrowed = this.narrowed(&source, pattern, &mut tests)?;
                 tests.extend(later);
                 this.move_to(collection.span);
-                let with_item = &mut |this: &mut Self, item| {
-                    let move_id = this.scope.move_id.map(|id| this.with_argument(id, &item));
-                    this.with_scope(Scope { move_id, lists_moves: false, ..this.scope }, |this| {
-                        this.bind(pattern, item)?;
-                        this.list(rule, rest, &tests)
-                    })
-                };
                 let source = narrowed.as_ref().unwrap_or(&source);
-                this.with_scope(Scope { lists_moves: true, ..this.scope }, |this| this.each(source, with_item))
+                match this.choices(source, pattern, rest, &tests)? {
+                    Some(choices) => this.list_choices(rule, arguments, &choices),
+                    None => this.each_argument(source, pattern, &mut |this, _| this.list(rule, rest, &tests)),
+                }
+            })
+        })
+    }
+
+    fn each_argument(&mut self, source: &Source, pattern: &Pattern, body: Body<'_, 'a>) -> Flow<()> {
+        let with_item = &mut |this: &mut Self, item: Val| {
+            let move_id = this.scope.move_id.map(|id| this.with_argument(id, &item));
+            this.with_scope(Scope { move_id, lists_moves: false, ..this.scope }, |this| {
+                this.bind(pattern, item.clone())?;
+                body(this, item)
+            })
+        };
+        self.with_scope(Scope { lists_moves: true, ..self.scope }, |this| this.each(source, with_item))
+    }
+
+    fn list_choices(&mut self, rule: &Move, arguments: &[(Pattern, Expr)], choices: &Choices) -> Flow<()> {
+        let with_row = |this: &mut Self, row: &[Value]| {
+            let mut move_id = this.scope.move_id;
+            for ((pattern, _), item) in arguments[1..].iter().zip(row) {
+                let item = Val::of(item.clone());
+                move_id = move_id.map(|id| this.with_argument(id, &item));
+                this.bind(pattern, item)?;
+            }
+            this.with_scope(Scope { move_id, ..this.scope }, |this| this.list(rule, &[], &[]))
+        };
+        self.each_argument(&Source::Collection(choices.movers.clone()), &arguments[0].0, &mut |this, member| {
+            let (index, _) = this.locate(&member, &choices.domain)?;
+            this.copied_out(choices.masks.len(), |this| {
+                choices.masks.iter().try_for_each(|(row, mask)| {
+                    let is_legal = this.bit_at(mask, index);
+                    this.scoped(|this| this.only_if(is_legal, |this| with_row(this, row)))
+                })
             })
         })
     }

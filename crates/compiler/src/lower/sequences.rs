@@ -1,6 +1,5 @@
 //! The built-ins that make or read a list item by item.
 
-use hissho_language::check::tree::Binary;
 use hissho_language::value::{Board, Grid, Kind, Value};
 
 use super::iterate::Source;
@@ -104,26 +103,6 @@ impl Lowerer<'_> {
         let least = self.ir.unary(Unary::TrailingZeros, unseen);
         let least = self.ir.require(least, Interval::below(64))?;
         Ok(Some(self.int(least)))
-    }
-
-    /// By insertion, which keeps the order of ties.
-    pub fn sorted(&mut self, collection: &Val, by: Option<&Val>) -> Flow {
-        let pairs =
-            self.fold(&Source::Collection(collection.clone()), Val::of(Vec::new()), &mut |this, pairs, item| {
-                let key = by.map_or(Ok(item.clone()), |by| this.call_on(by, item.clone()))?;
-                let earlier =
-                    this.fold(&Source::Collection(pairs.clone()), Val::of(1i64), &mut |this, count, pair| {
-                        let other = this.unpack(&pair, 2)?.remove(0);
-                        let is_later = this.precedes(&key, &other)?;
-                        let is_earlier = this.ir.not(is_later);
-                        this.binary(&count, Binary::Add, &this.int(is_earlier))
-                    })?;
-                this.splice(&pairs, &earlier, Some(&Val::product(Shape::Tuple, vec![key, item])))
-            })?;
-        self.fold(&Source::Collection(pairs), Val::of(Vec::new()), &mut |this, items, pair| {
-            let item = this.unpack(&pair, 2)?.remove(1);
-            this.appended(&items, item)
-        })
     }
 
     /// Puts `new` in at `index`, or without it takes the item there out.

@@ -14,6 +14,12 @@ use crate::types::{Shape, Type};
 /// Whether the item is there, and the item, which must not be used otherwise.
 pub type Slot = (Word, Val);
 
+/// Of a tuple of one item, whose words stay as they are where it is not there.
+pub fn slot_if(is_there: Word, tuple: Val) -> Val {
+    let words = [is_there].into_iter().chain(tuple.words).collect();
+    Val { ty: Type::Optional(tuple.ty.into()), words }
+}
+
 impl<'a> Lowerer<'a> {
     /// Those of a collection whose items come in a known order, if they are few enough to write out a loop over them.
     pub fn slots_of(&mut self, collection: &Val) -> Option<Vec<Slot>> {
@@ -112,8 +118,7 @@ impl<'a> Lowerer<'a> {
                 && is_small(filter.item)
                 && let Some(item) = this.harmless(CHEAP, kept)?
             {
-                let words = [holds].into_iter().chain(item.words).collect();
-                return Ok(Val { ty: Type::Optional(item.ty.into()), words });
+                return Ok(slot_if(holds, item));
             }
             this.choose(holds, kept, |_| Ok(Val::NONE))
         };
