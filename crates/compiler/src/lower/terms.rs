@@ -57,11 +57,14 @@ pub struct Terms {
     pub unsliceable: Vec<Span>,
 }
 
+/// It has no entries if they were beyond the budget.
+type Tabulation = (Setting, Option<Entries>);
+
 /// What is kept from one routine of a variant to the next. Within one too, each turn, call and attempt at a loop is
 /// lowered anew.
 #[derive(Default)]
 pub struct Precomputed {
-    tables: RefCell<HashMap<Term, Vec<(Setting, Option<Entries>)>>>,
+    tables: RefCell<HashMap<Term, Vec<Tabulation>>>,
     pub(super) decisions: RefCell<HashMap<Pattern, Arc<Decisions>>>,
 }
 
