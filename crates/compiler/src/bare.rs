@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use hissho_base::watch;
 use hissho_rules::{Edge, Halt, Hints, Key, Nature, Orbits, Rules, Step, Wanted};
 
 use super::ir::DONE;
@@ -36,7 +37,13 @@ impl<K: Key> Rules<K> for Bare<K> {
     }
 
     fn expand(&mut self, key: K, edges: &mut Vec<Edge<K>>) -> Step<Option<i64>, K> {
+        watch::count_position()?;
         self.list(key, Wanted::ALL, edges)
+    }
+
+    fn charge(&mut self, positions: u64, _nodes: u64) -> Step<(), K> {
+        watch::add_positions(positions);
+        Ok(watch::check()?)
     }
 
     #[inline(always)]

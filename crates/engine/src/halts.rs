@@ -3,7 +3,7 @@
 use hissho_base::{Cause, Diagnostic, mistake};
 use hissho_language::interp::{Machine, not_lost};
 use hissho_language::value::Position;
-use hissho_rules::{Halt, scoring_cycle};
+use hissho_rules::Halt;
 
 use crate::Engine;
 use crate::positions::brief;
@@ -37,9 +37,7 @@ pub fn worded(engine: &Engine, halt: Halt<Position>) -> Diagnostic {
             error.note("the game is too large, or play can go on for ever")
         }
         Halt::Error(error) => error,
-        Halt::Cycle(cycle) if cycle.first().is_some_and(|position| engine.features(position).scores.is_some()) => {
-            with_cycle(scoring_cycle(), &cycle)
-        }
+        Halt::GainingCycle(cycle) => with_cycle(gaining_cycle(engine.features(&cycle[0]).is_puzzle), &cycle),
         Halt::Cycle(cycle) => with_cycle(mistake!("play can be endless, so the whole tree cannot be counted"), &cycle)
             .hint("`perft`, `layers` and `estimate_size` can count to a depth"),
         Halt::NotLost(position) => not_lost(&position.parts[0]),
@@ -49,6 +47,14 @@ pub fn worded(engine: &Engine, halt: Halt<Position>) -> Diagnostic {
             .note("their endings or their options differ"),
         Halt::FalseKnown { position, claimed, found } => false_claim(engine, &position, claimed, found),
         Halt::Outgrown | Halt::Spent => unreachable!("whoever sets a layout or a budget handles its end"),
+    }
+}
+
+fn gaining_cycle(is_puzzle: bool) -> Diagnostic {
+    match is_puzzle {
+        true => mistake!("a cycle of moves has a positive total, so no total is the greatest"),
+        false => mistake!("a move of a cycle gains, so endless play has no score")
+            .hint("a scoring game may repeat a position only if no move in between has a `gain`"),
     }
 }
 

@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use hissho_base::{Diagnostic, Severity, Span};
-use hissho_language::check::tree::{Game, Hint};
+use hissho_language::check::tree::{Code, Game, Hint};
 use hissho_language::value::{GameId, Part, Position};
 use hissho_rules::Trust;
 
@@ -20,6 +20,19 @@ const NODES_BEFORE_A_REMINDER: u64 = 1_000_000;
 pub enum HintKind {
     Symmetry,
     Known,
+    Estimate,
+}
+
+impl HintKind {
+    pub const ALL: [HintKind; 3] = [HintKind::Symmetry, HintKind::Known, HintKind::Estimate];
+
+    fn keyword(self) -> &'static str {
+        match self {
+            HintKind::Symmetry => "symmetry",
+            HintKind::Known => "known",
+            HintKind::Estimate => "estimate",
+        }
+    }
 }
 
 #[derive(Default)]
@@ -64,13 +77,6 @@ impl Usable {
     fn of<T>(kind: HintKind, hint: &Hint<T>) -> Usable {
         Usable { kind, is_assumed: hint.is_assumed, number: hint.number, span: hint.span }
     }
-
-    fn keyword(&self) -> &'static str {
-        match self.kind {
-            HintKind::Symmetry => "symmetry",
-            HintKind::Known => "known",
-        }
-    }
 }
 
 /// A claim could settle what the rules leave `unknown`, and no method for puzzles reads one.
@@ -78,10 +84,19 @@ pub fn uses_known(game: &Game) -> bool {
     !game.known.is_empty() && game.features.unknown.is_none() && !game.features.is_puzzle
 }
 
+/// Only a puzzle's estimate can serve as a bound.
+fn bound_of(game: &Game) -> Option<&Hint<Code>> {
+    game.estimate.as_ref().filter(|_| game.features.is_puzzle)
+}
+
+pub fn assumes_estimate(game: &Game) -> bool {
+    bound_of(game).is_some_and(|hint| hint.is_assumed)
+}
+
 fn usable_hints(game: &Game) -> impl Iterator<Item = Usable> {
     let symmetries = game.symmetries.iter().map(|hint| Usable::of(HintKind::Symmetry, hint));
     let known = game.known.iter().filter(|_| uses_known(game)).map(|hint| Usable::of(HintKind::Known, hint));
-    symmetries.chain(known)
+    symmetries.chain(known).chain(bound_of(game).map(|hint| Usable::of(HintKind::Estimate, hint)))
 }
 
 pub fn first_hint(game: &Game) -> Option<Span> {
@@ -116,7 +131,7 @@ pub fn trust_in(engine: &Engine, parts: &[Part]) -> Trust {
 /// The kinds of assumption that what is known of the position may rest on.
 fn beliefs<'p>(engine: &Engine, position: &'p Position) -> impl Iterator<Item = (&'p Part, HintKind)> {
     let uses_known = !position.is_misere && !engine.falls_apart(position);
-    let kinds = if uses_known { &[HintKind::Symmetry, HintKind::Known][..] } else { &[HintKind::Symmetry] };
+    let kinds = if uses_known { &HintKind::ALL[..] } else { &[HintKind::Symmetry] };
     let pairs = position.parts.iter().flat_map(move |part| kinds.iter().map(move |&kind| (part, kind)));
     pairs.filter(|(part, kind)| {
         engine.hints.trust() == Trust::Assumptions && engine.hints.believed.borrow().contains(&(part.variant.id, *kind))
@@ -127,7 +142,7 @@ fn beliefs<'p>(engine: &Engine, position: &'p Position) -> impl Iterator<Item = 
 pub fn claims(engine: &Engine, position: &Position) -> BTreeSet<String> {
     let named = |(part, kind): (&Part, HintKind)| {
         let game = engine.world.game(&part.variant);
-        assumptions(game, kind).map(|hint| format!("{} {} of {}", hint.keyword(), hint.number, game.header.name))
+        assumptions(game, kind).map(move |hint| format!("{} {} of {}", kind.keyword(), hint.number, game.header.name))
     };
     self::beliefs(engine, position).flat_map(named).collect()
 }
@@ -152,11 +167,8 @@ pub fn announce(engine: &Engine, mut beliefs: Vec<(GameId, HintKind)>) {
     }
     for id in beliefs.iter().map(|belief| belief.0).collect::<BTreeSet<_>>() {
         let game = &engine.world.program.games[id];
-        let what = match [HintKind::Symmetry, HintKind::Known].map(|kind| beliefs.contains(&(id, kind))) {
-            [true, true] => "`assume symmetry` and `assume known`",
-            [true, false] => "`assume symmetry`",
-            _ => "`assume known`",
-        };
+        let kinds = HintKind::ALL.into_iter().filter(|&kind| beliefs.contains(&(id, kind)));
+        let what = kinds.map(|kind| format!("`assume {}`", kind.keyword())).collect::<Vec<_>>().join(" and ");
         let note = format!("this rests on {what} in `{}`", game.header.name);
         engine.console.note(&Diagnostic::new(Severity::Note, note));
     }
@@ -186,7 +198,7 @@ fn unused_hint(engine: &Engine, game: &Game) -> Option<Usable> {
 }
 
 fn reminder(hint: &Usable) -> Diagnostic {
-    let keyword = hint.keyword();
+    let keyword = hint.kind.keyword();
     let note = |message: &str| Diagnostic::new(Severity::Note, message).at(hint.span);
     if hint.is_assumed {
         return note("this query rests on no `assume`, so it may take longer than others");

@@ -75,12 +75,12 @@ pub fn record_of(played: Move) -> Value {
 }
 
 /// The moves with these indices, one after another.
-pub fn follow(engine: &Engine, root: &Position, choices: &[usize]) -> Result<Vec<Value>> {
+pub fn follow(engine: &Engine, root: &Position, choices: &[usize]) -> Result<Vec<Move>> {
     let mut position = root.clone();
     let next = |&choice: &usize| {
         let played = engine.moves(&position)?.swap_remove(choice);
         position = Position::clone(&played.to);
-        Ok(record_of(played))
+        Ok(played)
     };
     choices.iter().map(next).collect()
 }

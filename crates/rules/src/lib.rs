@@ -173,6 +173,12 @@ impl<K> Edge<K> {
         self.flags & (PART | LAST_PART) != PART
     }
 
+    /// Without its gain, unless that is a score. A puzzle's gains decide no outcome.
+    #[inline]
+    pub fn scored(self, is_scoring: bool) -> Edge<K> {
+        Edge { gain: if is_scoring { self.gain } else { 0 }, ..self }
+    }
+
     /// What the move is worth to its player, if the child is worth `value` to the child's.
     #[inline]
     pub fn worth(&self, value: i64) -> i64 {
@@ -196,6 +202,8 @@ pub enum Halt<K> {
     Spent,
     /// Each position leads to the next, and the last to the first.
     Cycle(Vec<K>),
+    /// The same, where a move gains in a scoring game, or all together do in a puzzle.
+    GainingCycle(Vec<K>),
     /// An ending that the player to move does not lose, where Grundy values need that.
     NotLost(K),
     /// This symmetry turns the first position into the second, which plays differently.
@@ -211,6 +219,7 @@ impl<K> Halt<K> {
             Halt::Outgrown => Halt::Outgrown,
             Halt::Spent => Halt::Spent,
             Halt::Cycle(keys) => Halt::Cycle(keys.into_iter().map(convert).collect()),
+            Halt::GainingCycle(keys) => Halt::GainingCycle(keys.into_iter().map(convert).collect()),
             Halt::FalseKnown { position, claimed, found } => {
                 Halt::FalseKnown { position: convert(position), claimed, found }
             }
@@ -220,8 +229,9 @@ impl<K> Halt<K> {
     }
 }
 
+/// For proofs and databases, whose formats give endless play no score.
 pub fn scoring_cycle() -> Diagnostic {
-    mistake!("positions of a scoring game must not repeat").because(Cause::ScoringCycle)
+    mistake!("positions of a scoring game must not repeat in a proof or a database").because(Cause::ScoringCycle)
 }
 
 /// Boxed, so that the results of the hottest calls come back in registers.
@@ -238,7 +248,11 @@ impl<K> From<Diagnostic> for Box<Halt<K>> {
 pub struct Nature {
     pub is_puzzle: bool,
     pub is_scoring: bool,
+    /// Whether it is a puzzle with `gain`.
+    pub has_costs: bool,
     pub has_estimate: bool,
+    /// Whether it may be taken for a bound on the author's word.
+    pub estimate_is_assumed: bool,
     /// Whether hints give an estimate, be it one that the compiler made up.
     pub has_guide: bool,
     pub has_known: bool,
@@ -251,6 +265,17 @@ pub struct Nature {
     pub stuck_is_a_draw: bool,
     /// How many may work on this question.
     pub threads: usize,
+    pub proved: Proved,
+}
+
+/// What has been shown from the rules, for all that play can reach.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Proved {
+    /// In a puzzle: at least minus the estimate remains, in cost if it has costs and otherwise in moves.
+    pub estimate_is_bound: bool,
+    pub no_move_gains: bool,
+    /// From any one position to a goal.
+    pub routes_are_equally_long: bool,
 }
 
 /// Nodes, and the leaves that are lost, drawn and won.

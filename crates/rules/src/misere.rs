@@ -108,6 +108,10 @@ impl<K: Key> Rules<K> for Forked<K> {
         self.0.list(key, wanted, edges)
     }
 
+    fn charge(&mut self, positions: u64, nodes: u64) -> Step<(), K> {
+        self.0.charge(positions, nodes)
+    }
+
     fn canonical_key(&mut self, key: K) -> Step<K, K> {
         self.0.canonical_key(key)
     }

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::alpha_beta::{Bounds, Limits, Scale};
 use super::table::Table;
-use super::{alpha_beta, retrograde};
+use super::{alpha_beta, retrograde, unless_cyclic};
 use crate::{Attempt, Goal, Knowledge, Method};
 
 /// Positions that the check round one root may take.
@@ -170,7 +170,7 @@ impl<K: Key> Claims<K> {
             Err(halt) if matches!(*halt, Halt::Cycle(_)) && scale == Scale::Outcome => {
                 retrograde::analyse_within(rules, &mut Table::default(), key, NEAR_POSITIONS)?.map(i64::signum)
             }
-            found => found?,
+            found => unless_cyclic(found)?.flatten(),
         };
         match found {
             Some(value) if value != claimed => {

@@ -105,11 +105,12 @@ impl<K: Key, N: Count> Walk<K, N> {
         let path = Path::new();
         let known = Table::default();
         let mut walk = Walk { total, path, known, deepest_known: 0, worth_remembering: Self::WITHOUT_HITS };
+        let is_scoring = rules.nature().is_scoring;
         let ending = rules.ending(root)?;
         walk.visit(rules, root, ending, Standing { side: 1, lead: 0 })?;
         loop {
             if let Some((edge, node)) = walk.path.advance() {
-                let standing = node.standing.after(&edge)?;
+                let standing = node.standing.after(&edge.scored(is_scoring))?;
                 if !walk.visit(rules, edge.to, edge.ending(), standing)? {
                     return Ok(None);
                 }

@@ -5,9 +5,10 @@ use hissho_theory::forms::Form;
 
 use crate::alpha_beta::Bounds;
 use crate::claims::Claims;
-use crate::puzzle::Effort;
-use crate::search::{Search, Tuning};
+use crate::retrograde::{Analysis, GraphSize, Scores};
+use crate::search::Search;
 use crate::table::Table;
+use crate::{Tuning, puzzle};
 
 /// All that is known of one game's positions. Every value is of the future alone.
 pub struct Knowledge<K> {
@@ -16,14 +17,17 @@ pub struct Knowledge<K> {
     pub(crate) distances: Table<K, Bounds>,
     /// Exact, on the scale of [`crate::FAR`].
     pub(crate) settled: Table<K, i64>,
+    pub(crate) analysis: Option<Box<Analysis<K>>>,
+    pub(crate) scores: Scores<K>,
     pub(crate) grundy: Table<K, u32>,
     pub(crate) forms: Table<K, Form>,
-    pub(crate) puzzle: Effort,
+    pub puzzle: puzzle::Record,
     pub(crate) claims: Claims<K>,
     pub(crate) search: Option<Box<Search<K>>>,
-    pub(crate) tuning: Tuning,
+    pub tuning: Tuning,
     pub size: Size,
     pub has_cycles: bool,
+    pub graph: GraphSize,
     /// Of the same game with its `unknown` endings decided.
     pub slanted: Option<Box<SlantedKnowledge<K>>>,
 }
@@ -51,14 +55,17 @@ impl<K: Key> Knowledge<K> {
             values: Table::default(),
             distances: Table::default(),
             settled: Table::default(),
+            analysis: None,
+            scores: Scores::default(),
             grundy: Table::default(),
             forms: Table::default(),
-            puzzle: Effort::default(),
+            puzzle: puzzle::Record::default(),
             claims: Claims::default(),
             search: None,
             tuning,
             size: Size::Small,
             has_cycles: false,
+            graph: GraphSize::Small,
             slanted: None,
         }
     }

@@ -21,14 +21,16 @@ pub mod retrograde;
 pub mod sampling;
 pub mod search;
 mod table;
+mod team;
 mod threats;
+mod tuning;
 mod visited;
 
 use hissho_rules::{Halt, Rules, Step};
 
 pub use knowledge::{Knowledge, Size};
 pub use method::Method;
-pub use search::Tuning;
+pub use tuning::Tuning;
 
 /// An ending in `n` moves counts as `FAR - n` for its winner, so that one number holds outcome and remoteness.
 const FAR: i64 = 1 << 40;

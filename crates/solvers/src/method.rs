@@ -10,11 +10,16 @@ pub enum Method {
     NullWindows,
     ProofNumbers,
     Retrograde,
+    RetrogradeWithoutEdges,
+    ForcedWin,
     Grundy,
     Forms,
     SmallForms,
     BreadthFirst,
     Backtracking,
+    Greedy,
+    IterativeDeepening,
+    BestFirst,
 }
 
 impl Method {
@@ -30,6 +35,10 @@ impl Method {
             }
             Method::ProofNumbers => ("proof-number search", "the game is wide, and a sequence of threats decides it"),
             Method::Retrograde => ("retrograde analysis", "positions can repeat"),
+            Method::RetrogradeWithoutEdges => {
+                ("retrograde analysis without edges", "positions can repeat, and there are many")
+            }
+            Method::ForcedWin => ("iterative deepening", "positions can repeat, but a win is forced in few moves"),
             Method::Grundy => ("Grundy values of the parts", "the position falls into independent games"),
             Method::Forms => {
                 ("canonical forms of the parts", "the position falls into independent games with two sides")
@@ -42,6 +51,9 @@ impl Method {
                 ("breadth-first search", "it is a puzzle with a near goal, few positions or repeats")
             }
             Method::Backtracking => ("backtracking", "it is a large puzzle, and play met no cycle"),
+            Method::Greedy => ("greedy best-first search", "it is a large puzzle, and `estimate` led to a goal"),
+            Method::IterativeDeepening => ("IDA*", "it is a large puzzle, and `estimate` is a bound"),
+            Method::BestFirst => ("best-first search", "it is a puzzle with costs, or with a bound and many repeats"),
         }
     }
 }

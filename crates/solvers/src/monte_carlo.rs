@@ -63,6 +63,7 @@ pub fn guess<K: Key>(rules: &mut dyn Rules<K>, root: K, lead: i64, moves: u64) -
 
 impl<K: Key> Tree<'_, K> {
     fn add(&mut self, edge: Edge<K>, promise: f64) -> Step<(), K> {
+        let edge = edge.scored(self.is_scoring);
         let proved = edge.ending().filter(|_| !self.is_scoring);
         Ok(memory::push(
             &mut self.nodes,
@@ -167,7 +168,7 @@ impl<K: Key> Tree<'_, K> {
             self.moves_left -= self.edges.len() as i64;
             let winning = self.edges.last().filter(|last| !self.is_scoring && last.wins_at_once());
             edge = *winning.or(self.chance.choice(&self.edges)).expect("a position that is not stuck has a move");
-            gained = gained.saturating_add(side * edge.gain);
+            gained = gained.saturating_add(side * edge.scored(self.is_scoring).gain);
             side = if edge.is_again() { side } else { -side };
         }
         Ok(gained.saturating_add(side * edge.ending().map_or_else(|| self.estimate(&edge), Ok)?))

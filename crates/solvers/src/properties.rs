@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
-use crate::{FAR, Goal, Knowledge, Solver, Tuning, alpha_beta, counting, grundy, puzzle, retrograde, search};
+use crate::{FAR, Goal, Knowledge, Method, Solver, Tuning, alpha_beta, counting, grundy, puzzle, retrograde, search};
 
 type Key = [u64; 1];
 
@@ -150,8 +150,18 @@ proptest! {
     }
 
     #[test]
+    fn retrograde_analysis_without_edges_agrees_with_minimax(graph in graphs(Style::Cyclic)) {
+        assert_agrees_with_minimax(retrograde::solve_large, graph);
+    }
+
+    #[test]
     fn breadth_first_search_agrees_with_minimax(graph in graphs(Style::Puzzle)) {
-        assert_agrees_with_minimax(puzzle::solve_breadth_first, graph);
+        let solver: Solver<Key> = |_, rules, root, goal| {
+            let finding = puzzle::breadth_first(rules, root, puzzle::Aim::AnyGoal, &mut Default::default())?;
+            let moves = if let puzzle::Finding::Route(route) = finding { Some(route.len()) } else { None };
+            Ok(Some((puzzle::answer(goal, moves), Method::BreadthFirst)))
+        };
+        assert_agrees_with_minimax(solver, graph);
     }
 
     #[test]

@@ -15,6 +15,10 @@ impl<K, V> Default for Table<K, V> {
 }
 
 impl<K: Hash + Eq, V> Table<K, V> {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     #[inline]
     pub fn get(&self, key: &K) -> Option<&V> {
         self.0.get(key)
@@ -40,9 +44,14 @@ impl<K: Hash + Eq, V> Table<K, V> {
 
 #[inline(always)]
 pub fn hash<K: Key>(key: &K) -> u64 {
+    seeded_hash(key, 0)
+}
+
+#[inline(always)]
+pub fn seeded_hash<K: Key>(key: &K, seed: u64) -> u64 {
     let fold = |hash: u64, word: &u64| {
         let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
         product as u64 ^ (product >> 64) as u64
     };
-    key.as_ref().iter().fold(0x2545_f491_4f6c_dd1d, fold).wrapping_mul(0xd6e8_feb8_6659_fd93)
+    key.as_ref().iter().fold(0x2545_f491_4f6c_dd1d ^ seed, fold).wrapping_mul(0xd6e8_feb8_6659_fd93)
 }

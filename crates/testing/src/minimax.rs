@@ -18,7 +18,7 @@ pub struct Graph {
 pub type Worth = (i64, u64);
 
 pub fn after(played: &Move, (value, moves): Worth) -> Worth {
-    (played.gain + if played.again { value } else { -value }, moves + 1)
+    (played.score + if played.again { value } else { -value }, moves + 1)
 }
 
 impl Graph {
@@ -43,10 +43,11 @@ impl Graph {
         Some(graph)
     }
 
-    /// Applies `rule` to every position at once, as often as there are positions: enough for any play without a repeat.
+    /// Applies `rule` to every position at once, until nothing changes or it has been often enough for any play that
+    /// goes round no cycle twice.
     fn iterate<T: Clone + PartialEq>(&self, start: T, rule: impl Fn(usize, &[T]) -> T) -> Vec<T> {
         let mut values = vec![start; self.moves.len()];
-        for _ in 0..=values.len() {
+        for _ in 0..=2 * values.len() {
             let next: Vec<_> = (0..values.len()).map(|at| rule(at, &values)).collect();
             if std::mem::replace(&mut values, next) == values {
                 break;
@@ -70,6 +71,31 @@ impl Graph {
         })
     }
 
+    /// Whether some move with a gain lies on a cycle.
+    pub fn has_gaining_cycle(&self) -> bool {
+        let leads_to =
+            |end: usize| self.iterate(false, |at, leads| at == end || self.moves[at].iter().any(|it| leads[it.1]));
+        let is_on_cycle = |from: usize| {
+            let leads_back = leads_to(from);
+            self.moves[from].iter().any(|(played, child)| played.gain != 0 && leads_back[*child])
+        };
+        (0..self.moves.len()).any(is_on_cycle)
+    }
+
+    /// Of a puzzle: from each position, the greatest total to a goal, with minus the fewest moves that bring it.
+    /// Nothing if a cycle has a positive total.
+    pub fn totals(&self) -> Option<Vec<Option<(i64, i64)>>> {
+        let longest =
+            |at: usize, totals: &[i64]| self.moves[at].iter().map(|it| it.0.gain + totals[it.1]).fold(0, i64::max);
+        let totals = self.iterate(0, longest);
+        (0..totals.len()).all(|at| longest(at, &totals) == totals[at]).then_some(())?;
+        Some(self.iterate(None, |at, best: &[Option<(i64, i64)>]| {
+            let by_move =
+                |(played, child): &(Move, usize)| best[*child].map(|(total, moves)| (total + played.gain, moves - 1));
+            if self.endings[at] == Some(1) { Some((0, 0)) } else { self.moves[at].iter().filter_map(by_move).max() }
+        }))
+    }
+
     pub fn grundy(&self) -> i64 {
         self.iterate(0, |at, values| {
             (0..).find(|value| self.moves[at].iter().all(|it| values[it.1] != *value)).unwrap_or(0)
@@ -87,7 +113,7 @@ impl Graph {
             counts[(2 + (lead + side * value).signum()) as usize] += 1;
         }
         self.moves[at].iter().try_for_each(|(it, child)| {
-            self.census(*child, if it.again { side } else { -side }, lead + side * it.gain, counts)
+            self.census(*child, if it.again { side } else { -side }, lead + side * it.score, counts)
         })
     }
 

@@ -52,7 +52,7 @@ impl LineWatch {
 impl Lowerer<'_> {
     pub fn estimate(&mut self) -> Flow<Word> {
         match &self.game.estimate {
-            Some(code) => self.run(code).and_then(|estimate| self.int_word(&estimate)),
+            Some(hint) => self.run(&hint.rule).and_then(|estimate| self.int_word(&estimate)),
             None if has_guide(self.program, self.game) => {
                 Ok(self.attempt(Self::balance_of_threats)?.unwrap_or(0.into()))
             }

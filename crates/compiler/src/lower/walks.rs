@@ -176,7 +176,7 @@ impl Sink for Counter {
         let (side, lead) = standing(lowerer);
         let gain = lowerer.get(lowerer.gain_slot());
         let for_root = lowerer.int_word(&gain).map(|gain| lowerer.ir.multiply(side, gain))?;
-        let lead = lowerer.ir.add(lead, for_root);
+        let lead = if lowerer.game.features.scores.is_some() { lowerer.ir.add(lead, for_root) } else { lead };
         let lead = lowerer.ir.require(lead, SCORES)?;
         let side = lowerer.ir.multiply(side, if is_again { 1 } else { -1 });
         add(lowerer, Register::Nodes, 1.into());

@@ -18,7 +18,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use hissho_base::{Cause, Diagnostic, Result, Severity};
-use hissho_language::value::{GameId, Part, Position, Value};
+use hissho_language::interp::Move;
+use hissho_language::value::{GameId, Part, Position};
 use hissho_rules::lattice::Measure;
 use hissho_rules::{Halt, Trust};
 use hissho_solvers::dense::Array;
@@ -117,7 +118,7 @@ pub fn explained(engine: &Engine, root: &Position, halt: Halt<Position>) -> Diag
     let nearest = is_in_rules.then(|| ask_whole(engine, root, &NearestError {}).ok()).flatten().flatten();
     match nearest.and_then(|(choices, error)| Some((positions::follow(engine, root, &choices).ok()?, error))) {
         Some((moves, error)) if !moves.is_empty() && error.severity <= Severity::Mistake => {
-            error.note(format!("play gets there from {} by {}", brief(root), abridged(&moves, Value::brief, ", ")))
+            error.note(format!("play gets there from {} by {}", brief(root), abridged(&moves, Move::text, ", ")))
         }
         _ => halts::worded(engine, halt),
     }

@@ -3,7 +3,9 @@
 use hissho_base::{Diagnostic, memory, watch};
 use hissho_language::value::{Position, Value};
 use hissho_rules::{Halt, Key, NO_PART, PART, Rules, Step};
-use hissho_solvers::{Knowledge, Method, breadth, canonical, counting, grundy, monte_carlo, puzzle, sampling};
+use hissho_solvers::{
+    Knowledge, Method, breadth, canonical, counting, grundy, monte_carlo, puzzle, retrograde, sampling,
+};
 use hissho_theory::forms::Form;
 use num_bigint::BigUint;
 
@@ -66,7 +68,8 @@ questions! {
     Solutions {} -> Vec<Value> = |space, _, root| {
         puzzle::solutions(space, root).and_then(|goals| positions(space, goals))
     };
-    Shortest "breadth-first search" {} -> Option<Vec<usize>> = |space, _, root| puzzle::shortest(space, root);
+    /// In a scoring game with cycles.
+    Rank {} -> u64 = |space, knowledge, root| retrograde::rank(knowledge, space, root);
     Lines { most: usize } -> Vec<Vec<usize>> = |space, _, root| puzzle::lines(space, root, most);
     EstimateSize { samples: usize, depth: usize, seed: u64 } -> sampling::Size = |space, _, root| {
         sampling::estimate_size(space, root, samples, depth, seed)

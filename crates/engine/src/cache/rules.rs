@@ -10,8 +10,8 @@ use hissho_language::check::tree::{Ending, ExprKind};
 use hissho_language::interp::{Host, Machine, Successor};
 use hissho_language::value::{Exact, Part, State};
 use hissho_rules::{
-    AGAIN, Census, Edge, Fork, GOES_ON, Halt, Hints, Key, Known, LAST_PART, MoveId, NO_PART, Nature, PART, Rules,
-    Standing, Step, Wanted,
+    AGAIN, Census, Edge, Fork, GOES_ON, Halt, Hints, Key, Known, LAST_PART, MoveId, NO_PART, Nature, PART, Proved,
+    Rules, Standing, Step, Trust, Wanted,
 };
 use indexmap::IndexSet;
 
@@ -67,7 +67,9 @@ impl<'a> VariantRules<'a> {
         let nature = Nature {
             is_puzzle: game.features.is_puzzle,
             is_scoring: game.features.scores.is_some(),
+            has_costs: game.features.costs.is_some(),
             has_estimate: game.estimate.is_some(),
+            estimate_is_assumed: hints::assumes_estimate(game) && trust != Trust::Nothing,
             has_guide: game.estimate.is_some()
                 || matches!(keys, Keys::Packed(_)) && hissho_compiler::has_guide(&host.world().program, game),
             has_known: hints::uses_known(game),
@@ -83,6 +85,7 @@ impl<'a> VariantRules<'a> {
             } else {
                 1
             },
+            proved: Proved::default(),
         };
         VariantRules {
             host,

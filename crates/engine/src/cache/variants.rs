@@ -64,6 +64,7 @@ impl<K: Key> Tables<K> {
         match kind {
             HintKind::Symmetry => self.orbits.was_believed(),
             HintKind::Known => self.knowledge.iter().any(Knowledge::rests_on_known),
+            HintKind::Estimate => self.knowledge.iter().any(|knowledge| knowledge.puzzle.has_used_estimate),
         }
     }
 
@@ -152,7 +153,7 @@ fn ask_variant<Q: Question>(
     loop {
         let rules = VariantRules::new(engine, part, &mut cached.keys, budget);
         let asked = with_tables!(&mut cached.tables, |tables| tables.ask(rules, part, is_misere, question));
-        for kind in [HintKind::Symmetry, HintKind::Known] {
+        for kind in HintKind::ALL {
             if trust == Trust::Assumptions && with_tables!(&cached.tables, |tables| tables.rests_on(kind)) {
                 engine.hints.note_belief(part, kind);
             }

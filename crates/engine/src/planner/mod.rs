@@ -6,12 +6,14 @@
 pub mod arrays;
 pub mod forms;
 pub mod grundy;
+pub mod puzzles;
 mod reduced;
 pub mod unknown;
 
 use hissho_base::{Result, activity, mistake};
 use hissho_language::value::Position;
 use hissho_rules::{Halt, Key, Nature, Rules, Step};
+use hissho_solvers::retrograde::GraphSize;
 use hissho_solvers::{Goal, Knowledge, Method, Size, Solver, alpha_beta, claims, puzzle, retrograde, search};
 
 use crate::cache::questions::{Question, Space};
@@ -48,6 +50,7 @@ struct Game {
     nature: Nature,
     size: Size,
     has_cycles: bool,
+    graph: GraphSize,
     goal: Goal,
 }
 
@@ -56,12 +59,10 @@ type GameRow<K> = (fn(&Game) -> bool, Solver<K>, Method);
 
 /// The methods for one game, or for a sum that is searched as one. Every game starts as small. It counts as large, and
 /// then as long, once the method for its size has given up.
-fn for_one_game<K: Key>() -> [GameRow<K>; 10] {
+fn for_one_game<K: Key>() -> [GameRow<K>; 14] {
     [
         (|game| game.is_puzzle(), puzzle::solve_with_whole_graph, Method::Retrograde),
-        (|game| game.is_puzzle() && game.wants_outcome(), puzzle::solve_if_near, Method::BreadthFirst),
-        (|game| game.is_puzzle() && game.wants_outcome(), puzzle::solve_by_backtracking, Method::Backtracking),
-        (|game| game.is_puzzle(), puzzle::solve_breadth_first, Method::BreadthFirst),
+        (|game| game.is_puzzle(), puzzles::solve, Method::BreadthFirst),
         (|game| game.nature.has_known && game.goal == Goal::Value, claims::solve_by_lemma, Method::Known),
         (|game| game.is_acyclic_and(Size::Small), alpha_beta::solve_if_small, Method::AlphaBeta),
         (
@@ -71,6 +72,12 @@ fn for_one_game<K: Key>() -> [GameRow<K>; 10] {
         ),
         (|game| game.is_acyclic_and(Size::Large), search::solve, Method::NullWindows),
         (|game| game.is_acyclic_and(Size::Long), alpha_beta::solve, Method::AlphaBeta),
+        (|game| game.nature.is_scoring, retrograde::solve_scores, Method::Retrograde),
+        (|_| true, retrograde::solve_if_analysed, Method::RetrogradeWithoutEdges),
+        (|game| game.graph == GraphSize::Large, retrograde::solve_if_forced, Method::ForcedWin),
+        (|game| game.graph != GraphSize::Narrow, retrograde::solve_if_small, Method::Retrograde),
+        (|game| game.graph == GraphSize::Large, retrograde::solve_if_forced, Method::ForcedWin),
+        (|game| game.graph == GraphSize::Large, retrograde::solve_large, Method::RetrogradeWithoutEdges),
         (|_| true, retrograde::solve, Method::Retrograde),
     ]
 }
@@ -138,7 +145,7 @@ pub fn remoteness(engine: &Engine, position: &Position, most: usize) -> Result<O
         return Ok(remoteness);
     } else if !engine.has_unknown(position) {
         let remoteness = cache::ask(engine, position, &Remoteness { most })?;
-        hints::disclose(engine, position, &[HintKind::Symmetry, HintKind::Known]);
+        hints::disclose(engine, position, &HintKind::ALL);
         return Ok(remoteness);
     }
     unknown::sure_value(engine, position)?;
@@ -194,7 +201,8 @@ fn solve<K: Key>(
 ) -> Step<(i64, Method), K> {
     claims::checking(knowledge, rules, root, goal, |knowledge, rules| {
         for (suits, solver, method) in for_one_game() {
-            let game = Game { nature: rules.nature(), size: knowledge.size, has_cycles: knowledge.has_cycles, goal };
+            let Knowledge { size, has_cycles, graph, .. } = *knowledge;
+            let game = Game { nature: rules.nature(), size, has_cycles, graph, goal };
             if !suits(&game) {
                 continue;
             }
@@ -207,7 +215,7 @@ fn solve<K: Key>(
             match attempt {
                 Ok(Some(found)) => return Ok(found),
                 Ok(None) => {}
-                Err(halt) if matches!(*halt, Halt::Cycle(_)) && !game.nature.is_scoring => knowledge.has_cycles = true,
+                Err(halt) if matches!(*halt, Halt::Cycle(_)) => knowledge.has_cycles = true,
                 Err(halt) => return Err(halt),
             }
         }

@@ -77,6 +77,12 @@ pub fn choose(engine: &Engine, position: &Position, lead: i64) -> Result<Option<
 }
 
 fn perfect_move(engine: &Engine, position: &Position, value: i64) -> Result<Option<Move>> {
+    if engine.features(position).scores.is_some()
+        && value > 0
+        && let Ok(Some(played)) = engine.at_once(|| moves::best_with_progress(engine, position))
+    {
+        return Ok(played);
+    }
     if let Some(mut quickest) = engine.at_once(|| moves::best(engine, position, true, 1))? {
         return Ok(quickest.pop());
     }

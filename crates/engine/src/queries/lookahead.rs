@@ -65,7 +65,7 @@ impl<'a> Neighbourhood<'a> {
         for (choice, played) in self.engine.moves(self.position(number))?.into_iter().enumerate() {
             let text = played.text().into();
             let entry = self.positions.entry(Position::clone(&played.to));
-            let branch = Branch { text, choice, to: entry.index(), gain: played.gain, again: played.again };
+            let branch = Branch { text, choice, to: entry.index(), gain: played.score, again: played.again };
             entry.or_default();
             branches.extend(seen.insert((branch.to, branch.gain, branch.again)).then_some(branch));
         }

@@ -32,7 +32,7 @@ use hissho_presentation::formats::Dialect;
 use hissho_rules::Trust;
 
 use crate::cache::questions::{Perft, Solutions};
-use crate::planner::unknown;
+use crate::planner::{puzzles, unknown};
 use crate::positions::record_of;
 use crate::{Engine, cache};
 use sweep::{Quantity, Sweep};
@@ -86,7 +86,7 @@ pub fn answer(engine: &Engine, query: Query, arguments: &Bound<Value>) -> Result
             goals.sort();
             Ok(goals.into())
         }
-        Query::Shortest => moves::shortest(engine, puzzle()?).map(Value::from),
+        Query::Shortest => Ok(puzzles::shortest(engine, puzzle()?)?.map(moves::records).into()),
         Query::Lines => moves::lines(engine, puzzle()?, limit(1)?),
 
         Query::Trace => sorts::trace(engine, arguments),

@@ -9,8 +9,8 @@ use hissho_language::interp::{Machine, Move, move_text};
 use hissho_language::value::{Part, Position, Value};
 use hissho_rules::lattice::Measure;
 
-use crate::cache::questions::{Lines, Shortest};
-use crate::planner::{arrays, grundy, unknown};
+use crate::cache::questions::{Lines, Rank};
+use crate::planner::{arrays, grundy, puzzles, unknown};
 use crate::positions::record_of;
 use crate::{Engine, cache, halts, planner, positions};
 
@@ -74,6 +74,9 @@ pub fn find_move(engine: &Engine, position: &Position, wanted: &Value) -> Result
 
 /// The first `most` of the best moves.
 pub fn best(engine: &Engine, position: &Position, is_fastest: bool, most: usize) -> Result<Vec<Move>> {
+    if engine.features(position).costs.is_some() {
+        return best_by_totals(engine, position, is_fastest, most);
+    }
     let value = unknown::sure_value(engine, position)?;
     let is_scoring = engine.features(position).scores.is_some();
     let remoteness = if is_fastest && !is_scoring { planner::remoteness(engine, position, usize::MAX)? } else { None };
@@ -109,6 +112,23 @@ pub fn best(engine: &Engine, position: &Position, is_fastest: bool, most: usize)
     Ok(best)
 }
 
+/// In a puzzle with `gain`: the moves that keep the greatest total, and if fastest, the fewest moves to it.
+fn best_by_totals(engine: &Engine, position: &Position, is_fastest: bool, most: usize) -> Result<Vec<Move>> {
+    let merit = |route: &[Move]| (puzzles::total(route), is_fastest.then_some(route.len()));
+    let wanted = puzzles::best_route(engine, position)?.map(|route| merit(&route));
+    let mut best = Vec::new();
+    for played in engine.moves(position)? {
+        let rest = if wanted.is_some() { puzzles::best_route(engine, &played.to)? } else { None };
+        if rest.map(|rest| merit(&[vec![played.clone()], rest].concat())) == wanted {
+            best.push(played);
+        }
+        if best.len() == most {
+            break;
+        }
+    }
+    Ok(best)
+}
+
 /// Each move is judged by its own part, so the length of the sum costs nothing. `total` is the sum's value.
 fn best_by_grundy_values(engine: &Engine, position: &Position, total: i64) -> Result<Vec<Move>> {
     let value = |part: &Part| match arrays::measure(engine, part, Measure::Grundy) {
@@ -126,26 +146,44 @@ fn best_by_grundy_values(engine: &Engine, position: &Position, total: i64) -> Re
 
 pub fn best_line(engine: &Engine, root: &Position) -> Result<Value> {
     if engine.features(root).is_puzzle
-        && let Some(line) = shortest(engine, root)?
+        && let Some(route) = puzzles::best_route(engine, root)?
     {
-        return Ok(line);
+        return Ok(records(route));
     }
+    let line = play_out(root, |position| Ok(best(engine, position, true, 1)?.pop()))?;
+    let last = line.last().map_or(root, |played| &played.to);
+    let forgoes_a_score = engine.features(root).scores.is_some()
+        && engine.ending(last)?.is_none()
+        && unknown::sure_value(engine, last)? != 0;
+    Ok(records(if forgoes_a_score { play_out(root, |position| best_with_progress(engine, position))? } else { line }))
+}
+
+/// Until play ends or a position repeats.
+fn play_out(root: &Position, choose: impl Fn(&Position) -> Result<Option<Move>>) -> Result<Vec<Move>> {
     let mut line = Vec::new();
     let mut seen = HashSet::new();
     let mut position = root.clone();
     while seen.insert(position.clone())
-        && let Some(played) = self::best(engine, &position, true, 1)?.pop()
+        && let Some(played) = choose(&position)?
     {
         position = Position::clone(&played.to);
-        memory::push(&mut line, record_of(played))?;
+        memory::push(&mut line, played)?;
     }
-    Ok(line.into())
+    Ok(line)
 }
 
-pub fn shortest(engine: &Engine, root: &Position) -> Result<Option<Value>> {
-    cache::ask(engine, root, &Shortest {})?
-        .map(|choices| positions::follow(engine, root, &choices).map(Value::from))
-        .transpose()
+/// In a scoring game with cycles, a move can keep the value and still come no nearer to the points.
+pub fn best_with_progress(engine: &Engine, position: &Position) -> Result<Option<Move>> {
+    let mut ranked = Vec::new();
+    cache::ask(engine, position, &Rank {})?;
+    for played in best(engine, position, false, usize::MAX)? {
+        ranked.push((cache::ask(engine, &played.to, &Rank {})?, played));
+    }
+    Ok(ranked.into_iter().min_by_key(|(rank, _)| *rank).map(|(_, played)| played))
+}
+
+pub fn records(moves: Vec<Move>) -> Value {
+    Value::list(moves.into_iter().map(record_of))
 }
 
 /// Lines come in move order, so each shares the records of its start with the one before.
@@ -157,7 +195,9 @@ pub fn lines(engine: &Engine, root: &Position, most: usize) -> Result<Value> {
         records.truncate(choices.iter().zip(&before).take_while(|(a, b)| a == b).count());
         let fork =
             records.last().map_or(Ok(root.clone().into()), |last| hissho_language::interp::member(last, "to"))?;
-        records.extend(positions::follow(engine, fork.as_position()?, &choices[records.len()..])?);
+        records.extend(
+            positions::follow(engine, fork.as_position()?, &choices[records.len()..])?.into_iter().map(record_of),
+        );
         memory::push(&mut lines, Value::from(records.clone()))?;
         before = choices;
     }

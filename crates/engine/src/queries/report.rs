@@ -6,7 +6,7 @@ use hissho_presentation::render;
 use hissho_solvers::Method;
 
 use crate::hints::HintKind;
-use crate::planner::{grundy, unknown};
+use crate::planner::{grundy, puzzles, unknown};
 use crate::positions::record_of;
 use crate::queries::moves;
 use crate::{Engine, hints, planner};
@@ -26,10 +26,14 @@ pub fn report(engine: &Engine, position: &Position) -> Result<Value> {
     };
     let is_searched = !matches!(method, Method::Ending | Method::Database);
     let claims = if is_searched { hints::claims(engine, position) } else { Default::default() };
+    let (value, method) = match engine.features(position).costs {
+        Some(_) => (puzzles::best_route(engine, position)?.map(|route| puzzles::total(&route)), Method::BestFirst),
+        None => ((outcome != Symbol::UNKNOWN).then_some(value), method),
+    };
     let (name, reason) = method.name_and_reason();
     let fields = vec![
         ("outcome", outcome.into()),
-        ("value", (outcome != Symbol::UNKNOWN).then_some(value).into()),
+        ("value", value.into()),
         ("grundy", grundy.into()),
         ("best", best.into()),
         ("method", format!("{name}, since {reason}").into()),

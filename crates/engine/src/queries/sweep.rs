@@ -8,7 +8,7 @@ use hissho_language::interp::{Machine, member};
 use hissho_language::value::{Kind, List, Position, Set, Symbol, Value, ones};
 use hissho_presentation::render::Table;
 
-use crate::planner::{grundy, unknown};
+use crate::planner::{grundy, puzzles, unknown};
 use crate::queries::family;
 use crate::{Engine, cache, planner};
 
@@ -129,6 +129,9 @@ impl<'a> Sweep<'a> {
                 let outcome = unknown::outcome(engine, position)?;
                 self.unknowns.update(|count| count + u64::from(outcome == Symbol::UNKNOWN));
                 outcome.into()
+            }
+            Quantity::Value if engine.features(position).costs.is_some() => {
+                puzzles::best_route(engine, position)?.map(|route| puzzles::total(&route)).into()
             }
             Quantity::Value => unknown::sure_value(engine, position)?.into(),
             Quantity::Form => planner::forms::form(engine, position)?.into(),
@@ -322,7 +325,7 @@ impl<'a> Sweep<'a> {
 
     /// Of the Grundy values if every point has one, and else of the scores or the outcomes.
     pub fn table(&self) -> Result<Table> {
-        if self.is_scoring() {
+        if self.is_scoring() || self.engine.features(self.plan.base).costs.is_some() {
             return self.table_of(Quantity::Value);
         }
         let table = self.table_of(Quantity::GrundyIfAny)?;

@@ -122,7 +122,11 @@ fn build(
             Ok(Ok(sizes)) => return Ok(sizes),
             Ok(Err(Outgrown(state))) => state,
             Err(error) if error.cause == Cause::ScoringCycle => {
-                return Err(engine.at_once(|| cache::ask(engine, root, &Census {})).err().unwrap_or(error));
+                let counted = engine.at_once(|| Ok(cache::ask_whole(engine, root, &Census {}).err()))?;
+                return Err(match counted.flatten().map(|halt| *halt) {
+                    Some(Halt::Cycle(cycle)) => crate::halts::with_cycle(error, &cycle),
+                    _ => error,
+                });
             }
             Err(error) if error.severity > Severity::Mistake => return Err(error),
             Err(error) => return Err(cache::explained(engine, root, Halt::Error(error))),

@@ -162,10 +162,16 @@ fn why_by_forms(engine: &Engine, position: &Position) -> Result<String> {
 }
 
 fn why_of_puzzle(engine: &Engine, position: &Position) -> Result<String> {
-    let Some(line) = moves::shortest(engine, position)? else {
+    let Some(line) = planner::puzzles::shortest(engine, position)? else {
         return Ok("It cannot be solved: no position that play can reach from here is a goal.".to_owned());
     };
-    let length = counted(line.size()? as u64, "move");
-    let moves = listed(line.to_vec()?.iter().map(Value::brief));
-    Ok(wrapped(&format!("It can be solved in {length}, and in no fewer: {moves}."), 0))
+    let length = counted(line.len() as u64, "move");
+    let mut words = format!("It can be solved in {length}, and in no fewer: {}.", listed(line.iter().map(Move::text)));
+    if engine.features(position).costs.is_some()
+        && let Some(best) = planner::puzzles::best_route(engine, position)?
+    {
+        let total = planner::puzzles::total(&best);
+        words += &format!(" The greatest total is {total}, by {}.", listed(best.iter().map(Move::text)));
+    }
+    Ok(wrapped(&words, 0))
 }

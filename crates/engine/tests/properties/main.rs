@@ -2,11 +2,13 @@
 //!
 //! A game draws its random numbers with its own length as `--seed`.
 
+mod cycles;
 mod databases;
 mod discovery;
 mod hints;
 mod partizan;
 mod proofs;
+mod routes;
 mod search;
 mod solvers;
 

@@ -10,7 +10,7 @@ use hissho_testing::{for_each_seed, generator, shrinking, start};
 use crate::solvers::{Methods, check_game_with};
 use crate::{engine_for, engine_with};
 
-fn cramped(seed: u64, backend: Backend) -> Options {
+pub fn cramped(seed: u64, backend: Backend) -> Options {
     let mut chance = Rng::with_seed(seed);
     let most_table_bytes = [1, 500, 20_000][chance.usize(..3)];
     let tuning = Tuning {
@@ -25,6 +25,9 @@ fn cramped(seed: u64, backend: Backend) -> Options {
         recent_bytes: [1, 4_000][chance.usize(..2)],
         wide: 2,
         small_part: 3,
+        near_positions: chance.usize(..6),
+        graph_positions: [0, 0, 3, 30][chance.usize(..4)],
+        run_bytes: [0, 20, usize::MAX][chance.usize(..3)],
     };
     Options { backend, threads: chance.usize(1..5), tuning, ..Options::default() }
 }
@@ -36,7 +39,10 @@ fn null_windows_agree_with_minimax_on_graphs() {
         let options = [Backend::Auto, Backend::Interpreter].map(|backend| cramped(seed, backend));
         check_game_with(&generator::graph_game(seed), seed, &options, &mut methods);
     });
-    assert!(["NullWindows", "Retrograde"].iter().all(|it| methods.contains_key(*it)), "{methods:?}");
+    assert!(
+        ["NullWindows", "RetrogradeWithoutEdges", "ForcedWin"].iter().all(|it| methods.contains_key(*it)),
+        "{methods:?}"
+    );
 }
 
 /// Claims are true for a third of the positions, and found by minimax.

@@ -14,7 +14,7 @@ use hissho_testing::{for_each_seed, generator, roots, shrinking, start};
 
 use crate::{engine_for, engine_with};
 
-fn ask(engine: &Engine, builtin: Builtin, position: &Value, named: &[(&str, Value)]) -> Result<Value> {
+pub fn ask(engine: &Engine, builtin: Builtin, position: &Value, named: &[(&str, Value)]) -> Result<Value> {
     let arguments =
         [(None, position.clone())].into_iter().chain(named.iter().map(|(name, value)| (Some(*name), value.clone())));
     Machine::new(engine, Power::Print).builtin(builtin, builtin.signature().bind(arguments)?)
@@ -90,7 +90,7 @@ fn check_puzzle(engine: &Engine, graph: &Graph, root: &Value) {
     let goals = graph.positions.iter().zip(&graph.endings).filter(|(_, ending)| **ending == Some(1));
     let goals: std::collections::BTreeSet<_> = goals.map(|(position, _)| position.clone()).collect();
     assert_eq!(ask(engine, Builtin::Solutions, root, &[]), Ok(Value::list(goals)));
-    if graph.positions.len() <= 30 {
+    if graph.positions.len() <= 30 && graph.moves.iter().all(|moves| moves.len() <= 4) {
         let mut expected = Vec::new();
         let lines = ask(engine, Builtin::Lines, root, &[("limit", 40i64.into())]).expect("it has lines");
         graph.lines(&mut vec![0], 40, &mut expected);

@@ -128,7 +128,8 @@ pub(super) fn review(
         previous[id] = previous[id].or(effects.any(&[Effect::UsesPrevious]));
         let features = &mut game.features;
         features.again = features.again.or(effects.any(&[Effect::Again]));
-        features.scores = features.scores.or(effects.any(&[Effect::Gains]));
+        let gains = if features.is_puzzle { &mut features.costs } else { &mut features.scores };
+        *gains = gains.or(effects.any(&[Effect::Gains]));
         features.split = features.split.or(effects.any(&[Effect::Splits]));
         match role {
             Role::Terminal => {

@@ -222,7 +222,7 @@ builtins! {
         IsOver "is_over(p)" "Whether play has ended." "is_over(multiply(n = 1000))" => "true";
         Outcome "outcome(p, SWEEP)" "`win`, `loss`, `draw` or `unknown` for the player to move."
             "outcome(multiply, n = 3..4)" => "[win, loss]";
-        Value "value(p, SWEEP)" "The margin that the player to move can force in a scoring game; else 1, 0 or -1."
+        Value "value(p, SWEEP)" "The margin that the player to move can force in a scoring game, or a puzzle's greatest total of gains; else 1, 0 or -1."
             "value(othello(4))" => "-8";
         Remoteness "remoteness(p, SWEEP)"
             "How many moves are left if the winner is quick and the loser slow. `none` for a draw or a lost puzzle."

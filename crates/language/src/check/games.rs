@@ -162,7 +162,9 @@ impl Resolver<'_> {
                 }
                 game.known.push(Hint { rule, is_assumed, number: game.known.len() + 1, span });
             }
-            MemberKind::Estimate(value) => game.estimate = Some(self.code(Role::Rule, value)?),
+            MemberKind::Estimate(value) => {
+                game.estimate = Some(Hint { rule: self.code(Role::Rule, value)?, is_assumed, number: 1, span });
+            }
             MemberKind::Show(value) => game.show = Some(self.code(Role::Rule, value)?),
         }
         Ok(())
@@ -229,8 +231,8 @@ pub fn review(game: &mut Game, previous: Option<Span>) -> Result<()> {
     if let (Some(span), Some(_)) = (features.unknown, features.scores) {
         bail!(span, "a game with `score` or `gain` cannot use `unknown`"; hint: "end it with `score e`, seen from the player to move");
     }
-    if let Some(span) = features.again.or(features.scores).filter(|_| features.is_puzzle) {
-        bail!(span, "a puzzle has one player and no score, so it cannot use `again` or `gain`");
+    if let Some(span) = features.again.filter(|_| features.is_puzzle) {
+        bail!(span, "a puzzle has one player, so it cannot use `again`");
     }
     for ending in game.endings() {
         match (ending, features.scores) {

@@ -108,12 +108,12 @@ pub struct Game {
     pub known: Vec<Hint<Terminal>>,
     /// Where the word `assume` stands.
     pub assume_words: Vec<Span>,
-    pub estimate: Option<Code>,
+    pub estimate: Option<Hint<Code>>,
     pub show: Option<Code>,
     pub features: Features,
 }
 
-/// A `symmetry` or a `known` rule.
+/// A `symmetry`, a `known` rule or an `estimate`.
 pub struct Hint<T> {
     pub rule: T,
     pub is_assumed: bool,
@@ -129,6 +129,8 @@ pub struct Features {
     pub is_puzzle: bool,
     pub again: Option<Span>,
     pub scores: Option<Span>,
+    /// A puzzle's `gain`, which decides no outcome.
+    pub costs: Option<Span>,
     pub split: Option<Span>,
     pub unknown: Option<Span>,
     pub turn_in_terminal: Option<Span>,

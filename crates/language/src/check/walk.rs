@@ -137,8 +137,8 @@ impl Game {
         let codes = (self.fields.iter().map(|field| &field.initial))
             .chain(self.terminals.iter().chain(self.known_rules()).map(|terminal| &terminal.condition))
             .chain(endings)
-            .chain(self.symmetries.iter().map(|symmetry| &symmetry.rule))
-            .chain(self.constants.iter().chain(&self.estimate).chain(&self.show));
+            .chain(self.symmetries.iter().chain(&self.estimate).map(|hint| &hint.rule))
+            .chain(self.constants.iter().chain(&self.show));
         let moves = (self.moves.iter())
             .flat_map(|rule| rule.arguments.iter().map(|it| &it.1).chain(&rule.condition).chain([&rule.body]));
         codes.map(|code| &code.body).chain(moves).collect()

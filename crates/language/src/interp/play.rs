@@ -245,7 +245,7 @@ impl Machine<'_> {
     pub fn estimate(&mut self) -> Result<i64> {
         let clamped =
             |value: Value| Ok(value.as_big()?.clamp(i64::MIN.into(), i64::MAX.into()).try_into().unwrap_or(0));
-        self.game().estimate.as_ref().map_or(Ok(0), |code| self.rule(code, clamped))
+        self.game().estimate.as_ref().map_or(Ok(0), |hint| self.rule(&hint.rule, clamped))
     }
 
     pub fn show(&mut self) -> Result<Option<Value>> {

@@ -15,6 +15,8 @@ pub struct Move {
     pub name: String,
     pub arguments: Vec<Value>,
     pub gain: i64,
+    /// The gain, but 0 in a puzzle, where it decides no outcome.
+    pub score: i64,
     pub again: bool,
     /// The index of the part that is moved in, if there are several.
     pub part: Option<usize>,
@@ -25,7 +27,7 @@ pub struct Move {
 impl Move {
     /// What the move is worth to its player, if the child is worth `value` to the child's.
     pub fn worth(&self, value: i64) -> i64 {
-        if self.again { self.gain + value } else { self.gain - value }
+        if self.again { self.score + value } else { self.score - value }
     }
 
     pub fn text(&self) -> String {
@@ -175,7 +177,8 @@ hint: "the first of `players` is Left and the second Right; set one with `p(turn
                 successor => self.replace_part(position, index, successor.into_states())?,
             };
             let name = machine.game().moves[rule].name.clone();
-            memory::push(&mut moves, Move { name, arguments, gain, again, part: None, to: to.into() })?;
+            let score = if machine.game().features.is_puzzle { 0 } else { gain };
+            memory::push(&mut moves, Move { name, arguments, gain, score, again, part: None, to: to.into() })?;
         }
         Ok(moves)
     }

@@ -18,54 +18,13 @@ use hissho_base::{Diagnostic, Severity, memory, threads};
 use hissho_rules::{Halt, Key, Rules, Step};
 
 use super::{Method, threats};
-use crate::{Attempt, FAR, Goal, Knowledge, Size};
+use crate::{Attempt, FAR, Goal, Knowledge, Size, Tuning};
 use ordering::Style;
 use scale::LIMIT;
 use table::{Entry, NO_MOVE, TranspositionTable, hash};
-use worker::{MARKS, Shared, Stop, Worker};
+use worker::{DEEPEST, MARKS, Shared, Stop, Worker};
 
 const HELPER_STACK: usize = 8 << 20;
-
-/// Sizes that tests make tiny.
-#[derive(Clone, Copy)]
-pub struct Tuning {
-    /// Moves that the plain search may make before this one takes over.
-    pub plain_moves: u64,
-    /// Positions in a test's first round, which runs on one thread.
-    pub first_round: u64,
-    pub first_trial: u64,
-    /// Until the first trial, a subtree that usually takes fewer positions is left whole to the machine code.
-    pub whole_below: u32,
-    pub table_bytes: usize,
-    pub most_table_bytes: usize,
-    pub recent_bytes: usize,
-    /// A game with so many moves at the root is searched for a sequence of threats.
-    pub wide: usize,
-    /// Nodes within which a part's form must come, for a search to take the part for small.
-    pub small_part: u64,
-    /// The most memory for a worker that builds a database.
-    pub worker_bytes: usize,
-    /// Moves that the path of a search for Grundy values may hold.
-    pub path_moves: usize,
-}
-
-impl Default for Tuning {
-    fn default() -> Tuning {
-        Tuning {
-            plain_moves: 20_000,
-            first_round: 2_000,
-            first_trial: 60_000,
-            whole_below: 0,
-            recent_bytes: 1 << 20,
-            table_bytes: 1 << 20,
-            most_table_bytes: usize::MAX,
-            wide: 40,
-            small_part: 20_000,
-            worker_bytes: usize::MAX,
-            path_moves: 1 << 21,
-        }
-    }
-}
 
 pub(crate) struct Search<K> {
     tuning: Tuning,
@@ -79,6 +38,8 @@ pub(crate) struct Search<K> {
     /// How many the table has been given, and how many of those before the present root.
     entries: u64,
     earlier_entries: u64,
+    /// The main thread's count of positions at which a test gives up.
+    deadline: u64,
 }
 
 /// What is known of the root's value.
@@ -109,15 +70,38 @@ pub fn solve<K: Key>(knowledge: &mut Knowledge<K>, rules: &mut dyn Rules<K>, roo
             moves.map(|moves| moves.map(|moves| sign * (FAR - moves as i64)))
         }
     };
-    for worker in knowledge.search.iter_mut().flat_map(|search| &mut search.workers) {
-        worker.claims.drain_into(&mut knowledge.claims.met);
-    }
+    gather_claims(knowledge);
     let Some(found) = found? else {
         knowledge.size = Size::Long;
         knowledge.search = None;
         return Ok(None);
     };
     Ok(Some((found, Method::NullWindows)))
+}
+
+/// Looks for a win of either player in ever more moves, which no cycle can hide. It gives up after so many positions,
+/// and a later call goes on from there.
+pub fn solve_by_deepening<K: Key>(
+    knowledge: &mut Knowledge<K>,
+    rules: &mut dyn Rules<K>,
+    root: K,
+    goal: Goal,
+    positions: u64,
+) -> Attempt<K> {
+    let search = search_of(knowledge, rules)?;
+    // Retrograde analysis needs the rest.
+    search.tuning.most_table_bytes = search.tuning.most_table_bytes.min(memory::available() / 4);
+    search.deadline = search.workers[0].positions.saturating_add(positions);
+    let found = search.forced_win(rules, root, goal);
+    search.deadline = u64::MAX;
+    gather_claims(knowledge);
+    Ok(found?.map(|distance| (goal.of_distance(distance), Method::ForcedWin)))
+}
+
+fn gather_claims<K: Key>(knowledge: &mut Knowledge<K>) {
+    for worker in knowledge.search.iter_mut().flat_map(|search| &mut search.workers) {
+        worker.claims.drain_into(&mut knowledge.claims.met);
+    }
 }
 
 fn search_of<'k, K: Key>(knowledge: &'k mut Knowledge<K>, rules: &mut dyn Rules<K>) -> Step<&'k mut Search<K>, K> {
@@ -148,6 +132,7 @@ impl<K: Key> Search<K> {
             can_grow: true,
             entries: 0,
             earlier_entries: 0,
+            deadline: u64::MAX,
         })
     }
 
@@ -201,6 +186,20 @@ impl<K: Key> Search<K> {
         }
     }
 
+    /// On the scale of [`FAR`]. The remoteness is right only if the goal asks for it.
+    fn forced_win(&mut self, rules: &mut dyn Rules<K>, root: K, goal: Goal) -> Step<Option<i64>, K> {
+        let mut range = self.begin(root);
+        while range.lower < range.upper && (goal != Goal::Value || range.lower.signum() < range.upper.signum()) {
+            let is_win_nearer = range.upper >= -range.lower;
+            let threshold = if is_win_nearer { range.upper } else { range.lower + 1 };
+            if LIMIT - threshold.abs() >= DEEPEST as i32 || !self.narrow(rules, &mut range, threshold)? {
+                return Ok(None);
+            }
+        }
+        let value = i64::from(if range.lower > 0 { range.lower } else { range.upper });
+        Ok(Some(value + value.signum() * (FAR - i64::from(LIMIT))))
+    }
+
     fn begin(&mut self, root: K) -> Range {
         if std::mem::replace(&mut self.root, root) != root {
             self.workers.iter_mut().for_each(Worker::forget_levels);
@@ -247,7 +246,9 @@ impl<K: Key> Search<K> {
             // that is has to be found by trying.
             room = if self.grow_table() { self.table.capacity() } else { room.saturating_mul(2) };
             self.trials.hold_if_due(&mut self.workers, rules)?;
+            let Some(left @ 1..) = self.deadline.checked_sub(self.workers[0].positions) else { return Ok(None) };
             let most = length
+                .min(left)
                 .min(if self.can_grow { room } else { u64::MAX })
                 .min(self.trials.positions_until_due(&self.workers[0]));
             match self.round(rules, threshold, threads, most.max(1)) {

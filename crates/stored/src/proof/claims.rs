@@ -50,7 +50,7 @@ impl Claim {
     /// What must hold after the move, for the move to meet this claim.
     pub fn after(self, played: &Move) -> Result<Claim> {
         let rest = |bound: i64| {
-            bound.checked_sub(played.gain).filter(|&rest| rest != i64::MIN).ok_or_else(limits::score_exceeded)
+            bound.checked_sub(played.score).filter(|&rest| rest != i64::MIN).ok_or_else(limits::score_exceeded)
         };
         Ok(match (self, played.again) {
             (Claim::AtLeast(bound), true) => Claim::AtLeast(rest(bound)?),

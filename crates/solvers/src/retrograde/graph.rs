@@ -1,4 +1,4 @@
-//! Retrograde analysis: builds the graph of positions, and works back from its endings. What stays open is a draw.
+//! Builds the graph of positions with its edges, and works back from its endings. What stays open is a draw.
 //!
 //! The graph is also analysed each time that it has grown fourfold, so that a near win is found in a game
 //! too large to build.
@@ -7,11 +7,11 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use hissho_base::{Diagnostic, Result, memory, watch};
-use hissho_rules::{Key, Rules, Step};
+use hissho_rules::{Edge, Key, Rules, Step};
 
-use super::FAR;
-use super::table::Table;
-use crate::{Attempt, Goal, Knowledge, Method};
+use super::backward::Analysis;
+use crate::FAR;
+use crate::table::Table;
 
 struct Graph<K> {
     keys: Vec<K>,
@@ -29,23 +29,36 @@ struct Arrow {
     is_again: bool,
 }
 
-pub fn solve<K: Key>(knowledge: &mut Knowledge<K>, rules: &mut dyn Rules<K>, root: K, goal: Goal) -> Attempt<K> {
-    let distance = analyse(rules, &mut knowledge.settled, root)?;
-    Ok(Some((goal.of_distance(distance), Method::Retrograde)))
+/// How large a graph may grow, in positions.
+#[derive(Clone, Copy)]
+pub enum Extent {
+    Any,
+    /// It then settles all or nothing.
+    AtMost(usize),
+    /// Beyond that, it goes on only if its layers are narrow.
+    UnlessWide(usize),
 }
 
-/// The value of `root`, which no terminal rule ends, on the scale of [`FAR`].
-pub(crate) fn analyse<K: Key>(rules: &mut dyn Rules<K>, settled: &mut Table<K, i64>, root: K) -> Step<i64, K> {
-    analyse_within(rules, settled, root, usize::MAX).map(|value| value.expect("there is no bound to reach"))
-}
-
-/// The same, unless that takes more than about `most` positions. With a bound, it settles all or nothing.
-pub(crate) fn analyse_within<K: Key>(
+/// The value of `root`, which no terminal rule ends, on the scale of [`FAR`], if it takes about `most` positions or fewer.
+pub fn analyse_within<K: Key>(
     rules: &mut dyn Rules<K>,
     settled: &mut Table<K, i64>,
     root: K,
     most: usize,
 ) -> Step<Option<i64>, K> {
+    analyse(rules, settled, None, root, Extent::AtMost(most))
+}
+
+/// `earlier` must be finished and exact.
+pub fn analyse<K: Key>(
+    rules: &mut dyn Rules<K>,
+    settled: &mut Table<K, i64>,
+    earlier: Option<&Analysis<K>>,
+    root: K,
+    extent: Extent,
+) -> Step<Option<i64>, K> {
+    /// A graph that takes so many layers to grow large is narrow.
+    const NARROW_DEPTH: i64 = 200;
     let root = rules.canonical_key(root)?;
     if let Some(&value) = settled.get(&root) {
         return Ok(Some(value));
@@ -54,12 +67,16 @@ pub(crate) fn analyse_within<K: Key>(
         Graph { keys: Vec::new(), numbers: Table::default(), known: Vec::new(), arrows: Vec::new(), expanded: 0 };
     graph.number(root, None)?;
     let mut depth = 0;
-    let mut analyse_at = if most == usize::MAX { 1 << 14 } else { usize::MAX };
+    let mut analyse_at = if matches!(extent, Extent::AtMost(_)) { usize::MAX } else { 1 << 14 };
     while graph.expanded < graph.keys.len() {
-        if graph.keys.len() > most {
+        let most = match extent {
+            Extent::AtMost(most) => most,
+            Extent::UnlessWide(most) if depth < NARROW_DEPTH => most,
+            _ => usize::MAX,
+        };
+        if !graph.expand_layer(rules, settled, earlier, most)? {
             return Ok(None);
         }
-        graph.expand_layer(rules, settled)?;
         depth += 1;
         if graph.keys.len() >= analyse_at {
             analyse_at = 4 * graph.keys.len();
@@ -89,12 +106,26 @@ impl<K: Key> Graph<K> {
         Ok(number)
     }
 
-    fn expand_layer(&mut self, rules: &mut dyn Rules<K>, settled: &Table<K, i64>) -> Step<(), K> {
+    /// Says whether the graph has stayed within `most` positions.
+    fn expand_layer(
+        &mut self,
+        rules: &mut dyn Rules<K>,
+        settled: &Table<K, i64>,
+        earlier: Option<&Analysis<K>>,
+        most: usize,
+    ) -> Step<bool, K> {
         let mut edges = Vec::new();
         let end = self.keys.len();
         for from in std::mem::replace(&mut self.expanded, end)..end {
-            if self.known[from].is_none() {
-                self.known[from] = rules.expand(self.keys[from], &mut edges)?.map(|stuck| stuck * FAR);
+            let key = self.keys[from];
+            match earlier {
+                _ if self.keys.len() > most => return Ok(false),
+                _ if self.known[from].is_some() => {}
+                Some(analysis) if analysis.holds(key)? => self.known[from] = Some(analysis.value(key)),
+                _ => self.known[from] = rules.expand(key, &mut edges)?.map(|stuck| stuck * FAR),
+            }
+            if edges.iter().any(Edge::wins_at_once) {
+                edges.retain(Edge::wins_at_once);
             }
             for edge in edges.drain(..) {
                 let key = if edge.ending().is_some() { edge.to } else { rules.canonical_key(edge.to)? };
@@ -103,7 +134,7 @@ impl<K: Key> Graph<K> {
                 memory::push(&mut self.arrows, Arrow { to, from: from as u32, is_again: edge.is_again() })?;
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Positions are decided in order of remoteness, so a win takes its quickest move and a loss its slowest.
