@@ -45,6 +45,8 @@ fn values_and_diagnostics_come_apart() {
     assert_eq!(items[2], Value::Form("+-1".to_owned()));
     let Value::Position(nim) = &items[3] else { panic!("it is a position") };
     assert_eq!(nim.outcome().unwrap(), Outcome::Win);
+    assert!(rules.take_notes().is_empty());
+    rules.evaluate("outcome(domineering)").unwrap();
     assert!(matches!(&rules.take_notes()[..], [note] if note.kind == Kind::Note && note.message.contains("assume")));
 
     let error = rules.evaluate("1 +\n  lenn([1])").unwrap_err();

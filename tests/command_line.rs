@@ -188,6 +188,29 @@ fn an_assumption_is_named_once_and_an_unused_hint_once_it_costs_time() {
     assert_eq!((ran.code, ran.err.matches("write `assume known`").count()), (3, 1), "{}", ran.err);
 }
 
+/// Without the proofs, neither would end in this much memory. Korf (1985) has the first length, and the second is one
+/// jump for each peg but the last.
+#[test]
+fn what_a_puzzle_needs_is_proved_without_a_word() {
+    let fifteen = "puzzle fifteen extends sliding {
+      fn away(tile, r, c) = abs(tile // 4 + 1 - r) + abs(tile % 4 + 1 - c)
+      estimate -sum(away(tiles[r, c], r, c) for (r, c) in cells(tiles) if tiles[r, c] > 0)
+    }
+    let sorted = grid([[4 * r + c for c in 0..3] for r in 0..3])
+    len(shortest(fifteen(sorted, tiles = grid([[14, 1, 9, 6], [4, 8, 12, 5], [7, 2, 3, 0], [10, 11, 13, 15]]))))";
+    let solitaire = "puzzle solitaire {
+      let cross = where(grid('..111../..111../1111111/1111111/1111111/..111../..111..'), 1)
+      state pegs = cross - {(4, 4)}
+      move jump(c in pegs, d in sides) if c + d in pegs and c + 2 * d in cross - pegs { pegs xor= {c, c + d, c + 2 * d} }
+      goal pegs == {(4, 4)}
+    }
+    len(shortest(solitaire))";
+    for (script, moves) in [(fifteen, "45\n"), (solitaire, "31\n")] {
+        let ran = hissho(&["eval", script, "--memory", "200M"]);
+        assert_eq!((ran.out.as_str(), ran.err.as_str()), (moves, ""));
+    }
+}
+
 const SLOW_GAME: &str = "game pile {
   state n = 9
   move take(k in 1..3) if len(partitions(n)) > 0 { n = 9 + (n + k) % 3 }

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-HINTS = re.compile(r"^  (assume symmetry|assume known|estimate) .*\n", re.MULTILINE)
+HINTS = re.compile(r"^  (assume )?(symmetry|known|estimate) .*\n", re.MULTILINE)
 # Pons' score is 22 less the winner's stones at the win.
 SCORE = """
 fn pons(columns) {
@@ -32,7 +32,7 @@ TRIANGLE = "(8, 8), (1, 1), (8, 9), (1, 15), (9, 8), (15, 1)"
 @dataclass
 class Case:
     name: str
-    script: str
+    script: str | Path
     peer: list[str] | None = None
     threads: tuple[int, ...] = (1, 2)
     memory: str = "8G"
@@ -57,6 +57,11 @@ def pons(folder: Path, name: str, count: int, *, hints: bool = True) -> Case:
         ["peer_bitbully.py", str(folder / name), str(count)],
         (1, 2) if name.endswith("R2") else (1,),
     )
+
+
+def scripts(folder: Path | None) -> Iterator[Case]:
+    for path in sorted(folder.glob("*.game")) if folder else []:
+        yield Case(path.stem, path, threads=(2,))
 
 
 def cases(folder: Path | None) -> Iterator[Case]:
@@ -106,10 +111,12 @@ def timed(command: list[str], script: str = "") -> tuple[float, str]:
 
 
 def row(case: Case) -> str:
-    hissho = [str(ROOT / "target/release/hissho"), "run", "-", "--stats"]
+    text = case.script if isinstance(case.script, str) else ""
+    file = "-" if text else str(case.script)
+    hissho = [str(ROOT / "target/release/hissho"), "run", file, "--stats"]
     runs = {
         threads: timed(
-            [*hissho, "--threads", str(threads), "--memory", case.memory], case.script
+            [*hissho, "--threads", str(threads), "--memory", case.memory], text
         )
         for threads in case.threads
     }
@@ -126,10 +133,11 @@ def row(case: Case) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pons", type=Path, help="the folder of Pons' test sets")
+    parser.add_argument("--scripts", type=Path, help="a folder of more scripts to time")
     parser.add_argument("pattern", nargs="?", default="^(?!large)", help="of names")
     arguments = parser.parse_args()
     print("| work | 1 thread | positions | 2 threads | gain | peer | nodes | ratio |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    for chosen in cases(arguments.pons):
+    for chosen in [*cases(arguments.pons), *scripts(arguments.scripts)]:
         if re.search(arguments.pattern, chosen.name):
             print(row(chosen), flush=True)

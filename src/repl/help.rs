@@ -26,8 +26,8 @@ const CONSTRUCTS: [(&str, &str, &str); 4] = [
         "A game has `state` fields, moves that change them, and `terminal` rules. A player who cannot move loses, \
          unless `stuck => draw` or the like says otherwise. Add `players X, O` where the sides differ; `turn` is then \
          the player to move. In a move's block, `require c` refuses the move, `again` keeps the turn, `gain e` scores, \
-         and `split field = list` makes a sum. `estimate` orders moves, `assume symmetry` and `assume known` \
-         shorten the search on your word, and `show` draws.",
+         and `split field = list` makes a sum. `estimate` orders moves, and `show` draws. `symmetry` and `known` \
+         shorten the search once Hissho has proved them, or with `assume` on your word.",
         "game race(goal = 10) {\n  state n = 0\n  move add(k in 1..3) { n += k }\n  terminal n >= goal => previous wins\n}\n\
          losing(race, n = 0..9)",
     ),

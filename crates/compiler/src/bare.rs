@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hissho_base::watch;
-use hissho_rules::{Edge, Halt, Hints, Key, Nature, Orbits, Rules, Step, Wanted};
+use hissho_rules::{Edge, Halt, Hints, Key, KeyMap, Nature, Orbits, Rules, Step, Wanted};
 
 use super::ir::DONE;
 use super::runtime::{Code, Register, Runtime};
@@ -13,6 +13,7 @@ use super::{address, hints_in, write_edges};
 #[repr(align(128))]
 pub struct Bare<K> {
     pub(super) orbits: Orbits<K>,
+    pub(super) key_map: Option<KeyMap<K>>,
     pub(super) nature: Nature,
     pub(super) runtime: Runtime,
     pub(super) has_turns: bool,
@@ -85,7 +86,16 @@ impl<K: Key> Rules<K> for Bare<K> {
         if status == DONE { Ok(image) } else { Err(self.after_failure()) }
     }
 
+    fn adopt(&mut self, key_map: KeyMap<K>) {
+        self.key_map = Some(key_map);
+    }
+
     fn canonical_key(&mut self, key: K) -> Step<K, K> {
+        if let Some(images) = &self.key_map {
+            return images.least(key).ok_or_else(given_up);
+        } else if self.nature.trusted_symmetries == 0 {
+            return Ok(key);
+        }
         let mut orbits = std::mem::take(&mut self.orbits);
         let least = orbits.least_image(self, key, self.nature.trusted_symmetries);
         self.orbits = orbits;

@@ -13,7 +13,7 @@ use indexmap::IndexSet;
 use super::ir::Interval;
 use super::runtime::{self, Constants, Reader};
 use super::types::codec::{self, HeapWriter};
-use super::types::{Piece, Type};
+use super::types::{Piece, Shape, Type};
 
 /// The sizes of key that the solvers are built for.
 pub const KEY_WORDS: [usize; 5] = [1, 2, 4, 8, 16];
@@ -132,6 +132,17 @@ impl Layout {
     /// Whether its keys mean something only with a table that all threads would have to share.
     pub fn has_pools(&self) -> bool {
         self.fields.iter().any(|ty| matches!(ty, Type::Pooled(_)))
+    }
+
+    /// Whether each item, cell and member of the field has bits of its own, and the integers that each can hold are a range.
+    pub fn keeps_items_apart(&self, field: usize) -> bool {
+        let is_simple =
+            |value: Value| value.to_int().is_none() && (value.to_size().is_none() || value.to_pair().is_some());
+        !self.fields[field].any_within(&|ty| match ty {
+            Type::Choice(domain) => !domain.iter().all(|value| !matches!(value, Value::Grid(_)) && is_simple(value)),
+            Type::Product(shape, _) => matches!(shape, Shape::Bag | Shape::Sieve(_) | Shape::Closure(_)),
+            _ => matches!(ty, Type::Range(..) | Type::Graph(_) | Type::Pooled(_) | Type::Boxed),
+        })
     }
 
     /// For a profile, on the fields of which a key holds only a number.

@@ -219,6 +219,7 @@ impl Compiled {
         let has_turns = layout.turn_bits == 1;
         Ok(Some(Box::new(bare::Bare {
             orbits: Default::default(),
+            key_map: None,
             nature,
             runtime: Runtime::new(),
             has_turns,

@@ -9,6 +9,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use hissho_base::{Diagnostic, Severity, Span};
 use hissho_language::check::tree::{Code, Game, Hint};
 use hissho_language::value::{GameId, Part, Position};
+use hissho_prover::Facts;
 use hissho_rules::Trust;
 
 use crate::Engine;
@@ -99,6 +100,13 @@ fn usable_hints(game: &Game) -> impl Iterator<Item = Usable> {
     symmetries.chain(known).chain(bound_of(game).map(|hint| Usable::of(HintKind::Estimate, hint)))
 }
 
+/// An assumed symmetry does what a proved one would, so such a game waits for no proof unless it has more to gain.
+pub fn could_use_proofs(game: &Game) -> bool {
+    game.features.is_puzzle
+        || assumptions(game, HintKind::Symmetry).next().is_none()
+        || usable_hints(game).any(|hint| !hint.is_assumed)
+}
+
 pub fn first_hint(game: &Game) -> Option<Span> {
     usable_hints(game).next().map(|hint| hint.span)
 }
@@ -175,26 +183,31 @@ pub fn announce(engine: &Engine, mut beliefs: Vec<(GameId, HintKind)>) {
 }
 
 /// How many more nodes the part's game may take before a note is due on a hint that it does without.
-pub fn nodes_until_reminder(engine: &Engine, part: &Part) -> Option<u64> {
+pub fn nodes_until_reminder(engine: &Engine, part: &Part, facts: Facts) -> Option<u64> {
     let game = engine.world.game(&part.variant);
-    unused_hint(engine, game)?;
+    unused_hint(engine, game, facts)?;
     let taken = engine.hints.unaided_nodes.borrow().get(&game.header.id).copied().unwrap_or(0);
     NODES_BEFORE_A_REMINDER.checked_sub(taken).filter(|&left| left > 0)
 }
 
-/// Only while [`Engine::nodes_until_reminder`] gives some.
-pub fn count_unaided_nodes(engine: &Engine, part: &Part, nodes: u64) {
+/// Only while [`nodes_until_reminder`] gives some.
+pub fn count_unaided_nodes(engine: &Engine, part: &Part, facts: Facts, nodes: u64) {
     let game = engine.world.game(&part.variant);
     let mut all = engine.hints.unaided_nodes.borrow_mut();
     let taken = all.entry(game.header.id).or_default();
     *taken = taken.saturating_add(nodes);
-    if let Some(hint) = unused_hint(engine, game).filter(|_| *taken >= NODES_BEFORE_A_REMINDER) {
+    if let Some(hint) = unused_hint(engine, game, facts).filter(|_| *taken >= NODES_BEFORE_A_REMINDER) {
         engine.console.note(&reminder(&hint));
     }
 }
 
-fn unused_hint(engine: &Engine, game: &Game) -> Option<Usable> {
-    usable_hints(game).find(|hint| !engine.hints.trust().believes(hint.is_assumed))
+fn unused_hint(engine: &Engine, game: &Game, facts: Facts) -> Option<Usable> {
+    let is_proved = |kind| match kind {
+        HintKind::Symmetry => facts.covers_declared_symmetries,
+        HintKind::Known => facts.lemmas_are_true,
+        HintKind::Estimate => facts.estimate_is_bound,
+    };
+    usable_hints(game).find(|hint| !engine.hints.trust().believes(hint.is_assumed) && !is_proved(hint.kind))
 }
 
 fn reminder(hint: &Usable) -> Diagnostic {

@@ -136,6 +136,16 @@ impl Trust {
     }
 }
 
+/// The proved symmetries, on keys. Both methods give nothing where some image does not fit the keys.
+pub trait Images<K>: Send + Sync {
+    fn least(&self, key: K) -> Option<K>;
+
+    /// Appends all, unless they are too many.
+    fn list(&self, key: K, images: &mut Vec<K>) -> Option<()>;
+}
+
+pub type KeyMap<K> = std::sync::Arc<dyn Images<K>>;
+
 /// Rules that another thread can take.
 pub type Fork<K> = Box<dyn Rules<K> + Send>;
 
@@ -268,9 +278,34 @@ pub struct Nature {
     pub proved: Proved,
 }
 
+impl Nature {
+    #[inline(always)]
+    pub fn believes(&self, known: Known) -> bool {
+        self.proved.lemmas_are_true || self.trust.believes(known.is_assumed)
+    }
+
+    /// Whether it is believed without a proof.
+    #[inline(always)]
+    pub fn assumes(&self, known: Known) -> bool {
+        !self.proved.lemmas_are_true && self.trust.believes(known.is_assumed)
+    }
+
+    /// What a canonical key costs, as a power of 2, if there is any symmetry to use.
+    #[inline(always)]
+    pub fn cost_of_symmetry(&self) -> Option<u32> {
+        match self.trusted_symmetries {
+            0 => self.proved.symmetries.checked_ilog2().map(|doublings| doublings / 2),
+            assumed => Some(assumed.min(4) as u32),
+        }
+    }
+}
+
 /// What has been shown from the rules, for all that play can reach.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Proved {
+    /// How many images a canonical key takes. With any, no declared symmetry is trusted.
+    pub symmetries: usize,
+    pub lemmas_are_true: bool,
     /// In a puzzle: at least minus the estimate remains, in cost if it has costs and otherwise in moves.
     pub estimate_is_bound: bool,
     pub no_move_gains: bool,
@@ -380,7 +415,15 @@ pub trait Rules<K: Key> {
         Ok(key)
     }
 
-    /// A position that plays like this one by the trusted symmetries, and stands for all that do.
+    /// Appends all keys that have the same canonical key, if the rules can list them.
+    fn list_images(&self, _key: K, _images: &mut Vec<K>) -> Option<()> {
+        None
+    }
+
+    /// Gives a fork the proved symmetries.
+    fn adopt(&mut self, _key_map: KeyMap<K>) {}
+
+    /// A position that plays like this one by the proved or the trusted symmetries, and stands for all that do.
     fn canonical_key(&mut self, key: K) -> Step<K, K> {
         Ok(key)
     }

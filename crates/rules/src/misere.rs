@@ -83,6 +83,10 @@ impl<K: Key, R: Rules<K>> Rules<K> for Misere<R> {
         self.rules.count_sequences(key, depth, most)
     }
 
+    fn list_images(&self, key: K, images: &mut Vec<K>) -> Option<()> {
+        self.rules.list_images(key, images)
+    }
+
     fn canonical_key(&mut self, key: K) -> Step<K, K> {
         self.rules.canonical_key(key)
     }

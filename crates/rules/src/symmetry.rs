@@ -1,4 +1,4 @@
-//! Finds each position's canonical key under the trusted symmetries, and spot-checks all that are declared.
+//! Finds each position's canonical key under the proved or the trusted symmetries, and spot-checks the declared ones.
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
@@ -6,7 +6,8 @@ use foldhash::fast::FixedState;
 use hissho_base::limits;
 
 use super::{
-    AGAIN, Census, CheckBudget, Edge, Fork, Halt, Hints, Key, NO_PART, Nature, PART, Rules, Standing, Step, Wanted,
+    AGAIN, Census, CheckBudget, Edge, Fork, Halt, Hints, Key, KeyMap, NO_PART, Nature, PART, Rules, Standing, Step,
+    Wanted,
 };
 
 /// Images that the check round one root may make.
@@ -78,6 +79,7 @@ impl<K> Default for Orbits<K> {
 pub struct Symmetric<'a, K, R> {
     pub rules: R,
     orbits: &'a mut Orbits<K>,
+    key_map: Option<KeyMap<K>>,
 }
 
 /// All that a symmetry must keep: the ending, or the options with their gains and who moves next.
@@ -123,9 +125,14 @@ impl<K: Key> Orbits<K> {
 
 impl<'a, K: Key, R: Rules<K>> Symmetric<'a, K, R> {
     /// For one question, whose first lookup is taken for its root.
-    pub fn new(rules: R, orbits: &'a mut Orbits<K>) -> Self {
+    pub fn new(rules: R, orbits: &'a mut Orbits<K>, key_map: Option<KeyMap<K>>) -> Self {
         orbits.is_at_root = true;
-        Symmetric { rules, orbits }
+        Symmetric { rules, orbits, key_map }
+    }
+
+    #[inline(always)]
+    fn by_proved_symmetries(&mut self, key: K) -> Step<K, K> {
+        self.key_map.as_ref().and_then(|images| images.least(key)).map_or_else(|| self.rules.canonical_key(key), Ok)
     }
 
     fn conduct(&mut self, key: K) -> Step<Conduct<K>, K> {
@@ -266,7 +273,11 @@ impl<K: Key, R: Rules<K>> Rules<K> for Symmetric<'_, K, R> {
     fn fork(&mut self) -> Step<Option<Fork<K>>, K> {
         // A fork looks positions up by itself.
         self.orbits.was_believed |= self.rules.nature().trusted_symmetries > 0;
-        self.rules.fork()
+        let mut fork = self.rules.fork()?;
+        if let (Some(fork), Some(key_map)) = (&mut fork, &self.key_map) {
+            fork.adopt(key_map.clone());
+        }
+        Ok(fork)
     }
 
     fn count_below(&mut self, key: K, standing: Standing, most: u64) -> Step<Option<Census<u64>>, K> {
@@ -277,10 +288,17 @@ impl<K: Key, R: Rules<K>> Rules<K> for Symmetric<'_, K, R> {
         self.rules.count_sequences(key, depth, most)
     }
 
+    fn list_images(&self, key: K, images: &mut Vec<K>) -> Option<()> {
+        match &self.key_map {
+            Some(key_map) => key_map.list(key, images),
+            None => self.nature().cost_of_symmetry().is_none().then(|| images.push(key)),
+        }
+    }
+
     fn canonical_key(&mut self, key: K) -> Step<K, K> {
         let Nature { symmetries, trusted_symmetries, .. } = self.rules.nature();
         if symmetries == 0 {
-            return Ok(key);
+            return self.by_proved_symmetries(key);
         }
         if std::mem::take(&mut self.orbits.is_at_root) {
             self.check_around(key)?;
@@ -290,7 +308,7 @@ impl<K: Key, R: Rules<K>> Rules<K> for Symmetric<'_, K, R> {
         }
         if trusted_symmetries == 0 {
             self.orbits.budget.earn(1);
-            return Ok(key);
+            return self.by_proved_symmetries(key);
         }
         let made_before = self.orbits.images_made;
         let least = self.orbits.least_image(&mut self.rules, key, trusted_symmetries)?.unwrap_or(key);

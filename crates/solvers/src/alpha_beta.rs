@@ -171,9 +171,8 @@ impl<K: Key> Search<'_, K> {
         if let Some(claims) = &mut self.claims
             && let Some(known) = self.rules.hints(key)?.known
         {
-            let is_believed = self.nature.trust.believes(known.is_assumed);
-            claims.offer(key, is_believed);
-            if is_believed {
+            claims.offer(key, self.nature.assumes(known));
+            if self.nature.believes(known) {
                 return Ok(Some(known.value));
             }
         }

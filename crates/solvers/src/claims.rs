@@ -52,15 +52,13 @@ impl<K> Sample<K> {
 
 /// Takes the value from a `known` rule, if one holds and may be believed.
 pub fn solve_by_lemma<K: Key>(knowledge: &mut Knowledge<K>, rules: &mut dyn Rules<K>, root: K, _: Goal) -> Attempt<K> {
-    let trust = rules.nature().trust;
-    let Some(known) = rules.hints(root)?.known.filter(|known| trust.believes(known.is_assumed)) else {
-        return Ok(None);
-    };
-    knowledge.claims.met.offer(root, true);
+    let nature = rules.nature();
+    let Some(known) = rules.hints(root)?.known.filter(|&known| nature.believes(known)) else { return Ok(None) };
+    knowledge.claims.met.offer(root, nature.assumes(known));
     Ok(Some((known.value, Method::Known)))
 }
 
-/// Runs `solve`, and spot-checks the `known` rules before and after.
+/// Runs `solve`, and spot-checks the `known` rules before and after, unless they are proved.
 pub fn checking<K: Key>(
     knowledge: &mut Knowledge<K>,
     rules: &mut dyn Rules<K>,
@@ -68,7 +66,8 @@ pub fn checking<K: Key>(
     goal: Goal,
     solve: impl FnOnce(&mut Knowledge<K>, &mut dyn Rules<K>) -> Step<(i64, Method), K>,
 ) -> Step<(i64, Method), K> {
-    if !rules.nature().has_known {
+    if !rules.nature().has_known || rules.nature().proved.lemmas_are_true {
+        knowledge.claims.met.keys.clear();
         return solve(knowledge, rules);
     }
     knowledge.claims.check_around(rules, root)?;

@@ -70,6 +70,12 @@ impl<K: Key> Knowledge<K> {
         }
     }
 
+    /// For when other symmetries or lemmas come into force. Values stay true, but these count on the former ones.
+    pub fn end_searches(&mut self) {
+        self.search = None;
+        self.analysis = None;
+    }
+
     /// Whether some of it rests on a `known` rule.
     pub fn rests_on_known(&self) -> bool {
         self.claims.were_believed()

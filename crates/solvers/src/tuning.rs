@@ -26,6 +26,8 @@ pub struct Tuning {
     pub graph_positions: usize,
     /// The most memory for the keys of a larger graph. The rest goes to disk.
     pub run_bytes: usize,
+    /// Positions that the searches of a variant take before the prover gets its first turn.
+    pub first_proof: u64,
 }
 
 impl Default for Tuning {
@@ -45,6 +47,7 @@ impl Default for Tuning {
             near_positions: 50_000,
             graph_positions: 400_000,
             run_bytes: usize::MAX,
+            first_proof: 200_000,
         }
     }
 }

@@ -5,6 +5,7 @@
 
 pub mod generator;
 pub mod grammar;
+pub mod hinted;
 pub mod minimax;
 mod seeds;
 mod shrink;

@@ -5,12 +5,15 @@
 
 #[cfg(feature = "databases")]
 mod databases;
+mod key_maps;
+mod proving;
 pub mod questions;
 pub mod reductions;
 mod rules;
 #[cfg(feature = "databases")]
 pub mod stored_keys;
 mod sums;
+mod turns;
 mod variants;
 
 use std::cell::RefCell;
@@ -34,7 +37,8 @@ pub use databases::{keep_database, tabulated};
 use reductions::Reduction;
 pub use rules::{Keys, Misfit, VariantRules};
 pub use sums::ask_whole;
-pub use variants::{ask_part, excuse, sample};
+pub use turns::ask_part;
+pub use variants::{excuse, sample};
 
 type ReductionTables = (Reduction, Knowledge<[u64; 1]>);
 
@@ -42,6 +46,7 @@ type ReductionTables = (Reduction, Knowledge<[u64; 1]>);
 #[derive(Default)]
 pub struct Cache {
     variants: RefCell<HashMap<(usize, Trust), variants::VariantCache>>,
+    proving: RefCell<HashMap<usize, proving::Proving>>,
     arrays: RefCell<HashMap<(usize, Measure), Arc<Array>>>,
     sums: RefCell<HashMap<Trust, sums::Sums>>,
     reductions: RefCell<HashMap<Trust, ReductionTables>>,
@@ -55,6 +60,7 @@ impl Cache {
     /// Drops the tables of these variants, and of all sums.
     pub fn forget_variants(&self, ids: &[usize]) {
         self.variants.borrow_mut().retain(|(id, _), _| !ids.contains(id));
+        self.proving.borrow_mut().retain(|id, _| !ids.contains(id));
         self.arrays.borrow_mut().retain(|(id, _), _| !ids.contains(id));
         self.sums.take();
         self.reductions.take();
@@ -63,6 +69,7 @@ impl Cache {
     /// Drops every table that is not in use, and says whether there was any.
     pub fn forget(&self) -> bool {
         self.reductions.take();
+        self.proving.take();
         let had_variants = !self.variants.take().is_empty();
         let had_arrays = !self.arrays.take().is_empty();
         let had_sums = !self.sums.take().is_empty();

@@ -17,6 +17,8 @@ pub trait Question {
     type Answer;
     /// Whether symmetries or `known` rules could make it quicker.
     const USES_HINTS: bool = false;
+    /// Whether its answer changes when the players change places, as a form does.
+    const TELLS_SIDES_APART: bool = false;
     /// For a profile, where the planner has no choice.
     const METHOD: Option<&str> = None;
 
@@ -25,7 +27,7 @@ pub trait Question {
 
 macro_rules! questions {
     ($(
-        $(#[$doc:meta])* $name:ident $($method:literal)? { $($field:ident: $type:ty),* } -> $answer:ty $(, $hints:ident)? =
+        $(#[$doc:meta])* $name:ident $($method:literal)? { $($field:ident: $type:ty),* } -> $answer:ty $(, $flag:ident)* =
             |$space:ident, $knowledge:pat_param, $root:ident| $body:expr;
     )*) => {$(
         $(#[$doc])*
@@ -33,7 +35,7 @@ macro_rules! questions {
 
         impl Question for $name {
             type Answer = $answer;
-            $(const $hints: bool = true;)?
+            $(const $flag: bool = true;)*
             $(const METHOD: Option<&str> = Some($method);)?
 
             fn ask<K: Key>(
@@ -53,7 +55,7 @@ questions! {
     Grundy "Grundy values by search" {} -> (i64, Method), USES_HINTS = |space, knowledge, root| {
         Ok((grundy::solve(knowledge, space, root)?.into(), Method::Grundy))
     };
-    Canonical "canonical forms by search" { is_symmetric: bool } -> Form, USES_HINTS = |space, knowledge, root| {
+    Canonical "canonical forms by search" { is_symmetric: bool } -> Form, USES_HINTS, TELLS_SIDES_APART = |space, knowledge, root| {
         canonical::solve(knowledge, space, root, is_symmetric)
     };
     Perft "a walk of every sequence" { depth: usize } -> u64 = |space, _, root| counting::perft(space, root, depth);
@@ -69,7 +71,7 @@ questions! {
         puzzle::solutions(space, root).and_then(|goals| positions(space, goals))
     };
     /// In a scoring game with cycles.
-    Rank {} -> u64 = |space, knowledge, root| retrograde::rank(knowledge, space, root);
+    Rank {} -> u64, USES_HINTS = |space, knowledge, root| retrograde::rank(knowledge, space, root);
     Lines { most: usize } -> Vec<Vec<usize>> = |space, _, root| puzzle::lines(space, root, most);
     EstimateSize { samples: usize, depth: usize, seed: u64 } -> sampling::Size = |space, _, root| {
         sampling::estimate_size(space, root, samples, depth, seed)

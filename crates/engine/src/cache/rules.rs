@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hissho_base::activity::{self, Activity, Runner};
 use hissho_base::{Diagnostic, Result, Severity, limits, memory, watch};
-use hissho_compiler::Compiled;
+use hissho_compiler::{Compiled, Layout};
 use hissho_language::check::tree::{Ending, ExprKind};
 use hissho_language::interp::{Host, Machine, Successor};
 use hissho_language::value::{Exact, Part, State};
@@ -15,6 +15,7 @@ use hissho_rules::{
 };
 use indexmap::IndexSet;
 
+use super::proving::Proofs;
 use crate::budget::NodeBudget;
 use crate::{Engine, hints};
 
@@ -44,6 +45,8 @@ pub struct VariantRules<'a> {
     moves_left: u64,
     node_budget: &'a NodeBudget,
     pub misfit: Option<Misfit>,
+    /// With whether the symmetries that flip the turn count.
+    symmetries: Option<(Proofs<'a>, bool)>,
 }
 
 /// Whether its text alone shows that the player to move does not win by it.
@@ -96,7 +99,40 @@ impl<'a> VariantRules<'a> {
             moves_left: budget.saturating_mul(MOVES_PER_POSITION),
             node_budget: &host.budget,
             misfit: None,
+            symmetries: None,
         }
+    }
+
+    pub fn pausing_after(self, positions: u64) -> Self {
+        VariantRules { spent_at: self.spent_at.min(watch::positions().saturating_add(positions)), ..self }
+    }
+
+    pub fn layout(&self) -> Option<&Layout> {
+        if let Keys::Packed(compiled) = &*self.keys { Some(compiled.layout()) } else { None }
+    }
+
+    /// Gives what the solvers will be told. Packed keys need tables for the symmetries, which are too slow without.
+    pub fn rely_on(&mut self, proofs: Proofs<'a>, may_flip_turn: bool, has_tables: bool) -> Proved {
+        let Proofs { facts, group, .. } = proofs;
+        let uses_group = !group.is_trivial() && (has_tables || self.layout().is_none());
+        if uses_group && facts.covers_declared_symmetries {
+            self.nature.symmetries = 0;
+            self.nature.trusted_symmetries = 0;
+        }
+        // An assumed symmetry could lead out of the positions that the proofs are about.
+        if self.nature.trusted_symmetries == 0 {
+            let images = group.maps(may_flip_turn).count() - 1 + group.classes().len();
+            self.symmetries = uses_group.then_some((proofs, may_flip_turn));
+            self.nature.estimate_is_assumed &= !facts.estimate_is_bound;
+            self.nature.proved = Proved {
+                symmetries: if uses_group { images } else { 0 },
+                lemmas_are_true: facts.lemmas_are_true,
+                estimate_is_bound: facts.estimate_is_bound,
+                no_move_gains: facts.no_move_gains,
+                routes_are_equally_long: facts.routes_are_equally_long,
+            };
+        }
+        self.nature.proved
     }
 
     pub fn key<K: Key>(&mut self, state: State) -> Step<K, K> {
@@ -288,6 +324,19 @@ impl<K: Key> Rules<K> for VariantRules<'_> {
     fn count_sequences(&mut self, key: K, depth: usize, most: u64) -> Step<Option<u64>, K> {
         watch::check()?;
         self.natively(|compiled, host| compiled.count_sequences(host, key, depth, most))
+    }
+
+    /// By the proved symmetries, the plain way. Packed keys come here only to outgrow their layout.
+    fn canonical_key(&mut self, key: K) -> Step<K, K> {
+        let Some((Proofs { shape, group, .. }, may_flip_turn)) = self.symmetries else { return Ok(key) };
+        let state = self.part(key).state;
+        let Some(point) = shape.point(&state) else { return Ok(key) };
+        let mut images: Vec<_> = group.images(&point, state.turn, may_flip_turn).collect();
+        if self.layout().is_none() {
+            images = images.into_iter().min().into_iter().collect();
+        }
+        let keys = images.iter().filter_map(|(image, turn)| shape.state(image, *turn)).map(|image| self.key(image));
+        Ok(keys.collect::<Step<Vec<K>, K>>()?.into_iter().min().unwrap_or(key))
     }
 
     fn image(&mut self, key: K, symmetry: usize) -> Step<K, K> {

@@ -1,13 +1,18 @@
 //! The cache of one variant: its layout, code and tables. Keys never leave it, so when a position outgrows them,
 //! all three are dropped and the question is asked again.
 
-use hissho_base::{Cause, Diagnostic, Result, Severity, activity, limits, memory, mistake, watch};
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use hissho_base::{Cause, Diagnostic, Result, Severity, activity, memory, mistake};
 use hissho_compiler::{Compiled, Survey};
 use hissho_language::interp::{Host, Machine, fields};
 use hissho_language::value::{Part, Position, State, Value};
-use hissho_rules::{Halt, Key, Misere, Orbits, Step, Symmetric, Trust};
+use hissho_rules::{Halt, Key, KeyMap, Misere, Orbits, Proved, Step, Symmetric, Trust};
 use hissho_solvers::{Knowledge, Tuning};
 
+use super::key_maps::KeyMaps;
+use super::proving::Proofs;
 use super::rules::{Keys, Misfit, VariantRules};
 use crate::cache::questions::{Question, Space};
 use crate::hints::HintKind;
@@ -26,6 +31,23 @@ struct Tables<K> {
     /// For normal play and for misère play.
     knowledge: [Knowledge<K>; 2],
     orbits: Orbits<K>,
+    /// What the searches that are kept count on, and the edition of the proofs that the maps are from.
+    proved: Proved,
+    edition: Option<(u32, usize)>,
+    /// Of the proved symmetries that keep the turn, and of all.
+    key_maps: [OnceCell<Option<KeyMap<K>>>; 2],
+}
+
+/// All about a question but what it asks.
+#[derive(Clone, Copy)]
+pub struct Asking<'a> {
+    pub part: &'a Part,
+    pub is_misere: bool,
+    /// Expansions after which it halts. Work on a budget takes the same course each time, and so has one thread.
+    pub budget: u64,
+    /// The same, with no such promise.
+    pub pause: u64,
+    pub proofs: Option<Proofs<'a>>,
 }
 
 enum AnyTables {
@@ -57,7 +79,13 @@ impl<K: Key> Space<K> for Misere<Symmetric<'_, K, VariantRules<'_>>> {
 
 impl<K: Key> Tables<K> {
     fn new(tuning: Tuning) -> Self {
-        Tables { knowledge: [Knowledge::new(tuning), Knowledge::new(tuning)], orbits: Orbits::default() }
+        Tables {
+            knowledge: [Knowledge::new(tuning), Knowledge::new(tuning)],
+            orbits: Orbits::default(),
+            proved: Proved::default(),
+            edition: None,
+            key_maps: Default::default(),
+        }
     }
 
     fn rests_on(&self, kind: HintKind) -> bool {
@@ -68,21 +96,52 @@ impl<K: Key> Tables<K> {
         }
     }
 
-    fn ask<Q: Question>(
+    fn ask<'a, Q: Question>(
         &mut self,
-        rules: VariantRules,
-        root: &Part,
-        is_misere: bool,
+        mut rules: VariantRules<'a>,
+        asking: Asking<'a>,
         question: &Q,
     ) -> Result<Step<Q::Answer, Position>, Misfit> {
-        let mut space = Misere { rules: Symmetric::new(rules, &mut self.orbits), is_on: is_misere };
-        let knowledge = &mut self.knowledge[usize::from(is_misere)];
-        let answer =
-            space.rules.rules.key(root.state.clone()).and_then(|root| question.ask(&mut space, knowledge, root));
+        let root = rules.key(asking.part.state.clone());
+        let key_map =
+            if Q::USES_HINTS && root.is_ok() { self.take_up(&mut rules, asking, !Q::TELLS_SIDES_APART) } else { None };
+        let mut space = Misere { rules: Symmetric::new(rules, &mut self.orbits, key_map), is_on: asking.is_misere };
+        let knowledge = &mut self.knowledge[usize::from(asking.is_misere)];
+        let answer = root.and_then(|root| question.ask(&mut space, knowledge, root));
         match space.rules.rules.misfit.take() {
             Some(misfit) => Err(misfit),
             None => Ok(answer.map_err(|halt| halt.map(|key| space.position(key)).into())),
         }
+    }
+
+    /// Tells the rules what is proved, and gives the symmetries on their keys.
+    fn take_up<'a>(
+        &mut self,
+        rules: &mut VariantRules<'a>,
+        asking: Asking<'a>,
+        may_flip_turn: bool,
+    ) -> Option<KeyMap<K>> {
+        let edition = asking.proofs.map(|proofs| proofs.edition);
+        let has_changed = std::mem::replace(&mut self.edition, edition) != edition;
+        if has_changed {
+            self.key_maps = Default::default();
+        }
+        let key_map = asking.proofs.filter(|proofs| !proofs.group.is_trivial()).and_then(|proofs| {
+            let tables =
+                || KeyMaps::<K>::new(rules.layout()?, proofs.shape, proofs.group, &asking.part.state, may_flip_turn);
+            let key_map = || tables().map(|tables| Arc::new(tables) as KeyMap<K>);
+            self.key_maps[usize::from(may_flip_turn)].get_or_init(key_map).clone()
+        });
+        let proved =
+            asking.proofs.map_or(Proved::default(), |proofs| rules.rely_on(proofs, may_flip_turn, key_map.is_some()));
+        if has_changed && self.proved.symmetries > 0 || may_flip_turn && self.proved != proved {
+            self.knowledge.iter_mut().for_each(Knowledge::end_searches);
+        }
+        // A question that tells the sides apart keeps no search.
+        if may_flip_turn {
+            self.proved = proved;
+        }
+        key_map.filter(|_| proved.symmetries > 0)
     }
 }
 
@@ -111,37 +170,8 @@ pub fn sample(host: &dyn Host, part: &Part) -> Vec<State> {
     states
 }
 
-/// The rules of `part` as they are: a move that splits gives a run of edges. It halts after `budget` expansions.
-pub fn ask_part<Q: Question>(
-    engine: &Engine,
-    part: &Part,
-    is_misere: bool,
-    question: &Q,
-    budget: u64,
-) -> Step<Q::Answer, Position> {
-    let nodes_left = if Q::USES_HINTS { hints::nodes_until_reminder(engine, part) } else { None };
-    let Some(nodes_left) = nodes_left else { return ask_variant(engine, part, is_misere, question, budget) };
-
-    // A question that may never end is interrupted once, so that the note comes while it is still of use.
-    let weight = if engine.options.backend == Backend::Interpreter { limits::INTERPRETED_NODE as u64 } else { 1 };
-    let until_note = nodes_left.div_ceil(weight);
-    let began = watch::positions();
-    let answer = ask_variant(engine, part, is_misere, question, budget.min(until_note));
-    let has_met_a_limit =
-        answer.as_ref().is_err_and(|halt| matches!(&**halt, Halt::Error(error) if error.is_out_of_resources()));
-    let is_interrupted = until_note < budget && answer.as_ref().is_err_and(|halt| matches!(**halt, Halt::Spent));
-    let is_due = has_met_a_limit || is_interrupted;
-    hints::count_unaided_nodes(engine, part, if is_due { u64::MAX } else { weight * (watch::positions() - began) });
-    if is_interrupted { ask_variant(engine, part, is_misere, question, budget) } else { answer }
-}
-
-fn ask_variant<Q: Question>(
-    engine: &Engine,
-    part: &Part,
-    is_misere: bool,
-    question: &Q,
-    budget: u64,
-) -> Step<Q::Answer, Position> {
+pub fn ask_variant<Q: Question>(engine: &Engine, asking: Asking, question: &Q) -> Step<Q::Answer, Position> {
+    let part = asking.part;
     check_given_kinds(engine, part)?;
     if let Some(method) = Q::METHOD {
         activity::note_choice(|| method.to_owned());
@@ -151,8 +181,8 @@ fn ask_variant<Q: Question>(
     let mut cached = kept.map_or_else(|| new_cache(engine, part), Ok)?;
     let mut has_made_room = false;
     loop {
-        let rules = VariantRules::new(engine, part, &mut cached.keys, budget);
-        let asked = with_tables!(&mut cached.tables, |tables| tables.ask(rules, part, is_misere, question));
+        let rules = VariantRules::new(engine, part, &mut cached.keys, asking.budget).pausing_after(asking.pause);
+        let asked = with_tables!(&mut cached.tables, |tables| tables.ask(rules, asking, question));
         for kind in HintKind::ALL {
             if trust == Trust::Assumptions && with_tables!(&cached.tables, |tables| tables.rests_on(kind)) {
                 engine.hints.note_belief(part, kind);
@@ -198,6 +228,7 @@ fn new_cache(engine: &Engine, part: &Part) -> Result<VariantCache> {
     // A search fits its table to the memory that is free, so it must not find that taken by finished ones.
     if engine.cache.variants.borrow().len() >= MOST_VARIANTS || memory::held() > memory::available() as u64 {
         engine.cache.variants.take();
+        engine.cache.proving.take();
     }
     let survey = Survey::new(part.state.fields.len());
     if engine.options.backend == Backend::Interpreter {

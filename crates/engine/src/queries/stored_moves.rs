@@ -53,7 +53,7 @@ impl Plain<'_> {
         let mut keys = Keys::Packed(Compiled::new(&root.parts[0], layout).into());
         let mut orbits = Orbits::default();
         let rules = VariantRules::new(self.engine, &root.parts[0], &mut keys, u64::MAX);
-        let rules = Symmetric::new(rules, &mut orbits);
+        let rules = Symmetric::new(rules, &mut orbits, None);
         Worker::<K>::run(job, team, &mut Native::<WORDS> { rules, plain: self, key_check, is_refused: false })
     }
 }

@@ -8,6 +8,7 @@ mod discovery;
 mod hints;
 mod partizan;
 mod proofs;
+mod proved;
 mod routes;
 mod search;
 mod solvers;

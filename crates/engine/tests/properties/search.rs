@@ -28,6 +28,7 @@ pub fn cramped(seed: u64, backend: Backend) -> Options {
         near_positions: chance.usize(..6),
         graph_positions: [0, 0, 3, 30][chance.usize(..4)],
         run_bytes: [0, 20, usize::MAX][chance.usize(..3)],
+        first_proof: [30, u64::MAX, u64::MAX][chance.usize(..3)],
     };
     Options { backend, threads: chance.usize(1..5), tuning, ..Options::default() }
 }

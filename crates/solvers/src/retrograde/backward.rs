@@ -12,6 +12,7 @@ use hissho_base::{Diagnostic, Result, memory, watch};
 use hissho_rules::{Edge, Key, Rules, Step, Wanted};
 
 use super::forward::{Exploration, SHARDS, locked, merged, shard_of};
+use super::news::News;
 use super::perfect_hash::PerfectHash;
 use super::runs::{Run, Storage};
 use crate::FAR;
@@ -21,6 +22,9 @@ use crate::team::Team;
 const NEAR: i16 = i16::MAX;
 /// Children whose trips to memory overlap.
 const BATCH: usize = 192;
+/// Where a pass decides more than one open position in so many, most of the others are their parents.
+const OPEN_FOR_ONE_DECIDED: usize = 32;
+const MOST_NEWS: usize = 1 << 18;
 
 struct Shard<K> {
     keys: Run<K>,
@@ -41,6 +45,14 @@ pub(crate) struct Analysis<K> {
     is_exact: bool,
     passes: usize,
     is_finished: bool,
+}
+
+/// What a pass has done in one shard.
+struct Passed<K> {
+    /// Whether it decided a position, or met a win that must wait.
+    has_news: bool,
+    /// Nothing if they are many.
+    decided: Option<Vec<K>>,
 }
 
 /// A move to a position where play goes on, on its way through the perfect hash.
@@ -121,6 +133,7 @@ impl<K: Key> Analysis<K> {
         }
         let mut team = Team::<K, ()>::hire(rules)?;
         let mut expanded = 0;
+        let mut news = None;
         while !self.is_finished && member.is_none_or(|member| self.value(member) == 0) {
             let open_in = |shard: &Shard<K>| locked(&shard.open).as_ref().unwrap_or(&shard.keys).len();
             let open: usize = self.shards.iter().map(open_in).sum();
@@ -129,33 +142,41 @@ impl<K: Key> Analysis<K> {
             if expanded > most {
                 return Ok(false);
             }
-            let has_news = team.share(rules, SHARDS, &|rules, _, shard| self.pass(rules, &self.shards[shard]))?;
-            self.is_finished = !has_news.contains(&true);
+            let passed =
+                team.share(rules, SHARDS, &|rules, _, shard| self.pass(rules, &self.shards[shard], news.as_ref()))?;
+            self.is_finished = !passed.iter().any(|shard| shard.has_news);
+            // A win that must wait comes due with no news of its children.
+            let decided = passed.into_iter().map(|shard| shard.decided.filter(|_| !self.is_exact));
+            let decided = decided.collect::<Option<Vec<_>>>().map(|shards| shards.concat());
+            let are_few = |decided: &Vec<K>| decided.len() <= open / OPEN_FOR_ONE_DECIDED + 2;
+            news = decided.filter(are_few).and_then(|decided| News::of(rules, &decided));
             self.passes += 1;
         }
         Ok(true)
     }
 
-    /// Says whether it decided a position, or met a win that must wait.
-    fn pass(&self, rules: &mut dyn Rules<K>, shard: &Shard<K>) -> Step<bool, K> {
+    fn pass(&self, rules: &mut dyn Rules<K>, shard: &Shard<K>, news: Option<&News>) -> Step<Passed<K>, K> {
         let mut open = locked(&shard.open);
         let run = open.as_ref().unwrap_or(&shard.keys);
         let least_win = if self.is_exact { i64::from(NEAR) - 1 - self.passes as i64 } else { 1 };
         let mut still_open = Vec::new();
         memory::reserve(&mut still_open, run.len())?;
         let mut has_news = false;
+        let mut decided = Some(Vec::new());
         let mut keys = Vec::new();
         let mut worths = Vec::new();
         for block in 0..run.block_count() {
             keys.clear();
             run.append_block(block, &mut keys)?;
-            self.best_worths(rules, &keys, &mut worths)?;
+            self.best_worths(rules, &keys, news, &mut worths)?;
             for (&key, &best) in keys.iter().zip(&worths) {
                 has_news |= best != 0;
                 if self.is_exact && best.abs() == 1 {
                     return Err(Diagnostic::limit(format!("the remoteness is past the limit of {NEAR} moves")).into());
                 } else if best < 0 || i64::from(best) >= least_win {
                     self.cell(key).store(best, Relaxed);
+                    decided.take_if(|keys| keys.len() == MOST_NEWS / SHARDS);
+                    decided.iter_mut().for_each(|keys| keys.push(key));
                 } else {
                     still_open.push(key);
                 }
@@ -164,11 +185,17 @@ impl<K: Key> Analysis<K> {
         if still_open.len() < run.len() {
             *open = Some(Run::new(&self.storage, &still_open)?);
         }
-        Ok(has_news)
+        Ok(Passed { has_news, decided })
     }
 
     /// What each position is worth if its open children count as draws.
-    fn best_worths(&self, rules: &mut dyn Rules<K>, keys: &[K], worths: &mut Vec<i16>) -> Step<(), K> {
+    fn best_worths(
+        &self,
+        rules: &mut dyn Rules<K>,
+        keys: &[K],
+        news: Option<&News>,
+        worths: &mut Vec<i16>,
+    ) -> Step<(), K> {
         let mut edges = Vec::<Edge<K>>::new();
         let mut lookups = Vec::with_capacity(2 * BATCH);
         let mut moves = 0;
@@ -177,6 +204,10 @@ impl<K: Key> Analysis<K> {
             edges.clear();
             let stuck = rules.list(key, Wanted::until_won(false), &mut edges)?;
             moves += edges.len() as u64;
+            if news.is_some_and(|news| !edges.iter().any(|edge| news.may_hold(&edge.to))) {
+                worths.push(0);
+                continue;
+            }
             let mut best = stuck.map_or(-NEAR, |value| value as i16 * NEAR);
             let first_wanted = if edges.last().is_some_and(Edge::wins_at_once) { edges.len() - 1 } else { 0 };
             for edge in &edges[first_wanted..] {

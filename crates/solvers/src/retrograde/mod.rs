@@ -7,6 +7,7 @@
 mod backward;
 mod forward;
 mod graph;
+mod news;
 mod perfect_hash;
 mod runs;
 mod scores;

@@ -234,12 +234,11 @@ impl<K: Key> Round<'_, K> {
             *promise = within_reason(edge.worth(within_reason(hints.estimate)));
         }
         let Some(known) = hints.known else { return Ok(None) };
-        let is_believed = self.worker.nature.trust.believes(known.is_assumed);
-        self.worker.claims.offer(edge.to, is_believed);
+        self.worker.claims.offer(edge.to, self.worker.nature.assumes(known));
         if !self.worker.scale.is_scoring {
             *promise += edge.worth(known.value) * LARGEST_PROMISE;
         }
-        if !is_believed {
+        if !self.worker.nature.believes(known) {
             return Ok(None);
         }
         let (lower, upper) = self.worker.scale.known(known.value).ok_or(Stop::Unsuited)?;

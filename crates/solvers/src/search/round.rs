@@ -236,7 +236,7 @@ impl<K: Key> Round<'_, K> {
             }
 
             // 5. Where that has paid, look up the canonical key under the symmetries.
-            twin = if self.worker.nature.trusted_symmetries > 0 && is_far { self.twin(key, depth)? } else { None };
+            twin = if is_far { self.twin(key, depth)? } else { None };
             if let Some(bound) = twin.and_then(|twin| table.get(&twin, hash(&twin)).answer(threshold)) {
                 self.worker.levels[depth].symmetry_hits += 1;
                 return Ok(bound);
@@ -314,8 +314,9 @@ impl<K: Key> Round<'_, K> {
     /// The canonical key, if it is another position and worth looking for at this depth.
     #[inline(always)]
     fn twin(&mut self, key: K, depth: usize) -> Result<Option<K>, Stop> {
+        let Some(doublings) = self.worker.nature.cost_of_symmetry() else { return Ok(None) };
         let level = &mut self.worker.levels[depth];
-        let cost = (u64::from(level.symmetry_tries) * 2) << self.worker.nature.trusted_symmetries.min(4);
+        let cost = (u64::from(level.symmetry_tries) * 2) << doublings;
         if u64::from(level.symmetry_hits + 32) * u64::from(level.usual_work()) < cost
             || level.symmetry_tries == u32::MAX
         {

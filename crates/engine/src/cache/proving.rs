@@ -1,0 +1,93 @@
+//! The prover takes turns with the searches of a variant, so a small question never waits for it.
+
+use hissho_base::{Cause, Result, activity, watch};
+use hissho_language::value::Part;
+use hissho_prover::{Facts, Group, Prover, Shape};
+
+use crate::Engine;
+
+const TURNS: u32 = 4;
+const STEPS_OF_FIRST_TURN: u64 = 4_000_000;
+/// Each turn is so much longer than the one before, and comes so much later. Proofs that fail take an ever smaller share.
+const LONGER: u64 = 4;
+const LATER: u64 = 10;
+
+/// How far the proofs about one variant have come.
+#[derive(Default)]
+pub struct Proving {
+    prover: Option<Prover>,
+    turns: u32,
+    /// Positions that were searched since the last start.
+    searched: u64,
+    /// How often a root was outside the proofs. Each start waits twice as long, or a sweep could spend all its time proving.
+    restarts: u32,
+}
+
+/// What holds for all play from one root.
+#[derive(Clone, Copy)]
+pub struct Proofs<'p> {
+    pub facts: Facts,
+    pub shape: &'p Shape,
+    pub group: &'p Group,
+    /// It changes whenever the shape or the group does.
+    pub edition: (u32, usize),
+}
+
+impl Proving {
+    pub fn is_over(&self) -> bool {
+        self.turns >= TURNS
+    }
+
+    pub fn give_up(&mut self) {
+        self.prover = None;
+        self.turns = TURNS;
+    }
+
+    /// Work under a node budget would sooner give up than wait.
+    pub fn positions_until_turn(&self, engine: &Engine) -> Option<u64> {
+        let due = engine.options.tuning.first_proof.saturating_mul(LATER.pow(self.turns) << self.restarts.min(32));
+        (!self.is_over() && engine.budget.is_endless()).then(|| due.saturating_sub(self.searched))
+    }
+
+    pub fn count(&mut self, positions: u64) {
+        self.searched = self.searched.saturating_add(positions);
+    }
+
+    /// Takes the turns that are due.
+    pub fn prepare(&mut self, engine: &Engine, root: &Part) -> Result<()> {
+        let is_outside = |prover: &Prover| prover.symmetries().is_some() && prover.facts_at(&root.state).is_none();
+        if self.prover.as_ref().is_some_and(is_outside) {
+            *self = Proving { restarts: self.restarts + 1, ..Proving::default() };
+        }
+        while self.positions_until_turn(engine) == Some(0) {
+            match self.take_turn(engine, root) {
+                Err(error) if error.cause == Cause::Memory => self.give_up(),
+                taken => taken?,
+            }
+        }
+        Ok(())
+    }
+
+    fn take_turn(&mut self, engine: &Engine, root: &Part) -> Result<()> {
+        let game = engine.world.game(&root.variant);
+        // The rules are read round the present root.
+        self.prover.take_if(|prover| prover.symmetries().is_none());
+        let prover = self.prover.get_or_insert_with(|| Prover::new(game, root));
+        watch::set_stage("proving".to_owned());
+        let advanced = prover.advance(engine, STEPS_OF_FIRST_TURN * LONGER.pow(self.turns));
+        watch::set_stage(String::new());
+        advanced?;
+        self.turns = if prover.is_done() { TURNS } else { self.turns + 1 };
+        if let Some(proved) = prover.summary() {
+            activity::note_choice(|| format!("proved of `{}`: {proved}", game.header.name));
+        }
+        Ok(())
+    }
+
+    pub fn proofs(&self, root: &Part) -> Option<Proofs<'_>> {
+        let prover = self.prover.as_ref()?;
+        let (shape, group) = prover.symmetries()?;
+        let facts = prover.facts_at(&root.state)?;
+        Some(Proofs { facts, shape, group, edition: (self.restarts, group.count_generators()) })
+    }
+}
