@@ -34,7 +34,11 @@ pub struct Proofs<'p> {
 }
 
 impl Proving {
-    pub fn is_over(&self) -> bool {
+    pub fn has_begun(&self) -> bool {
+        self.turns > 0
+    }
+
+    fn is_over(&self) -> bool {
         self.turns >= TURNS
     }
 
@@ -43,10 +47,9 @@ impl Proving {
         self.turns = TURNS;
     }
 
-    /// Work under a node budget would sooner give up than wait.
     pub fn positions_until_turn(&self, engine: &Engine) -> Option<u64> {
         let due = engine.options.tuning.first_proof.saturating_mul(LATER.pow(self.turns) << self.restarts.min(32));
-        (!self.is_over() && engine.budget.is_endless()).then(|| due.saturating_sub(self.searched))
+        (!self.is_over()).then(|| due.saturating_sub(self.searched))
     }
 
     pub fn count(&mut self, positions: u64) {
@@ -60,12 +63,22 @@ impl Proving {
             *self = Proving { restarts: self.restarts + 1, ..Proving::default() };
         }
         while self.positions_until_turn(engine) == Some(0) {
-            match self.take_turn(engine, root) {
-                Err(error) if error.cause == Cause::Memory => self.give_up(),
-                taken => taken?,
-            }
+            self.take_turn(engine, root)?;
         }
         Ok(())
+    }
+
+    /// For a search that cannot go on: takes turns before they are due, but not the last, which is long.
+    pub fn finds_more_at_once(&mut self, engine: &Engine, root: &Part) -> Result<bool> {
+        let findings = |this: &Proving| this.prover.as_ref().and_then(Prover::summary);
+        let before = findings(self);
+        while self.turns + 1 < TURNS {
+            self.take_turn(engine, root)?;
+            if findings(self).is_some_and(|now| Some(now) != before) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn take_turn(&mut self, engine: &Engine, root: &Part) -> Result<()> {
@@ -76,6 +89,10 @@ impl Proving {
         watch::set_stage("proving".to_owned());
         let advanced = prover.advance(engine, STEPS_OF_FIRST_TURN * LONGER.pow(self.turns));
         watch::set_stage(String::new());
+        if advanced.as_ref().is_err_and(|error| error.cause == Cause::Memory) {
+            self.give_up();
+            return Ok(());
+        }
         advanced?;
         self.turns = if prover.is_done() { TURNS } else { self.turns + 1 };
         if let Some(proved) = prover.summary() {

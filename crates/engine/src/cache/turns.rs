@@ -1,6 +1,6 @@
 //! Interrupts a long question: for the prover's turns, and once those are over for the note on a hint that is left.
 
-use hissho_base::{Severity, limits, watch};
+use hissho_base::{Cause, Severity, limits, watch};
 use hissho_language::value::{Part, Position};
 use hissho_prover::Facts;
 use hissho_rules::{Halt, Step};
@@ -35,6 +35,15 @@ pub fn ask_part<Q: Question>(
     answer
 }
 
+/// Play may not reach that image, so the error must be found again without symmetries.
+fn may_be_about_an_image(halt: &Halt<Position>) -> bool {
+    match halt {
+        Halt::Error(error) => error.severity <= Severity::Mistake,
+        Halt::GainingCycle(_) | Halt::NotLost(_) => true,
+        _ => false,
+    }
+}
+
 fn take_turns<Q: Question>(
     engine: &Engine,
     asking: Asking,
@@ -58,14 +67,17 @@ fn take_turns<Q: Question>(
         let is_paused = pause < asking.budget && matches!(halt, Some(Halt::Spent));
         let nodes = if is_paused { pause } else { watch::positions() - began }.saturating_mul(weight);
         proving.count(nodes);
-        if until_note.is_some() {
+        let is_out_of_memory = matches!(halt, Some(Halt::Error(error)) if error.cause == Cause::Memory);
+        if is_out_of_memory && proving.finds_more_at_once(engine, part)? {
+            continue;
+        }
+        if until_note.is_some() && proving.has_begun() {
             let has_met_a_limit = matches!(halt, Some(Halt::Error(error)) if error.is_out_of_resources());
             let unaided = if until_turn.is_none() { nodes } else { 0 };
             hints::count_unaided_nodes(engine, part, facts, if has_met_a_limit { u64::MAX } else { unaided });
         }
 
-        // The rules may fail at an image that play cannot reach.
-        if has_symmetries && matches!(halt, Some(Halt::Error(error)) if error.severity <= Severity::Mistake) {
+        if has_symmetries && halt.is_some_and(may_be_about_an_image) {
             proving.give_up();
         } else if !is_paused {
             return answer;
