@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use hissho_base::memory::with_stack;
 use hissho_language::builtins::boards;
 use hissho_language::check::Builtin;
 use hissho_language::value::{Board, Cell, FieldKind, Grid, Map, State, Value};
@@ -10,6 +11,8 @@ use crate::budget::Attempt;
 use crate::samples::{Conduct, Player};
 
 const MOST_FIELD_ORDERS: usize = 12;
+/// Of a collection in the state. A range can have any number.
+const MOST_ITEMS: usize = 4_096;
 /// A candidate must keep the conduct of so many samples.
 const TRIALS: usize = 6;
 
@@ -77,7 +80,11 @@ impl Candidate {
 impl Change {
     fn apply(&self, player: &Player, value: &Value, is_outermost: bool) -> Option<Value> {
         player.budget.charge(1);
-        let inner = |item: &Value| self.apply(player, item, false);
+        if value.to_size().is_some_and(|size| size > MOST_ITEMS) {
+            return None;
+        }
+        let inner =
+            |item: &Value| with_stack(|| player.budget.check().ok().and_then(|()| self.apply(player, item, false)));
         let items = || value.items().ok()?.map(|item| inner(&item)).collect::<Option<Vec<_>>>();
         let reoriented = |value| self.isometry.iter().try_fold(value, |it, &step| boards::reorient(step, &it).ok());
         let image = match value {
@@ -241,13 +248,18 @@ fn colour_pairs(player: &Player, samples: &[State]) -> BTreeSet<[Value; 2]> {
     (0..samples[0].fields.len()).filter_map(pair_in).chain(players).collect()
 }
 
-fn collect_colours(value: &Value, colours: &mut BTreeSet<Value>) {
-    match value {
-        Value::Grid(grid) => colours.extend(grid.values().iter().cloned()),
-        Value::List(list) => list.iter().for_each(|item| collect_colours(&item, colours)),
-        Value::Map(map) => map.values().for_each(|item| collect_colours(item, colours)),
-        Value::Symbol(_) | Value::Bool(_) | Value::Int(_) => drop(colours.insert(value.clone())),
-        _ => {}
+fn collect_colours(field: &Value, colours: &mut BTreeSet<Value>) {
+    let mut values = vec![field.clone()];
+    let mut next = 0;
+    while let Some(value) = values.get(next).filter(|_| next < MOST_ITEMS).cloned() {
+        match &value {
+            Value::Grid(grid) => colours.extend(grid.values().iter().cloned()),
+            Value::List(list) => values.extend(list.iter().take(MOST_ITEMS.saturating_sub(values.len()))),
+            Value::Map(map) => values.extend(map.values().take(MOST_ITEMS.saturating_sub(values.len())).cloned()),
+            Value::Symbol(_) | Value::Bool(_) | Value::Int(_) => drop(colours.insert(value)),
+            _ => {}
+        }
+        next += 1;
     }
 }
 
