@@ -257,3 +257,20 @@ fn every_hint_of_the_library_that_is_not_assumed_is_proved() {
     }
     assert!(games > 5);
 }
+
+#[test]
+fn one_spoiling_move_or_a_cycle_keeps_a_lemma_unproved() {
+    let is_proved = |moves: &str| {
+        let lemmas = "known n % 4 == 0 => turn loses; known true => turn wins";
+        let host = &Interpreter::new(&format!("game made {{ state n = 21; {moves}; {lemmas} }}"));
+        let root = &start(host).parts[0];
+        prover_for(host, root).facts_at(&root.state).expect("these rules can be read").lemmas_are_true
+    };
+    let take = "move take(k in 1..min(n, 3)) { n -= k }";
+    let leap = "move leap if n == 16 { n = 8 }";
+    assert!(is_proved(take));
+    assert!(!is_proved(&format!("{leap}; {take}")));
+    assert!(!is_proved(&format!("{take}; {leap}")));
+    // Each claim follows from the other, and play is a draw.
+    assert!(!is_proved("move swing { n = 41 - n }"));
+}
