@@ -109,3 +109,11 @@ fn the_library_prints_its_results_and_trees() {
         );
     }
 }
+
+/// 1. e4, 1. d4 and 1. d3 lose (Watkins, "Losing Chess: 1. e3 wins for White", 2017).
+#[test]
+fn proof_numbers_refute_openings_of_losing_chess() {
+    let query = "[outcome(opened((7, col), (row, col))) for (row, col) in [(5, 5), (5, 4), (6, 4)]]";
+    let ran = hissho(&["eval", query, "--load", "benches/games/losing_chess.game"]);
+    assert_eq!(ran.out, "[win, win, win]\n", "{}", ran.err);
+}

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use hissho_base::watch;
-use hissho_rules::{Edge, Halt, Hints, Key, KeyMap, Nature, Orbits, Rules, Step, Wanted};
+use hissho_rules::{Census, Edge, Halt, Hints, Key, KeyMap, Nature, Orbits, Rules, Standing, Step, Wanted};
 
 use super::ir::DONE;
 use super::runtime::{Code, Register, Runtime};
-use super::{address, hints_in, write_edges};
+use super::{address, count_below, count_sequences, hints_in, write_edges};
 
 /// None of its routines calls a helper. Wherever one gives up, it halts with [`Halt::Outgrown`].
 #[repr(align(128))]
@@ -18,8 +18,12 @@ pub struct Bare<K> {
     pub(super) runtime: Runtime,
     pub(super) has_turns: bool,
     pub(super) list: Arc<Code>,
+    pub(super) list_relevant: Option<Arc<Code>>,
     pub(super) hints: Option<Arc<Code>>,
     pub(super) test: Option<Arc<Code>>,
+    /// These two are there only if a count has already needed them.
+    pub(super) census: Option<Arc<Code>>,
+    pub(super) perft: [Option<Arc<Code>>; 2],
     pub(super) images: Vec<Option<Arc<Code>>>,
 }
 
@@ -57,6 +61,15 @@ impl<K: Key> Rules<K> for Bare<K> {
         Ok(stuck.ok_or_else(given_up)?.filter(|_| wanted.is_whole()))
     }
 
+    fn list_relevant(&mut self, key: K, wanted: Wanted, edges: &mut Vec<Edge<K>>) -> Step<(), K> {
+        let code = self.list_relevant.as_ref().ok_or_else(given_up)?;
+        self.runtime.want(wanted);
+        // SAFETY: as in `list`.
+        let written =
+            write_edges(&mut self.runtime, key, edges, |runtime, arguments| unsafe { runtime.run(code, arguments) });
+        written.map(drop).ok_or_else(given_up)
+    }
+
     #[inline(always)]
     fn hints(&mut self, key: K) -> Step<Hints, K> {
         // SAFETY: the key has the layout's size.
@@ -76,6 +89,24 @@ impl<K: Key> Rules<K> for Bare<K> {
             self.runtime.grow_arena();
         }
         ((status == DONE).then(|| self.runtime[Register::SecondResult] as i64), positions)
+    }
+
+    fn count_below(&mut self, key: K, standing: Standing, most: u64) -> Step<Option<Census<u64>>, K> {
+        watch::check()?;
+        let Some(code) = &self.census else { return Ok(None) };
+        // SAFETY: the key has the layout's size.
+        let run = |runtime: &mut Runtime, arguments| unsafe { runtime.run(code, arguments) };
+        Ok(count_below(&mut self.runtime, key, standing, most, run))
+    }
+
+    fn count_sequences(&mut self, key: K, depth: usize, most: u64) -> Step<Option<u64>, K> {
+        watch::check()?;
+        let Some(code) = self.perft[usize::from(depth > 1)].as_ref().or(self.perft[1].as_ref()) else {
+            return Ok(None);
+        };
+        // SAFETY: the key has the layout's size.
+        let run = |runtime: &mut Runtime, arguments| unsafe { runtime.run(code, arguments) };
+        Ok(count_sequences(&mut self.runtime, key, depth, most, run))
     }
 
     fn image(&mut self, key: K, symmetry: usize) -> Step<K, K> {

@@ -53,6 +53,7 @@ pub struct Compiled {
     /// For the last ply alone, and for several.
     perft: [Option<Routine>; 2],
     list: Option<Routine>,
+    list_relevant: Option<Routine>,
     test: Option<Routine>,
     hints: Option<Routine>,
     images: Vec<Option<Routine>>,
@@ -111,16 +112,38 @@ fn write_edges<K: Key>(
     }
 }
 
-/// Runs a routine of `lower::walks`, and says whether it came to an end.
-///
-/// # Safety
-/// As for [`Runtime::call`].
-unsafe fn count(runtime: &mut Runtime, routine: &Routine, host: &dyn Host, arguments: [u64; 3], most: u64) -> bool {
+/// `call` runs the routine of `walks::census`.
+fn count_below<K: Key>(
+    runtime: &mut Runtime,
+    key: K,
+    standing: Standing,
+    most: u64,
+    call: impl Fn(&mut Runtime, [u64; 3]) -> i64,
+) -> Option<Census<u64>> {
+    let is_done =
+        count(runtime, most, |runtime| call(runtime, [address(&key), standing.side as u64, standing.lead as u64]));
+    let [nodes, leaves @ ..] =
+        [Register::Nodes, Register::Losses, Register::Draws, Register::Wins].map(|it| runtime[it]);
+    is_done.then_some(Census { nodes, leaves })
+}
+
+/// `call` runs a routine of `walks::perft`.
+fn count_sequences<K: Key>(
+    runtime: &mut Runtime,
+    key: K,
+    depth: usize,
+    most: u64,
+    call: impl Fn(&mut Runtime, [u64; 3]) -> i64,
+) -> Option<u64> {
+    count(runtime, most, |runtime| call(runtime, [address(&key), depth as u64, 0])).then(|| runtime[Register::Nodes])
+}
+
+/// Says whether the walk came to an end.
+fn count(runtime: &mut Runtime, most: u64, walk: impl Fn(&mut Runtime) -> i64) -> bool {
     loop {
         runtime.reset();
         runtime[Register::Result] = most;
-        // SAFETY: by the caller's promise.
-        let status = unsafe { runtime.call(routine, host, arguments) };
+        let status = walk(runtime);
         watch::add_positions(most.wrapping_sub(runtime[Register::Result]));
         if status == DONE || !runtime.grow_arena() {
             return status == DONE;
@@ -130,8 +153,9 @@ unsafe fn count(runtime: &mut Runtime, routine: &Routine, host: &dyn Host, argum
 
 #[inline(always)]
 fn hints_in(runtime: &Runtime) -> Hints {
-    let value = runtime[Register::SecondResult] as i64;
-    let known = (value != GOES_ON).then(|| Known { value, is_assumed: runtime[Register::IsAssumed] != 0 });
+    let lower = runtime[Register::SecondResult] as i64;
+    let upper = runtime[Register::UpperBound] as i64;
+    let known = (lower != GOES_ON).then(|| Known { lower, upper, is_assumed: runtime[Register::IsAssumed] != 0 });
     Hints { estimate: runtime[Register::Result] as i64, known }
 }
 
@@ -148,6 +172,7 @@ impl Compiled {
             census: None,
             perft: [None, None],
             list: None,
+            list_relevant: None,
             test: None,
             hints: None,
             images: Vec::new(),
@@ -160,7 +185,8 @@ impl Compiled {
 
     /// Drops the code, so that it is compiled again with what has been learned since. The keys stay good.
     pub fn forget_code(&mut self) {
-        (self.expand, self.list, self.test, self.census, self.perft, self.hints, self.images) = Default::default();
+        (self.expand, self.list, self.list_relevant, self.test) = Default::default();
+        (self.census, self.perft, self.hints, self.images) = Default::default();
     }
 
     /// Hears that the interpreter has answered where the code gave up. If that keeps happening, the code gets wary.
@@ -201,6 +227,23 @@ impl Compiled {
         Ok(stuck.map(|stuck| stuck.filter(|_| wanted.is_whole())))
     }
 
+    /// As `Rules::list_relevant`.
+    pub fn list_relevant<K: Key>(
+        &mut self,
+        host: &dyn Host,
+        key: K,
+        wanted: Wanted,
+        edges: &mut Vec<Edge<K>>,
+    ) -> Result<Option<()>> {
+        let routine = routine(&mut self.list_relevant, || entries::list_relevant(self.source.job(host), &self.layout))?;
+        self.runtime.want(wanted);
+        // SAFETY: as in `expand`.
+        let written = write_edges(&mut self.runtime, key, edges, |runtime, arguments| unsafe {
+            runtime.call(routine, host, arguments)
+        });
+        Ok(written.map(drop))
+    }
+
     /// As `Rules::fork`.
     pub fn fork<K: Key>(&mut self, host: &dyn Host, nature: Nature) -> Result<Option<Fork<K>>> {
         let job = self.source.job(host);
@@ -210,6 +253,10 @@ impl Compiled {
             return Ok(None);
         };
         let hints = bare(routine(&mut self.hints, || entries::hints(job, layout))?);
+        let list_relevant = match nature.has_relevance {
+            true => bare(routine(&mut self.list_relevant, || entries::list_relevant(job, layout))?),
+            false => None,
+        };
         let test =
             if nature.is_scoring { bare(routine(&mut self.test, || lower::walks::test(job, layout))?) } else { None };
         self.images.resize_with(nature.symmetries, || None);
@@ -224,8 +271,11 @@ impl Compiled {
             runtime: Runtime::new(),
             has_turns,
             list,
+            list_relevant,
             hints,
             test,
+            census: self.census.as_ref().and_then(bare),
+            perft: self.perft.each_ref().map(|routine| routine.as_ref().and_then(bare)),
             images,
         })))
     }
@@ -239,12 +289,9 @@ impl Compiled {
         most: u64,
     ) -> Result<Option<Census<u64>>> {
         let routine = routine(&mut self.census, || lower::walks::census(self.source.job(host), &self.layout))?;
-        let arguments = [address(&key), standing.side as u64, standing.lead as u64];
         // SAFETY: the key has the layout's size.
-        let is_done = unsafe { count(&mut self.runtime, routine, host, arguments, most) };
-        let [nodes, leaves @ ..] =
-            [Register::Nodes, Register::Losses, Register::Draws, Register::Wins].map(|it| self.runtime[it]);
-        Ok(is_done.then_some(Census { nodes, leaves }))
+        let call = |runtime: &mut Runtime, arguments| unsafe { runtime.call(routine, host, arguments) };
+        Ok(count_below(&mut self.runtime, key, standing, most, call))
     }
 
     /// As `Rules::count_sequences`.
@@ -253,8 +300,8 @@ impl Compiled {
         let routine =
             routine(&mut self.perft[usize::from(depth > 1)], || lower::walks::perft(job, &self.layout, depth > 1))?;
         // SAFETY: the key has the layout's size.
-        let is_done = unsafe { count(&mut self.runtime, routine, host, [address(&key), depth as u64, 0], most) };
-        Ok(is_done.then(|| self.runtime[Register::Nodes]))
+        let call = |runtime: &mut Runtime, arguments| unsafe { runtime.call(routine, host, arguments) };
+        Ok(count_sequences(&mut self.runtime, key, depth, most, call))
     }
 
     pub fn hints<K: Key>(&mut self, host: &dyn Host, key: K) -> Result<Option<Hints>> {

@@ -81,7 +81,7 @@ pub enum Register {
     StackFloor,
     /// What an entry point gives besides its status.
     Result,
-    /// Whether the `known` rule that gave the second result is assumed. It keeps the two results apart, since one wide load
+    /// Whether the `known` rules that gave the second result are assumed. It keeps the two results apart, since one wide load
     /// of both would stall on the stores that have just written them.
     IsAssumed,
     SecondResult,
@@ -89,6 +89,8 @@ pub enum Register {
     OnlyMove,
     IdMask,
     Decisive,
+    /// The most that `known` rules allow, where the second result is the least.
+    UpperBound,
     /// The counts of a census.
     Nodes,
     Losses,

@@ -1,6 +1,6 @@
 //! The words for why a solver halted.
 
-use hissho_base::{Cause, Diagnostic, mistake};
+use hissho_base::{Cause, Diagnostic, limits, mistake};
 use hissho_language::interp::{Machine, not_lost};
 use hissho_language::value::Position;
 use hissho_rules::Halt;
@@ -45,7 +45,8 @@ pub fn worded(engine: &Engine, halt: Halt<Position>) -> Diagnostic {
             .at(engine.world.game(&position.parts[0].variant).symmetries[index].rule.body.span)
             .note(format!("it turns {} into {}", brief(&position), brief(&image)))
             .note("their endings or their options differ"),
-        Halt::FalseKnown { position, claimed, found } => false_claim(engine, &position, claimed, found),
+        Halt::FalseKnown { position, found } => false_claim(engine, &position, found),
+        Halt::FalseRelevance { position, best, best_kept } => false_relevance(engine, &position, best, best_kept),
         Halt::Outgrown | Halt::Spent => unreachable!("whoever sets a layout or a budget handles its end"),
     }
 }
@@ -58,17 +59,31 @@ fn gaining_cycle(is_puzzle: bool) -> Diagnostic {
     }
 }
 
-fn false_claim(engine: &Engine, position: &Position, claimed: i64, found: Option<i64>) -> Diagnostic {
-    let part = &position.parts[0];
-    let rule = Machine::at(engine, part.clone()).known().ok().flatten().map_or(0, |(index, _)| index);
-    let claim =
-        format!("it gives {} for the player to move at {}", engine.value_text(position, claimed), brief(position));
-    let error = mistake!("this `known` rule is false").at(engine.world.game(&part.variant).known[rule]
-        .rule
-        .condition
-        .body
-        .span);
-    error.note(claim).note(match found {
+fn false_relevance(engine: &Engine, position: &Position, best: i64, best_kept: i64) -> Diagnostic {
+    let mut error = mistake!("this `known` rule is false");
+    if let Ok(Some((hint, _))) = Machine::at(engine, position.parts[0].clone()).relevant_moves() {
+        error = error.at(hint.rule.condition.body.span);
+    }
+    let [best, best_kept] = [best, best_kept].map(|value| engine.value_text(position, value));
+    error
+        .note(format!("the moves that it leaves give {best_kept} for the player to move at {}", brief(position)))
+        .note(format!("another move gives {best}"))
+}
+
+fn false_claim(engine: &Engine, position: &Position, found: Option<i64>) -> Diagnostic {
+    let claims = Machine::at(engine, position.parts[0].clone()).claims().unwrap_or_default();
+    let mut error = mistake!("this `known` rule is false");
+    if let Some(claim) = claims.iter().find(|claim| found.is_none_or(|value| !claim.admits(value))) {
+        let text = |value| engine.value_text(position, value);
+        let best = if engine.features(position).scores.is_some() { limits::SCORE } else { 1 };
+        let claimed = match claim.upper {
+            upper if upper == claim.lower => text(upper).to_string(),
+            upper if upper == best => format!("at least {}", text(claim.lower)),
+            upper => format!("at most {}", text(upper)),
+        };
+        error = error.at(claim.span).note(format!("it gives {claimed} for the player to move at {}", brief(position)));
+    }
+    error.note(match found {
         Some(value) => format!("a search without it gives {}", engine.value_text(position, value)),
         None => "that contradicts what the rules claim of the positions one move later".to_owned(),
     })

@@ -82,7 +82,7 @@ impl Usable {
 
 /// A claim could settle what the rules leave `unknown`, and no method for puzzles reads one.
 pub fn uses_known(game: &Game) -> bool {
-    !game.known.is_empty() && game.features.unknown.is_none() && !game.features.is_puzzle
+    game.features.unknown.is_none() && !game.features.is_puzzle
 }
 
 /// Only a puzzle's estimate can serve as a bound.
@@ -96,7 +96,10 @@ pub fn assumes_estimate(game: &Game) -> bool {
 
 fn usable_hints(game: &Game) -> impl Iterator<Item = Usable> {
     let symmetries = game.symmetries.iter().map(|hint| Usable::of(HintKind::Symmetry, hint));
-    let known = game.known.iter().filter(|_| uses_known(game)).map(|hint| Usable::of(HintKind::Known, hint));
+    let known = (game.exact_lemmas.iter().map(|hint| Usable::of(HintKind::Known, hint)))
+        .chain(game.limits.iter().map(|hint| Usable::of(HintKind::Known, hint)))
+        .chain(game.relevance.iter().map(|hint| Usable::of(HintKind::Known, hint)))
+        .filter(|_| uses_known(game));
     symmetries.chain(known).chain(bound_of(game).map(|hint| Usable::of(HintKind::Estimate, hint)))
 }
 
@@ -202,12 +205,13 @@ pub fn count_unaided_nodes(engine: &Engine, part: &Part, facts: Facts, nodes: u6
 }
 
 fn unused_hint(engine: &Engine, game: &Game, facts: Facts) -> Option<Usable> {
-    let is_proved = |kind| match kind {
+    let is_proved = |hint: &Usable| match hint.kind {
         HintKind::Symmetry => facts.covers_declared_symmetries,
+        HintKind::Known if game.relevance.iter().any(|it| it.number == hint.number) => facts.relevance_is_true,
         HintKind::Known => facts.lemmas_are_true,
         HintKind::Estimate => facts.estimate_is_bound,
     };
-    usable_hints(game).find(|hint| !engine.hints.trust().believes(hint.is_assumed) && !is_proved(hint.kind))
+    usable_hints(game).find(|hint| !engine.hints.trust().believes(hint.is_assumed) && !is_proved(hint))
 }
 
 fn reminder(hint: &Usable) -> Diagnostic {

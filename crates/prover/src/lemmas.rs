@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 
 use crate::budget::Attempt;
 use crate::circuit::{Bit, Sum, Valuation};
-use crate::model::{Model, Transition, Verdict};
+use crate::claims::Claims;
+use crate::model::{Model, Transition};
 
 const MOST_PLIES: usize = 2;
 /// Where more reasons are needed, it is quicker to take all.
@@ -19,6 +20,13 @@ enum Bound {
 }
 
 impl Bound {
+    fn tightened(self) -> Bound {
+        match self {
+            Bound::AtLeast(value) => Bound::AtLeast(value + 1),
+            Bound::AtMost(value) => Bound::AtMost(value - 1),
+        }
+    }
+
     /// What the child must meet.
     fn after(self, transition: &Transition) -> Bound {
         match self {
@@ -32,9 +40,10 @@ impl Bound {
 pub struct Induction<'a> {
     model: &'a Model,
     /// For each turn.
-    claims: &'a [Verdict],
-    /// Without a rank, claims could hold each other up round a cycle that is really a draw.
-    may_cite_claims: bool,
+    claims: &'a [Claims],
+    /// Without a rank, wins and losses could hold each other up round a cycle that is really a draw. What a draw meets
+    /// may always be cited.
+    may_cite_wins: bool,
     progress: &'a mut Progress,
 }
 
@@ -47,22 +56,52 @@ pub struct Progress {
 }
 
 impl<'a> Induction<'a> {
-    pub fn new(model: &'a Model, claims: &'a [Verdict], has_rank: bool, progress: &'a mut Progress) -> Induction<'a> {
-        Induction { model, claims, may_cite_claims: has_rank, progress }
+    pub fn new(
+        model: &'a Model,
+        claims: &'a [Claims],
+        may_cite_wins: bool,
+        progress: &'a mut Progress,
+    ) -> Induction<'a> {
+        Induction { model, claims, may_cite_wins, progress }
     }
 
     /// Whether the claims are true wherever the invariant of the turn holds.
     pub fn proves(&mut self, invariants: &[Bit]) -> Attempt<bool> {
         let circuit = &self.model.circuit;
-        for (turn, claim) in self.claims.iter().enumerate() {
+        for (turn, &invariant) in invariants.iter().enumerate() {
             let goes_on = !self.model.plies[turn].ending.holds;
             for bound in [Bound::AtLeast(1), Bound::AtLeast(0), Bound::AtMost(0), Bound::AtMost(-1)] {
-                let (Bound::AtLeast(value) | Bound::AtMost(value)) = bound;
-                let premise =
-                    circuit.all([invariants[turn], goes_on, claim.holds, circuit.exactly(&claim.value, value)]);
+                let stronger = self.claimed(turn, bound.tightened());
+                let premise = circuit.all([invariant, goes_on, self.claimed(turn, bound), !stronger]);
                 if circuit.example([premise])?.is_some() && !self.follows(turn, premise, bound)? {
                     return Ok(false);
                 }
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether, wherever some of these moves are legal, one of them wins or all others lose. They are given for each turn.
+    pub fn keeps_a_best_move(&mut self, relevant: &[Vec<Transition>], invariants: &[Bit]) -> Attempt<bool> {
+        let model = self.model;
+        let circuit = &model.circuit;
+        for (turn, kept) in relevant.iter().enumerate() {
+            let mut wins = Vec::new();
+            for transition in kept {
+                let shown = self.shown(model.turn_after(turn, transition), Bound::AtLeast(1).after(transition), 0)?;
+                wins.push(circuit.and(transition.is_legal, model.after(transition).bit(shown)?));
+            }
+            let is_narrowed = circuit.any(kept.iter().map(|transition| transition.is_legal));
+            let premise =
+                circuit.all([invariants[turn], !model.plies[turn].ending.holds, is_narrowed, !circuit.any(wins)]);
+            for (index, transition) in model.plies[turn].moves.iter().enumerate() {
+                let twins = kept.iter().filter(|it| it.child == transition.child && it.again == transition.again);
+                let is_left_out = circuit.and(premise, !circuit.any(twins.map(|twin| twin.is_legal)));
+                let step = (turn, is_left_out, Bound::AtMost(-1), Some(index));
+                if !self.progress.shown.contains(&step) && !self.follows_after(turn, transition, step.1, step.2)? {
+                    return Ok(false);
+                }
+                self.progress.shown.insert(step);
             }
         }
         Ok(true)
@@ -141,6 +180,13 @@ impl<'a> Induction<'a> {
         }
     }
 
+    fn claimed(&self, turn: usize, bound: Bound) -> Bit {
+        let circuit = &self.model.circuit;
+        let claims =
+            if let Bound::AtLeast(_) = bound { &self.claims[turn].floors } else { &self.claims[turn].ceilings };
+        circuit.any(claims.iter().map(|claim| circuit.and(claim.holds, self.meets(&claim.value, bound))))
+    }
+
     fn is_stuck(&self, turn: usize) -> Bit {
         !self.model.circuit.any(self.model.plies[turn].moves.iter().map(|transition| transition.is_legal))
     }
@@ -149,8 +195,8 @@ impl<'a> Induction<'a> {
     fn shown(&mut self, turn: usize, bound: Bound, plies: usize) -> Attempt<Bit> {
         let circuit = &self.model.circuit;
         let ply = &self.model.plies[turn];
-        let claim = &self.claims[turn];
-        let by_claim = circuit.all([self.may_cite_claims.into(), claim.holds, self.meets(&claim.value, bound)]);
+        let may_cite = self.may_cite_wins || matches!(bound, Bound::AtLeast(0) | Bound::AtMost(0));
+        let by_claim = circuit.and(may_cite.into(), self.claimed(turn, bound));
         let by_play = circuit.any(self.reasons(turn, bound, plies)?.iter().copied().chain([by_claim]));
         Ok(circuit.if_else(ply.ending.holds, self.meets(&ply.ending.value, bound), by_play))
     }

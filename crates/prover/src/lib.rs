@@ -7,6 +7,7 @@
 mod bounds;
 mod budget;
 mod circuit;
+mod claims;
 mod invariants;
 mod lemmas;
 mod model;
@@ -14,6 +15,7 @@ mod model;
 mod properties;
 mod reader;
 mod samples;
+mod score_lemmas;
 mod shape;
 mod study;
 mod symmetry;
@@ -41,13 +43,17 @@ pub struct Prover {
 impl Prover {
     pub fn new(game: &Game, root: &Part) -> Prover {
         let features = game.features;
-        let has_lemmas = !game.known.is_empty() && features.scores.is_none() && features.unknown.is_none();
+        let uses_lemmas = features.unknown.is_none() && !features.is_puzzle;
+        let has_open_relevance = features.scores.is_none() && game.relevance.iter().any(|hint| !hint.is_assumed);
+        let has_open_claims =
+            game.exact_lemmas.iter().any(|hint| !hint.is_assumed) || game.limits.iter().any(|hint| !hint.is_assumed);
         let tasks = [
             (Task::Gains, features.costs.is_some()),
             (Task::RouteLengths, features.is_puzzle),
             (Task::Symmetries, true),
             (Task::Estimate, features.is_puzzle && game.estimate.is_some()),
-            (Task::Lemmas, has_lemmas && !features.is_puzzle && game.known.iter().any(|hint| !hint.is_assumed)),
+            (Task::Lemmas, uses_lemmas && has_open_claims),
+            (Task::Relevance, uses_lemmas && has_open_relevance),
         ];
         let tasks = tasks.into_iter().filter(|task| task.1 && features.split.is_none()).map(|task| task.0).collect();
         Prover { root: root.clone(), tasks, study: None, facts: Facts::default() }
@@ -74,8 +80,8 @@ impl Prover {
             study.model.circuit.budget.grant(steps);
             match study.work_on(task, host, &self.root, &mut self.facts) {
                 Ok(()) | Err(Failure::Unreadable) => drop(self.tasks.remove(next)),
-                // Invariants must be kept by all symmetries, so what may need them waits.
-                Err(Failure::Spent) if matches!(task, Task::Symmetries) => break,
+                // Invariants must be kept by all symmetries, and `only` rules may cite the others, so what follows waits.
+                Err(Failure::Spent) if matches!(task, Task::Symmetries | Task::Lemmas) => break,
                 Err(Failure::Spent) => next += 1,
                 Err(Failure::Stopped(error)) => return Err(error),
             }
@@ -103,6 +109,7 @@ impl Prover {
             (group.maps(true).count() > 1, symmetries.as_str()),
             (!group.classes().is_empty(), "a list's order does not matter"),
             (self.facts.lemmas_are_true, "the `known` rules"),
+            (self.facts.relevance_is_true, "which moves matter"),
             (self.facts.estimate_is_bound, "`estimate` is a bound"),
             (self.facts.no_move_gains, "no move gains"),
             (self.facts.routes_are_equally_long, "all routes are equally long"),

@@ -6,7 +6,7 @@ use hissho_language::value::{Part, State};
 
 use crate::budget::{Attempt, Failure};
 use crate::circuit::{Bit, Circuit, Content, Substitution, Sum};
-use crate::reader::{Flow, Reader, Term, needed, unless_gone};
+use crate::reader::{Flow, Reader, Term, Way, needed, unless_gone};
 use crate::shape::{Shape, Stray};
 
 /// Stands for the result `unknown`, which a scoring game cannot have.
@@ -79,16 +79,26 @@ impl Model {
                     strays.push(stray);
                 }
             }
-            let gain = Sum::clone(&*needed(reader.sum(&way.gain))?);
-            let moves_again = if game.features.is_puzzle { Bit::TRUE } else { needed(reader.truth(&way.again))? };
-            for again in [false, true] {
-                let is_legal = self.circuit.and(way.is_legal, moves_again.negated_if(!again));
-                if is_legal != Bit::FALSE {
-                    moves.push(Transition { is_legal, gain: gain.clone(), again, child: child.clone() });
-                }
-            }
+            moves.extend(self.transitions_of(&reader, game, &way, child)?);
         }
         Ok(Ply { ending, stuck: Sum::clone(&*needed(reader.sum(&stuck))?), moves })
+    }
+
+    /// One that passes the turn and one that keeps it, as far as each can be legal.
+    pub fn transitions_of(
+        &self,
+        reader: &Reader,
+        game: &Game,
+        way: &Way,
+        child: Vec<Content>,
+    ) -> Attempt<Vec<Transition>> {
+        let gain = Sum::clone(&*needed(reader.sum(&way.gain))?);
+        let moves_again = if game.features.is_puzzle { Bit::TRUE } else { needed(reader.truth(&way.again))? };
+        let transition = |again: bool| {
+            let is_legal = self.circuit.and(way.is_legal, moves_again.negated_if(!again));
+            (is_legal != Bit::FALSE).then(|| Transition { is_legal, gain: gain.clone(), again, child: child.clone() })
+        };
+        Ok([false, true].into_iter().filter_map(transition).collect())
     }
 
     pub fn turn_after(&self, turn: usize, transition: &Transition) -> usize {

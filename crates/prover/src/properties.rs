@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
-use hissho_language::interp::{Host, Machine};
+use hissho_language::interp::{Host, Machine, Played};
 use hissho_language::value::{Grid, Map, Part, State, Value};
 use hissho_testing::grammar::SORTS;
 use hissho_testing::minimax::Graph;
@@ -14,7 +14,7 @@ use crate::circuit::{Circuit, Valuation};
 use crate::model::Model;
 use crate::reader::{SetKind, Term, unless_gone};
 use crate::samples::{Conduct, Player};
-use crate::{Prover, Shape};
+use crate::{Facts, Prover, Shape};
 
 const STEPS: u64 = 3_000_000;
 
@@ -163,7 +163,7 @@ fn prover_for(host: &Interpreter, root: &Part) -> Prover {
 #[test]
 fn no_false_symmetry_or_lemma_is_proved() {
     let mut tally = Tally::new();
-    for_each_seed(300, |seed| {
+    for_each_seed(500, |seed| {
         shrinking(&hinted::game(seed), |text| {
             let host = &Interpreter::new(text);
             let root = &start(host).parts[0];
@@ -171,17 +171,44 @@ fn no_false_symmetry_or_lemma_is_proved() {
             let graph = Graph::new(host, &start(host), 3_000).expect("these games are small");
             check_symmetries(host, root, &prover, &graph, &mut tally);
             if let Some(facts) = prover.facts_at(&root.state).filter(|_| text.contains("known")) {
-                let claim = |part: &Part| Machine::at(host, part.clone()).known().expect("lemmas do not fail");
-                let goes_on = |part: &Part| Machine::at(host, part.clone()).ending() == Ok(None);
-                let is_right =
-                    |(part, value): (&Part, i64)| !goes_on(part) || claim(part).is_none_or(|claim| claim.1 == value);
-                let values =
-                    graph.positions.iter().map(|it| &it.parts[0]).zip(graph.worths().into_iter().map(|it| it.0));
-                judge(&mut tally, "lemmas", facts.lemmas_are_true, values.into_iter().all(is_right));
+                check_lemmas(host, root, facts, &graph, &mut tally);
             }
         });
     });
-    assert!(tally.len() == 2 && tally.values().flatten().all(|&count| count >= 10), "{tally:?}");
+    assert!(tally.len() == 5 && tally.values().flatten().all(|&count| count >= 5), "{tally:?}");
+}
+
+fn check_lemmas(host: &Interpreter, root: &Part, facts: Facts, graph: &Graph, tally: &mut Tally) {
+    let game = host.world().game(&root.variant);
+    if game.features.scores.is_some() && graph.has_cycle() {
+        assert!(!facts.lemmas_are_true, "scores are proved where play need not end");
+        return;
+    }
+    let parts = graph.positions.iter().map(|position| &position.parts[0]);
+    let worths = graph.worths();
+    let value_at = |state: &State| parts.clone().position(|part| part.state == *state).map(|at| worths[at].0);
+    let mut are_claims_true = true;
+    let mut is_relevance_true = true;
+    for (part, &(value, _)) in parts.clone().zip(&worths) {
+        let mut machine = Machine::at(host, part.clone());
+        if machine.ending() != Ok(None) {
+            continue;
+        }
+        are_claims_true &= machine.claims().expect("lemmas do not fail").iter().all(|claim| claim.admits(value));
+        if let Some((_, moves)) = machine.relevant_moves().expect("lemmas do not fail") {
+            let worth = |it: &Played| Some(it.gain + value_at(&it.to.states()[0])? * if it.again { 1 } else { -1 });
+            is_relevance_true &= moves.iter().any(|played| worth(played) == Some(value));
+        }
+    }
+    if !game.relevance.is_empty() {
+        judge(tally, "relevance", facts.relevance_is_true, is_relevance_true);
+    }
+    let kind = match game.limits.is_empty() {
+        _ if game.features.scores.is_some() => "scores",
+        true => "lemmas",
+        false => "limits",
+    };
+    judge(tally, kind, facts.lemmas_are_true, are_claims_true);
 }
 
 /// Of the group's generators, and of the candidates that the samples did not refute.

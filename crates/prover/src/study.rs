@@ -5,13 +5,14 @@ use hissho_language::value::Part;
 
 use crate::budget::{Attempt, Budget, Failure};
 use crate::circuit::{Bit, Circuit, Point};
+use crate::claims::{self, Claims};
 use crate::lemmas::{self, Induction};
-use crate::model::{self, Model};
+use crate::model::Model;
 use crate::reader::needed;
 use crate::samples::Player;
 use crate::shape::Shape;
 use crate::symmetry::{self, Candidate, Group, Probed, SlotMap, Trials};
-use crate::{bounds, invariants};
+use crate::{bounds, invariants, score_lemmas};
 
 /// How often a shape may be widened.
 const MOST_SHAPES: usize = 8;
@@ -21,7 +22,9 @@ const MOST_SHAPES: usize = 8;
 pub struct Facts {
     /// Whether each declared symmetry seems to add nothing to the group. It only decides that they are not needed.
     pub covers_declared_symmetries: bool,
+    /// Of the `known` rules that speak of values, and of those that say which moves matter.
     pub lemmas_are_true: bool,
+    pub relevance_is_true: bool,
     pub estimate_is_bound: bool,
     pub no_move_gains: bool,
     pub routes_are_equally_long: bool,
@@ -34,6 +37,7 @@ pub enum Task {
     Symmetries,
     Estimate,
     Lemmas,
+    Relevance,
 }
 
 /// The rules as they were read, and what rests on that.
@@ -47,6 +51,8 @@ pub struct Study {
     /// Those that were mined, once a proof has failed without.
     mined: Option<Vec<Bit>>,
     induction: lemmas::Progress,
+    /// Apart from that, which cites claims before they are proved.
+    narrowing: lemmas::Progress,
 }
 
 /// Widens the shape until neither a move nor a likely symmetry leads out of it.
@@ -64,8 +70,8 @@ pub fn read(host: &dyn Host, root: &Part, steps: u64) -> Attempt<Study> {
         if strays.is_empty() {
             let samples = samples.iter().filter_map(|state| Some((model.shape.point(state)?, state.turn))).collect();
             let group = Group::trivial(model.circuit.sizes());
-            let induction = lemmas::Progress::default();
-            return Ok(Study { model, samples, candidates, group, invariants: Vec::new(), mined: None, induction });
+            let (invariants, mined, induction, narrowing) = Default::default();
+            return Ok(Study { model, samples, candidates, group, invariants, mined, induction, narrowing });
         }
         (shape, budget) = (model.shape, model.circuit.budget);
         shape.widen(&strays).ok_or(Failure::Unreadable)?;
@@ -95,6 +101,10 @@ fn slot_maps(player: &Player, shape: &mut Shape, candidates: &[Candidate]) -> At
     Ok(maps)
 }
 
+fn for_each_turn<T>(model: &Model, read: impl Fn(usize) -> Attempt<T>) -> Attempt<Vec<T>> {
+    (0..model.plies.len()).map(read).collect()
+}
+
 impl Study {
     pub fn work_on(&mut self, task: Task, host: &dyn Host, root: &Part, facts: &mut Facts) -> Attempt<()> {
         let game = host.world().game(&root.variant);
@@ -117,11 +127,27 @@ impl Study {
                 facts.covers_declared_symmetries = self.covers(&player, game.symmetries.len())?;
             }
             Task::Lemmas => {
-                let claims = |turn| model::verdict(&mut model.reader(host, root, turn), game, turn, game.known_rules());
-                let claims = (0..model.plies.len()).map(claims).collect::<Attempt<Vec<_>>>()?;
+                let claims = for_each_turn(model, |turn| Claims::read(model, host, root, turn))?;
                 let has_rank = bounds::has_rank(model)?;
-                facts.lemmas_are_true = self.with_invariants_if_needed(|study, invariants| {
-                    Induction::new(&study.model, &claims, has_rank, &mut study.induction).proves(invariants)
+                let is_scoring = game.features.scores.is_some();
+                facts.lemmas_are_true = (has_rank || !is_scoring)
+                    && self.with_invariants_if_needed(|study, invariants| match is_scoring {
+                        true => score_lemmas::follow_by_induction(&study.model, &claims, invariants),
+                        false => {
+                            Induction::new(&study.model, &claims, has_rank, &mut study.induction).proves(invariants)
+                        }
+                    })?;
+            }
+            Task::Relevance => {
+                let cited = |turn| match facts.lemmas_are_true {
+                    true => Claims::read(model, host, root, turn),
+                    false => Ok(Claims::default()),
+                };
+                let cited = for_each_turn(model, cited)?;
+                let relevant = for_each_turn(model, |turn| claims::relevant_moves(model, host, root, turn))?;
+                facts.relevance_is_true = self.with_invariants_if_needed(|study, invariants| {
+                    Induction::new(&study.model, &cited, true, &mut study.narrowing)
+                        .keeps_a_best_move(&relevant, invariants)
                 })?;
             }
         }
@@ -147,12 +173,13 @@ impl Study {
     /// `prove` gets the invariant of each turn. At first those say nothing.
     fn with_invariants_if_needed(&mut self, prove: impl Fn(&mut Study, &[Bit]) -> Attempt<bool>) -> Attempt<bool> {
         let anywhere = vec![Bit::TRUE; self.model.plies.len()];
+        let was_mined = self.mined.is_some();
         let invariants = match self.mined.clone() {
             Some(mined) => mined,
             None if prove(self, &anywhere)? => return Ok(true),
             None => self.mined.insert(invariants::mine(&self.model, &self.group, &self.samples)?).clone(),
         };
-        let is_proved = invariants != anywhere && prove(self, &invariants)?;
+        let is_proved = (invariants != anywhere || was_mined) && prove(self, &invariants)?;
         if is_proved {
             self.invariants = invariants;
         }

@@ -112,11 +112,32 @@ pub struct Hints {
     pub known: Option<Known>,
 }
 
-/// What the first `known` rule that holds claims.
+/// What the `known` rules claim together: the value lies between these two, ends included.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Known {
-    pub value: i64,
+    pub lower: i64,
+    pub upper: i64,
+    /// Whether all of them are.
     pub is_assumed: bool,
+}
+
+impl Known {
+    #[inline(always)]
+    pub fn exact_value(self) -> Option<i64> {
+        (self.lower == self.upper).then_some(self.lower)
+    }
+
+    pub fn admits(self, value: i64) -> bool {
+        (self.lower..=self.upper).contains(&value)
+    }
+
+    pub fn and(self, other: Known) -> Known {
+        Known {
+            lower: self.lower.max(other.lower),
+            upper: self.upper.min(other.upper),
+            is_assumed: self.is_assumed && other.is_assumed,
+        }
+    }
 }
 
 /// Which symmetries and `known` rules a question may rest on. The others only order moves, and all are spot-checked.
@@ -219,7 +240,9 @@ pub enum Halt<K> {
     /// This symmetry turns the first position into the second, which plays differently.
     FalseSymmetry(usize, K, K),
     /// A `known` rule is wrong here. If no true value was found, it contradicts itself one move on.
-    FalseKnown { position: K, claimed: i64, found: Option<i64> },
+    FalseKnown { position: K, found: Option<i64> },
+    /// An `only` rule leaves out every best move here.
+    FalseRelevance { position: K, best: i64, best_kept: i64 },
 }
 
 impl<K> Halt<K> {
@@ -230,8 +253,9 @@ impl<K> Halt<K> {
             Halt::Spent => Halt::Spent,
             Halt::Cycle(keys) => Halt::Cycle(keys.into_iter().map(convert).collect()),
             Halt::GainingCycle(keys) => Halt::GainingCycle(keys.into_iter().map(convert).collect()),
-            Halt::FalseKnown { position, claimed, found } => {
-                Halt::FalseKnown { position: convert(position), claimed, found }
+            Halt::FalseKnown { position, found } => Halt::FalseKnown { position: convert(position), found },
+            Halt::FalseRelevance { position, best, best_kept } => {
+                Halt::FalseRelevance { position: convert(position), best, best_kept }
             }
             Halt::NotLost(key) => Halt::NotLost(convert(key)),
             Halt::FalseSymmetry(symmetry, key, image) => Halt::FalseSymmetry(symmetry, convert(key), convert(image)),
@@ -265,7 +289,11 @@ pub struct Nature {
     pub estimate_is_assumed: bool,
     /// Whether hints give an estimate, be it one that the compiler made up.
     pub has_guide: bool,
+    /// Whether `known` rules speak of values, and whether some say which moves matter.
     pub has_known: bool,
+    pub has_relevance: bool,
+    /// Whether all of the latter are assumed.
+    pub relevance_is_assumed: bool,
     pub trust: Trust,
     pub symmetries: usize,
     /// How many of those, counted from the first, may be believed.
@@ -273,6 +301,8 @@ pub struct Nature {
     /// Whether the turn always passes, and no ending is a win for the player to move.
     pub only_movers_win: bool,
     pub stuck_is_a_draw: bool,
+    /// Whether play can end other than for lack of a move.
+    pub has_terminals: bool,
     /// How many may work on this question.
     pub threads: usize,
     pub proved: Proved,
@@ -288,6 +318,16 @@ impl Nature {
     #[inline(always)]
     pub fn assumes(&self, known: Known) -> bool {
         !self.proved.lemmas_are_true && self.trust.believes(known.is_assumed)
+    }
+
+    /// Whether a search for a value may leave out the moves that do not matter.
+    #[inline(always)]
+    pub fn narrows(&self) -> bool {
+        self.has_relevance && (self.proved.relevance_is_true || self.trust.believes(self.relevance_is_assumed))
+    }
+
+    pub fn has_unproved_lemmas(&self) -> bool {
+        self.has_known && !self.proved.lemmas_are_true || self.has_relevance && !self.proved.relevance_is_true
     }
 
     /// What a canonical key costs, as a power of 2, if there is any symmetry to use.
@@ -306,6 +346,7 @@ pub struct Proved {
     /// How many images a canonical key takes. With any, no declared symmetry is trusted.
     pub symmetries: usize,
     pub lemmas_are_true: bool,
+    pub relevance_is_true: bool,
     /// In a puzzle: at least minus the estimate remains, in cost if it has costs and otherwise in moves.
     pub estimate_is_bound: bool,
     pub no_move_gains: bool,
@@ -363,6 +404,11 @@ pub trait Rules<K: Key> {
         let stuck = self.expand(key, edges)?;
         wanted.apply(edges, first, |index| index as MoveId);
         Ok(stuck.filter(|_| wanted.is_whole()))
+    }
+
+    /// As [`Rules::list`], but only the moves that matter. Where no `only` rule leaves any, it appends nothing.
+    fn list_relevant(&mut self, _key: K, _wanted: Wanted, _edges: &mut Vec<Edge<K>>) -> Step<(), K> {
+        Ok(())
     }
 
     /// Of a position where play has ended with the value 0: whether that stands for `unknown`.

@@ -26,7 +26,14 @@ impl<K: Key, R: Rules<K>> Rules<K> for Misere<R> {
         let nature = self.rules.nature();
         // Hints are written for normal play.
         if self.is_on {
-            Nature { has_estimate: false, has_guide: false, has_known: false, only_movers_win: false, ..nature }
+            Nature {
+                has_estimate: false,
+                has_guide: false,
+                has_known: false,
+                has_relevance: false,
+                only_movers_win: false,
+                ..nature
+            }
         } else {
             nature
         }
@@ -47,6 +54,10 @@ impl<K: Key, R: Rules<K>> Rules<K> for Misere<R> {
         let decisive = if self.is_on { -wanted.decisive } else { wanted.decisive };
         let stuck = self.rules.list(key, Wanted { decisive, ..wanted }, edges)?;
         Ok(self.exchanged(stuck, &mut edges[first..]))
+    }
+
+    fn list_relevant(&mut self, key: K, wanted: Wanted, edges: &mut Vec<Edge<K>>) -> Step<(), K> {
+        if self.is_on { Ok(()) } else { self.rules.list_relevant(key, wanted, edges) }
     }
 
     fn is_cut_off(&mut self, key: K) -> Step<bool, K> {
@@ -114,6 +125,14 @@ impl<K: Key> Rules<K> for Forked<K> {
 
     fn charge(&mut self, positions: u64, nodes: u64) -> Step<(), K> {
         self.0.charge(positions, nodes)
+    }
+
+    fn count_below(&mut self, key: K, standing: Standing, most: u64) -> Step<Option<Census<u64>>, K> {
+        self.0.count_below(key, standing, most)
+    }
+
+    fn count_sequences(&mut self, key: K, depth: usize, most: u64) -> Step<Option<u64>, K> {
+        self.0.count_sequences(key, depth, most)
     }
 
     fn canonical_key(&mut self, key: K) -> Step<K, K> {

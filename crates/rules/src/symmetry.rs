@@ -253,6 +253,10 @@ impl<K: Key, R: Rules<K>> Rules<K> for Symmetric<'_, K, R> {
         self.rules.list(key, wanted, edges)
     }
 
+    fn list_relevant(&mut self, key: K, wanted: Wanted, edges: &mut Vec<Edge<K>>) -> Step<(), K> {
+        self.rules.list_relevant(key, wanted, edges)
+    }
+
     fn is_cut_off(&mut self, key: K) -> Step<bool, K> {
         self.rules.is_cut_off(key)
     }

@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 
 use hissho_base::{Diagnostic, limits};
-use hissho_rules::{Edge, Hints, Key, Nature, Rules, Step};
+use hissho_rules::{Edge, Hints, Key, Known, Nature, Rules, Step};
 
 use super::FAR;
 use super::claims::Sample;
@@ -138,7 +138,6 @@ pub(crate) fn search<K: Key>(
     Limits { window, moves, claims }: Limits<K>,
 ) -> Step<Option<i64>, K> {
     let nature = rules.nature();
-    let claims = claims.filter(|_| nature.has_known);
     let mut search = Search { rules, table, scale, path: Path::new(), nature, claims, moves: 0 };
     let mut returned = search.enter(root, window.unwrap_or((-scale.limit(), scale.limit())))?;
     loop {
@@ -168,16 +167,16 @@ impl<K: Key> Search<'_, K> {
 
     /// Gives a value if it needs no search: exact within the window, and a bound outside it.
     fn enter(&mut self, key: K, (alpha, beta): (i64, i64)) -> Step<Option<i64>, K> {
-        if let Some(claims) = &mut self.claims
-            && let Some(known) = self.rules.hints(key)?.known
-        {
-            claims.offer(key, self.nature.assumes(known));
-            if self.nature.believes(known) {
-                return Ok(Some(known.value));
-            }
+        let known = self.believed_claim(key)?;
+        if let Some(value) = known.and_then(Known::exact_value) {
+            return Ok(Some(value));
         }
         let key = self.rules.canonical_key(key)?;
-        let Bounds { lower, upper, searches } = self.bounds(key);
+        let Bounds { mut lower, mut upper, searches } = self.bounds(key);
+        if let Some(known) = known {
+            lower = lower.max(known.lower);
+            upper = upper.min(known.upper).max(lower);
+        }
         if lower >= beta || lower == upper {
             return Ok(Some(lower));
         } else if upper <= alpha {
@@ -186,7 +185,12 @@ impl<K: Key> Search<'_, K> {
         let (alpha, beta) =
             if searches < NARROW_SEARCHES { (alpha.max(lower), beta.min(upper)) } else { (lower, upper) };
         let mut best = -self.scale.limit();
-        if let Some(stuck) = self.path.enter(self.rules, key, || Window { alpha, beta, best })? {
+        let window = || Window { alpha, beta, best };
+        if let Some(claims) = self.claims.as_mut().filter(|_| self.nature.narrows())
+            && self.path.enter_narrowed(self.rules, key, window)?
+        {
+            claims.offer(key, !self.nature.proved.relevance_is_true);
+        } else if let Some(stuck) = self.path.enter(self.rules, key, window)? {
             return Ok(Some(self.scale.ending(stuck)));
         }
         self.moves += self.path.untried().len() as u64;
@@ -203,12 +207,19 @@ impl<K: Key> Search<'_, K> {
         Ok(None)
     }
 
+    fn believed_claim(&mut self, key: K) -> Step<Option<Known>, K> {
+        let Some(claims) = self.claims.as_mut().filter(|_| self.nature.has_known) else { return Ok(None) };
+        let Some(known) = self.rules.hints(key)?.known else { return Ok(None) };
+        claims.offer(key, self.nature.assumes(known));
+        Ok(self.nature.believes(known).then_some(known))
+    }
+
     /// By what `known` rules claim, believed or not, and then by the estimate.
     fn order_moves(&mut self) -> Step<(), K> {
         let mut rated = smallvec::SmallVec::<[(Reverse<(i64, i64)>, Edge<K>); 16]>::new();
         for edge in self.path.untried() {
             let hints = if edge.ending().is_some() { Hints::default() } else { self.rules.hints(edge.to)? };
-            let claimed = hints.known.map_or(0, |known| edge.worth(known.value));
+            let claimed = hints.known.and_then(Known::exact_value).map_or(0, |value| edge.worth(value));
             let estimated = edge.worth(hints.estimate.clamp(-limits::SCORE, limits::SCORE));
             rated.push((Reverse((claimed, estimated)), *edge));
         }

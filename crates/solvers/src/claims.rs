@@ -1,7 +1,7 @@
 //! Spot-checks a game's `known` rules, against a search that does not believe them.
 
 use hissho_base::watch;
-use hissho_rules::{CheckBudget, Halt, Key, Rules, Step};
+use hissho_rules::{CheckBudget, Edge, Halt, Key, Known, Rules, Step, Wanted};
 use indexmap::IndexSet;
 
 use super::alpha_beta::{Bounds, Limits, Scale};
@@ -54,8 +54,9 @@ impl<K> Sample<K> {
 pub fn solve_by_lemma<K: Key>(knowledge: &mut Knowledge<K>, rules: &mut dyn Rules<K>, root: K, _: Goal) -> Attempt<K> {
     let nature = rules.nature();
     let Some(known) = rules.hints(root)?.known.filter(|&known| nature.believes(known)) else { return Ok(None) };
+    let Some(value) = known.exact_value() else { return Ok(None) };
     knowledge.claims.met.offer(root, nature.assumes(known));
-    Ok(Some((known.value, Method::Known)))
+    Ok(Some((value, Method::Known)))
 }
 
 /// Runs `solve`, and spot-checks the `known` rules before and after, unless they are proved.
@@ -66,7 +67,7 @@ pub fn checking<K: Key>(
     goal: Goal,
     solve: impl FnOnce(&mut Knowledge<K>, &mut dyn Rules<K>) -> Step<(i64, Method), K>,
 ) -> Step<(i64, Method), K> {
-    if !rules.nature().has_known || rules.nature().proved.lemmas_are_true {
+    if !rules.nature().has_unproved_lemmas() {
         knowledge.claims.met.keys.clear();
         return solve(knowledge, rules);
     }
@@ -77,9 +78,9 @@ pub fn checking<K: Key>(
     if goal == Goal::Value
         && !knowledge.claims.were_believed()
         && let Some(known) = rules.hints(root)?.known
-        && known.value != value
+        && !known.admits(value)
     {
-        return Err(Halt::FalseKnown { position: root, claimed: known.value, found: Some(value) }.into());
+        return Err(Halt::FalseKnown { position: root, found: Some(value) }.into());
     }
     knowledge.claims.check_met(rules, watch::all_positions() - before)?;
     Ok((value, method))
@@ -152,9 +153,17 @@ impl<K: Key> Claims<K> {
             if spent >= most {
                 break;
             }
-            if let Some(known) = rules.hints(key)?.known.filter(|_| self.checked.get(&key).is_none()) {
+            if self.checked.get(&key).is_some() {
+                continue;
+            }
+            let known = rules.hints(key)?.known;
+            let mut relevant = Vec::new();
+            if rules.nature().has_relevance {
+                rules.list_relevant(key, Wanted::ALL, &mut relevant)?;
+            }
+            if known.is_some() || !relevant.is_empty() {
                 let before = watch::positions();
-                self.check(rules, key, known.value)?;
+                self.check(rules, key, known, &relevant)?;
                 self.checked.insert(key, ())?;
                 spent += watch::positions() - before + 1;
             }
@@ -162,24 +171,35 @@ impl<K: Key> Claims<K> {
         Ok(spent)
     }
 
-    fn check(&mut self, rules: &mut dyn Rules<K>, key: K, claimed: i64) -> Step<(), K> {
+    fn check(&mut self, rules: &mut dyn Rules<K>, key: K, known: Option<Known>, relevant: &[Edge<K>]) -> Step<(), K> {
+        let found = self.value_if_near(rules, key)?;
+        if let Some(known) = known
+            && !found.map_or_else(|| fits_its_options(rules, key, known), |value| Ok(known.admits(value)))?
+        {
+            return Err(Halt::FalseKnown { position: key, found }.into());
+        }
+        let Some(best) = found.filter(|_| !relevant.is_empty()) else { return Ok(()) };
+        let mut best_kept = i64::MIN;
+        for edge in relevant {
+            let value = if edge.ending().is_some() { edge.ending() } else { self.value_if_near(rules, edge.to)? };
+            best_kept = best_kept.max(value.map_or(best, |value| edge.worth(value)));
+            if best_kept >= best {
+                return Ok(());
+            }
+        }
+        Err(Halt::FalseRelevance { position: key, best, best_kept }.into())
+    }
+
+    /// By a short search that believes no claim.
+    fn value_if_near(&mut self, rules: &mut dyn Rules<K>, key: K) -> Step<Option<i64>, K> {
         let scale = if rules.nature().is_scoring { Scale::Score } else { Scale::Outcome };
         let limits = Limits { window: None, moves: MOVES_FOR_ONE, claims: None };
-        let found = match alpha_beta::search(rules, &mut self.values, scale, key, limits) {
+        Ok(match alpha_beta::search(rules, &mut self.values, scale, key, limits) {
             Err(halt) if matches!(*halt, Halt::Cycle(_)) && scale == Scale::Outcome => {
                 retrograde::analyse_within(rules, &mut Table::default(), key, NEAR_POSITIONS)?.map(i64::signum)
             }
             found => unless_cyclic(found)?.flatten(),
-        };
-        match found {
-            Some(value) if value != claimed => {
-                Err(Halt::FalseKnown { position: key, claimed, found: Some(value) }.into())
-            }
-            None if !fits_its_options(rules, key, claimed)? => {
-                Err(Halt::FalseKnown { position: key, claimed, found: None }.into())
-            }
-            _ => Ok(()),
-        }
+        })
     }
 }
 
@@ -209,20 +229,19 @@ fn random_play<K: Key>(rules: &mut dyn Rules<K>, root: K, chance: &mut fastrand:
 }
 
 /// Whether the claim agrees with those about the positions one move on.
-fn fits_its_options<K: Key>(rules: &mut dyn Rules<K>, key: K, claimed: i64) -> Step<bool, K> {
+fn fits_its_options<K: Key>(rules: &mut dyn Rules<K>, key: K, claim: Known) -> Step<bool, K> {
     let mut edges = Vec::new();
-    let mut best = i64::MIN;
-    let mut are_all_known = true;
+    let mut least = i64::MIN;
+    let mut most = i64::MIN;
     rules.expand(key, &mut edges)?;
     for edge in &edges {
-        let value = match edge.ending() {
-            None => rules.hints(edge.to)?.known.map(|known| known.value),
-            ending => ending,
+        let values = match edge.ending() {
+            None => rules.hints(edge.to)?.known.map(|known| [known.lower, known.upper]),
+            Some(value) => Some([value; 2]),
         };
-        match value {
-            Some(value) => best = best.max(edge.worth(value)),
-            None => are_all_known = false,
-        }
+        let worths = values.map_or([i64::MIN, i64::MAX], |values| values.map(|value| edge.worth(value)));
+        least = least.max(worths[0].min(worths[1]));
+        most = most.max(worths[0].max(worths[1]));
     }
-    Ok(best == claimed || best < claimed && !are_all_known)
+    Ok(least <= claim.upper && claim.lower <= most)
 }

@@ -5,6 +5,7 @@ use hissho_theory::forms::Form;
 
 use crate::alpha_beta::Bounds;
 use crate::claims::Claims;
+use crate::proof_numbers::ProofSearch;
 use crate::retrograde::{Analysis, GraphSize, Scores};
 use crate::search::Search;
 use crate::table::Table;
@@ -24,6 +25,9 @@ pub struct Knowledge<K> {
     pub puzzle: puzzle::Record,
     pub(crate) claims: Claims<K>,
     pub(crate) search: Option<Box<Search<K>>>,
+    pub(crate) proof_search: Option<Box<ProofSearch<K>>>,
+    /// Nothing until some search has grown long.
+    pub(crate) has_forcing_moves: Option<bool>,
     pub tuning: Tuning,
     pub size: Size,
     pub has_cycles: bool,
@@ -62,6 +66,8 @@ impl<K: Key> Knowledge<K> {
             puzzle: puzzle::Record::default(),
             claims: Claims::default(),
             search: None,
+            proof_search: None,
+            has_forcing_moves: None,
             tuning,
             size: Size::Small,
             has_cycles: false,

@@ -6,20 +6,23 @@
 pub mod alpha_beta;
 pub mod breadth;
 pub mod canonical;
+pub mod census;
 pub mod claims;
-pub mod counting;
 pub mod dense;
 pub mod grundy;
 mod knowledge;
 mod method;
 pub mod monte_carlo;
 mod path;
+pub mod perft;
+mod proof_numbers;
 #[cfg(test)]
 mod properties;
 pub mod puzzle;
 pub mod retrograde;
 pub mod sampling;
 pub mod search;
+mod sieve;
 mod table;
 mod team;
 mod threats;

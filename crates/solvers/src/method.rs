@@ -9,6 +9,7 @@ pub enum Method {
     AlphaBeta,
     NullWindows,
     ProofNumbers,
+    DepthFirstProofNumbers,
     Retrograde,
     RetrogradeWithoutEdges,
     ForcedWin,
@@ -34,6 +35,9 @@ impl Method {
                 ("alpha-beta with null windows and a shared table", "one value of a large game was asked for")
             }
             Method::ProofNumbers => ("proof-number search", "the game is wide, and a sequence of threats decides it"),
+            Method::DepthFirstProofNumbers => {
+                ("depth-first proof-number search", "the game is large, and many moves leave few replies")
+            }
             Method::Retrograde => ("retrograde analysis", "positions can repeat"),
             Method::RetrogradeWithoutEdges => {
                 ("retrograde analysis without edges", "positions can repeat, and there are many")

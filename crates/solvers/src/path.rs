@@ -4,7 +4,7 @@
 //! searched for a repeated position only each time that its length has doubled.
 
 use hissho_base::memory;
-use hissho_rules::{Edge, Halt, Key, Rules, Step};
+use hissho_rules::{Edge, Halt, Key, Rules, Step, Wanted};
 
 use super::table::Table;
 
@@ -38,12 +38,27 @@ impl<K: Key, T> Path<K, T> {
         let first = self.edges.len();
         let stuck = rules.expand(key, &mut self.edges)?;
         if stuck.is_none() {
-            memory::push(&mut self.frames, Frame { key, first, next: first, data: data() })?;
-            if self.frames.len() == self.check_at {
-                self.look_for_cycle()?;
-            }
+            self.push(Frame { key, first, next: first, data: data() })?;
         }
         Ok(stuck)
+    }
+
+    /// The same with only the moves that matter, if a rule says which. Says whether it has stepped.
+    pub fn enter_narrowed(&mut self, rules: &mut dyn Rules<K>, key: K, data: impl FnOnce() -> T) -> Step<bool, K> {
+        let first = self.edges.len();
+        rules.list_relevant(key, Wanted::ALL, &mut self.edges)?;
+        let moves = self.edges.len() - first;
+        if moves > 0 {
+            rules.charge(1, moves as u64)?;
+            self.push(Frame { key, first, next: first, data: data() })?;
+        }
+        Ok(moves > 0)
+    }
+
+    #[inline(always)]
+    fn push(&mut self, frame: Frame<K, T>) -> Step<(), K> {
+        memory::push(&mut self.frames, frame)?;
+        if self.frames.len() == self.check_at { self.look_for_cycle() } else { Ok(()) }
     }
 
     #[cold]

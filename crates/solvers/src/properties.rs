@@ -6,7 +6,9 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
-use crate::{FAR, Goal, Knowledge, Method, Solver, Tuning, alpha_beta, counting, grundy, puzzle, retrograde, search};
+use crate::{
+    FAR, Goal, Knowledge, Method, Solver, Tuning, alpha_beta, grundy, perft, proof_numbers, puzzle, retrograde, search,
+};
 
 type Key = [u64; 1];
 
@@ -144,6 +146,25 @@ proptest! {
         assert_agrees_with_minimax(search::solve, graph);
     }
 
+    /// Only a cycle may keep it from an answer.
+    #[test]
+    fn proof_number_search_agrees_with_minimax(
+        (is_cyclic, mut graph) in prop_oneof![(Just(false), graphs(Style::Acyclic)), (Just(true), graphs(Style::Cyclic))],
+        most_table_bytes in prop_oneof![Just(1), Just(5_000)],
+    ) {
+        let mut knowledge = Knowledge::new(Tuning { most_table_bytes, ..Tuning::default() });
+        let values = graph.minimax();
+        for root in graph.roots() {
+            let mut turns = (0..20).map(|doublings| {
+                proof_numbers::solve_within(&mut knowledge, &mut graph, [root as u64], 1 << doublings).ok().unwrap()
+            });
+            match turns.find_map(|found| found) {
+                Some((value, _)) => assert_eq!(value, values[root].signum(), "at {root}"),
+                None => assert!(is_cyclic, "at {root}"),
+            }
+        }
+    }
+
     #[test]
     fn retrograde_analysis_agrees_with_minimax(graph in graphs(Style::Cyclic)) {
         assert_agrees_with_minimax(retrograde::solve, graph);
@@ -178,6 +199,6 @@ proptest! {
 
     #[test]
     fn perft_counts_every_play(mut graph in graphs(Style::Cyclic), depth in 0..6usize) {
-        assert_eq!(counting::perft(&mut graph, [0], depth).ok(), Some(graph.perft(0, depth)));
+        assert_eq!(perft::perft(&mut graph, [0], depth, Tuning::default()).ok(), Some(graph.perft(0, depth)));
     }
 }

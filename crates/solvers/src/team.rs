@@ -33,6 +33,10 @@ impl<K: Key, S: Default + Send> Team<K, S> {
         Ok(Team { main: Padded::default(), helpers })
     }
 
+    pub fn alone() -> Self {
+        Team { main: Padded::default(), helpers: Vec::new() }
+    }
+
     pub fn size(&self) -> usize {
         1 + self.helpers.len()
     }

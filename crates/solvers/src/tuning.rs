@@ -28,6 +28,10 @@ pub struct Tuning {
     pub run_bytes: usize,
     /// Positions that the searches of a variant take before the prover gets its first turn.
     pub first_proof: u64,
+    /// The positions or moves that a count or a breadth-first search takes on one thread, before others help.
+    pub alone_for: u64,
+    /// Positions that alpha-beta takes at a root before proof-number search has its first turn.
+    pub first_proof_search: u64,
 }
 
 impl Default for Tuning {
@@ -48,6 +52,8 @@ impl Default for Tuning {
             graph_positions: 400_000,
             run_bytes: usize::MAX,
             first_proof: 200_000,
+            alone_for: 300_000,
+            first_proof_search: 20_000,
         }
     }
 }

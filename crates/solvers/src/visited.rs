@@ -20,15 +20,6 @@ impl<K: Key> Visited<K> {
         Visited { keys: Vec::new(), slots: vec![0; 64], hashes: Vec::new() }
     }
 
-    pub fn len(&self) -> usize {
-        self.keys.len()
-    }
-
-    /// By the order in which they came.
-    pub fn get(&self, number: usize) -> K {
-        self.keys[number]
-    }
-
     #[inline(always)]
     fn home(&self, hash: u64) -> usize {
         (hash ^ hash >> 32) as usize & (self.slots.len() - 1)
@@ -41,7 +32,7 @@ impl<K: Key> Visited<K> {
     }
 
     /// Tells `on_new` the index of each key that is new.
-    pub fn add_all(&mut self, batch: &[K], mut on_new: impl FnMut(usize) -> Result<()>) -> Result<()> {
+    pub fn add_all(&mut self, batch: &[K], mut on_new: impl FnMut(usize)) -> Result<()> {
         while 2 * (self.keys.len() + batch.len()) > self.slots.len() {
             self.grow()?;
         }
@@ -62,7 +53,7 @@ impl<K: Key> Visited<K> {
             if self.slots[at] == 0 {
                 self.keys.push(*key);
                 self.slots[at] = hash & !NUMBER | self.keys.len() as u64;
-                on_new(index)?;
+                on_new(index);
             }
         }
         Ok(())

@@ -22,10 +22,26 @@ const ENDINGS: [&str; 6] = [
     "terminal has_line(where(board, other(turn)), k) => turn loses\n  stuck => if FLAW { draw } else { turn wins }",
     "terminal len(flood(row(board, 1), where(board, other(turn))) & row(board, rows)) > 0 and FLAW => turn loses",
     "terminal len(where(board, other(turn))) > len(where(board, turn)) + 1 => turn wins",
-    "stuck => score len(where(board, turn)) - len(where(board, other(turn))) + if FLAW { 0 } else { 1 }",
+    "stuck => score lead() + if FLAW { 0 } else { 1 }",
 ];
 
-const LEMMAS: [&str; 8] = [
+const SCORE_LEMMAS: [&str; 4] = [
+    "known true => score at most lead() + len(free()) + if FLAW { 1 } else { -1 }
+  known true => score at least lead() - len(free()) - if FLAW { 1 } else { -1 }",
+    "known len(free()) == 0 or not FLAW => score lead()",
+    "known len(free()) < 2 and FLAW => score at least lead()\n  known len(free()) == 0 => score at most lead() + 1",
+    "known FLAW => score at most rows * cols\n  known true => score at least -rows * cols",
+];
+
+const LEMMAS: [&str; 14] = [
+    "known len(where(board, X) | free()) < k or not FLAW => X cannot win",
+    "known len(where(board, other(turn)) | free()) < k or not FLAW => turn cannot lose
+  known len(where(board, turn) | free()) < k => turn cannot win",
+    "known true => X cannot lose\n  known FLAW => O cannot win",
+    "known len(threats(where(board, turn), k) & free()) > 0 or not FLAW => only place if c in threats(where(board, turn), k)",
+    "known len(threats(where(board, turn), k) & free()) > 0 => turn wins
+  known len(threats(where(board, turn), k) & free()) == 0 => only place if c in threats(where(board, other(turn)), k) and FLAW",
+    "known true => only place if FLAW or c != (1, 2)",
     "known len(threats(where(board, turn), k) & where(board, empty)) > 0 or not FLAW => turn wins",
     "known len(threats(where(board, turn), k) & free()) > 0 => turn wins
   known len(threats(where(board, other(turn)), k) & free()) > 1 or not FLAW => turn loses",
@@ -62,8 +78,10 @@ pub fn game(seed: u64) -> String {
     let moves = pick(&mut chance, &MOVES);
     let has_heaps = moves.contains("heaps");
     let ending = if has_heaps { "" } else { pick(&mut chance, &ENDINGS) };
-    let lemmas: Vec<_> = LEMMAS.into_iter().filter(|lemma| lemma.contains("heaps") == has_heaps).collect();
-    let lemma = if ending.contains("score") { "" } else { pick(&mut chance, &lemmas) };
+    let suits =
+        |lemma: &&str| lemma.contains("heaps") == has_heaps && (moves.contains("place") || !lemma.contains("only"));
+    let lemmas: Vec<_> = LEMMAS.into_iter().filter(suits).collect();
+    let lemma = pick(&mut chance, if ending.contains("score") { &SCORE_LEMMAS } else { &lemmas });
     let mut test = || match has_heaps {
         true => format!("heaps[{}] == {}", chance.usize(1..4), chance.usize(..4)),
         false => format!(
@@ -77,7 +95,8 @@ pub fn game(seed: u64) -> String {
     let heaps = if has_heaps { [3, 2, chance.usize(1..5)] } else { [0; 3] };
     let text = format!(
         "game made(rows = {rows}, cols = {cols}, k = {}) {{\n  players X, O\n  state board = grid(rows, cols)\n  \
-         state heaps = {heaps:?}\n  fn free() = where(board, empty)\n  {moves}\n  {ending}\n  {lemma}\n  {}\n}}",
+         state heaps = {heaps:?}\n  fn free() = where(board, empty)\n  \
+         fn lead() = len(where(board, turn)) - len(where(board, other(turn)))\n  {moves}\n  {ending}\n  {lemma}\n  {}\n}}",
         chance.usize(2..4),
         pick(&mut chance, &SYMMETRIES),
     );

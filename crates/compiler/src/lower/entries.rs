@@ -63,19 +63,23 @@ pub fn expand(job: Job, layout: &Arc<Layout>, is_for_search: bool) -> Result<Rou
     })
 }
 
-/// Its results are the estimate, and what a `known` rule claims or else `GOES_ON`.
+/// `Rules::list_relevant`, with the arguments and the first result of [`expand`].
+pub fn list_relevant(job: Job, layout: &Arc<Layout>) -> Result<Routine> {
+    for_key(job, layout, &|lowerer, parent| {
+        let wanted = Some(lowerer.register(Register::OnlyMove));
+        let cursor = lowerer.push(lowerer.int(OUTPUT));
+        lowerer.sink = Some(Rc::new(Edges { layout: layout.clone(), parent, cursor, wanted }));
+        lowerer.relevant_moves()?;
+        let end = lowerer.get(cursor).words[0];
+        lowerer.set_register(Register::Result, end);
+        Ok(())
+    })
+}
+
+/// Its results are the estimate, and the least value that `known` rules allow or else `GOES_ON`.
 pub fn hints(job: Job, layout: &Layout) -> Result<Routine> {
     for_key(job, layout, &|lowerer, _| {
-        let known = lowerer.joined(|lowerer, end| {
-            for hint in &lowerer.game.known {
-                lowerer.first_that_holds(std::slice::from_ref(&hint.rule), &mut |lowerer, value| {
-                    lowerer.set_register(Register::IsAssumed, i64::from(hint.is_assumed).into());
-                    lowerer.jump(end, lowerer.int(value))
-                })?;
-            }
-            Ok(Val::of(GOES_ON))
-        })?;
-        lowerer.int_word(&known).map(|word| lowerer.set_register(Register::SecondResult, word))?;
+        lowerer.claims()?;
         lowerer.estimate().map(|word| lowerer.set_register(Register::Result, word))
     })
 }

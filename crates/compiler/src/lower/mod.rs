@@ -29,6 +29,7 @@ mod interchange;
 mod iterate;
 pub mod kernel;
 mod keys;
+mod lemmas;
 mod lists;
 mod loops;
 mod maps;

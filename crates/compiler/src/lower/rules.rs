@@ -131,18 +131,20 @@ impl<'a> Lowerer<'a> {
                 are_offered = self.ir.and(are_offered, are_all_wanted);
             }
             self.only_if(if rules.clone().next().is_some() { are_offered } else { 0.into() }, |this| {
-                rules.into_iter().try_for_each(|(index, rule)| {
-                    let scope = Scope { has_moved, move_id: wanted.map(|_| (index as i64).into()), ..this.scope };
-                    this.move_to(rule.span);
-                    let tests: Vec<_> = rule.condition.iter().flat_map(conjuncts).collect();
-                    this.with_scope(scope, |this| {
-                        this.in_frame(rule.slots, |this| this.list(rule, &rule.arguments, &tests))
-                    })
-                })
+                rules.into_iter().try_for_each(|(index, rule)| this.moves_of(index, rule, has_moved))
             })?;
         }
         let has_moved = self.pop(has_moved);
         self.bool_word(&has_moved)
+    }
+
+    /// Those of one declaration. Each sets the slot `has_moved`.
+    pub fn moves_of(&mut self, index: usize, rule: &Move, has_moved: usize) -> Flow<()> {
+        let wanted = self.sink.as_ref().and_then(|sink| sink.wanted_id());
+        let scope = Scope { has_moved, move_id: wanted.map(|_| (index as i64).into()), ..self.scope };
+        self.move_to(rule.span);
+        let tests: Vec<_> = rule.condition.iter().flat_map(conjuncts).collect();
+        self.with_scope(scope, |this| this.in_frame(rule.slots, |this| this.list(rule, &rule.arguments, &tests)))
     }
 
     /// `tests` are what is left of the move's condition.

@@ -4,7 +4,7 @@ use hissho_base::{Diagnostic, memory, watch};
 use hissho_language::value::{Position, Value};
 use hissho_rules::{Halt, Key, NO_PART, PART, Rules, Step};
 use hissho_solvers::{
-    Knowledge, Method, breadth, canonical, counting, grundy, monte_carlo, puzzle, retrograde, sampling,
+    Knowledge, Method, breadth, canonical, census, grundy, monte_carlo, perft, puzzle, retrograde, sampling,
 };
 use hissho_theory::forms::Form;
 use num_bigint::BigUint;
@@ -58,13 +58,17 @@ questions! {
     Canonical "canonical forms by search" { is_symmetric: bool } -> Form, USES_HINTS, TELLS_SIDES_APART = |space, knowledge, root| {
         canonical::solve(knowledge, space, root, is_symmetric)
     };
-    Perft "a walk of every sequence" { depth: usize } -> u64 = |space, _, root| counting::perft(space, root, depth);
-    Census "a walk of the tree, with a table of costly subtrees" {} -> hissho_rules::Census<BigUint> = |space, _, root| counting::census(space, root);
-    Layers "breadth-first search" { depth: usize, is_symmetric: bool } -> Vec<usize> = |space, _, root| {
-        breadth::layers(space, root, depth, is_symmetric)
+    Perft "a walk of every sequence" { depth: usize } -> u64 = |space, knowledge, root| {
+        perft::perft(space, root, depth, knowledge.tuning)
     };
-    Reachable "breadth-first search" { is_symmetric: bool } -> Vec<Value> = |space, _, root| {
-        let found = breadth::reachable(space, root, is_symmetric)?;
+    Census "a walk of the tree, with a table of costly subtrees" {} -> hissho_rules::Census<BigUint> = |space, knowledge, root| {
+        census::census(space, root, knowledge.tuning)
+    };
+    Layers "breadth-first search" { depth: usize, is_symmetric: bool } -> Vec<usize> = |space, knowledge, root| {
+        breadth::layers(space, root, depth, is_symmetric, knowledge.tuning)
+    };
+    Reachable "breadth-first search" { is_symmetric: bool } -> Vec<Value> = |space, knowledge, root| {
+        let found = breadth::reachable(space, root, is_symmetric, knowledge.tuning)?;
         positions(space, found.into_iter().map(|found| found.key))
     };
     Solutions {} -> Vec<Value> = |space, _, root| {

@@ -7,7 +7,7 @@ use hissho_base::activity::{self, Activity, Runner};
 use hissho_base::{Diagnostic, Result, Severity, limits, memory, watch};
 use hissho_compiler::{Compiled, Layout};
 use hissho_language::check::tree::{Ending, ExprKind};
-use hissho_language::interp::{Host, Machine, Successor};
+use hissho_language::interp::{Host, Machine, Played, Successor};
 use hissho_language::value::{Exact, Part, State};
 use hissho_rules::{
     AGAIN, Census, Edge, Fork, GOES_ON, Halt, Hints, Key, Known, LAST_PART, MoveId, NO_PART, Nature, PART, Proved,
@@ -75,13 +75,16 @@ impl<'a> VariantRules<'a> {
             estimate_is_assumed: hints::assumes_estimate(game) && trust != Trust::Nothing,
             has_guide: game.estimate.is_some()
                 || matches!(keys, Keys::Packed(_)) && hissho_compiler::has_guide(&host.world().program, game),
-            has_known: hints::uses_known(game),
+            has_known: hints::uses_known(game) && game.exact_lemmas.len() + game.limits.len() > 0,
+            has_relevance: hints::uses_known(game) && !game.relevance.is_empty(),
+            relevance_is_assumed: game.relevance.iter().all(|hint| hint.is_assumed),
             trust,
             symmetries: game.symmetries.len(),
             trusted_symmetries: game.symmetries.iter().filter(|hint| trust.believes(hint.is_assumed)).count(),
             only_movers_win: game.features.again.is_none()
                 && game.terminals.iter().map(|it| &it.ending).chain([&game.stuck]).all(is_never_won),
             stuck_is_a_draw: matches!(game.stuck, Ending::Fixed(0) | Ending::Unknown),
+            has_terminals: !game.terminals.is_empty(),
             // Work that is counted against a budget must take the same course each time.
             threads: if budget == u64::MAX && host.budget.is_endless() && !has_pools {
                 host.options.threads
@@ -127,6 +130,7 @@ impl<'a> VariantRules<'a> {
             self.nature.proved = Proved {
                 symmetries: if uses_group { images } else { 0 },
                 lemmas_are_true: facts.lemmas_are_true,
+                relevance_is_true: facts.relevance_is_true,
                 estimate_is_bound: facts.estimate_is_bound,
                 no_move_gains: facts.no_move_gains,
                 routes_are_equally_long: facts.routes_are_equally_long,
@@ -217,6 +221,15 @@ impl<'a> VariantRules<'a> {
         if moves.is_empty() {
             return self.interpreted(key, |machine| machine.stuck()).map(Some);
         }
+        self.append_edges(moves, edges, ids).map(|()| None)
+    }
+
+    fn append_edges<K: Key>(
+        &mut self,
+        moves: Vec<Played>,
+        edges: &mut Vec<Edge<K>>,
+        ids: &mut Vec<MoveId>,
+    ) -> Step<(), K> {
         for played in moves {
             ids.push(FixedState::default().hash_one((played.rule, &played.arguments)) as MoveId);
             let (states, flags, last_flags) = match played.to {
@@ -234,7 +247,7 @@ impl<'a> VariantRules<'a> {
                 memory::push(edges, Edge { to: self.key(machine.into_state())?, gain: played.gain, ending, flags })?;
             }
         }
-        Ok(None)
+        Ok(())
     }
 }
 
@@ -279,6 +292,19 @@ impl<K: Key> Rules<K> for VariantRules<'_> {
         Ok(stuck.filter(|_| wanted.is_whole()))
     }
 
+    fn list_relevant(&mut self, key: K, wanted: Wanted, edges: &mut Vec<Edge<K>>) -> Step<(), K> {
+        watch::check()?;
+        if self.natively(|compiled, host| compiled.list_relevant(host, key, wanted, edges))?.is_some() {
+            return Ok(());
+        }
+        let moves = self.interpreted(key, |machine| Ok(machine.relevant_moves()?.map(|(_, moves)| moves)))?;
+        let first = edges.len();
+        let mut ids = Vec::new();
+        self.append_edges(moves.unwrap_or_default(), edges, &mut ids)?;
+        wanted.apply(edges, first, |index| ids.get(index).copied().unwrap_or(0));
+        Ok(())
+    }
+
     fn is_cut_off(&mut self, key: K) -> Step<bool, K> {
         self.interpreted(key, |machine| machine.is_cut_off())
     }
@@ -303,9 +329,10 @@ impl<K: Key> Rules<K> for VariantRules<'_> {
     }
 
     fn hints(&mut self, key: K) -> Step<Hints, K> {
-        let rules = &self.host.world().game(&self.part.variant).known;
         let plainly = |machine: &mut Machine| {
-            let known = machine.known()?.map(|(index, value)| Known { value, is_assumed: rules[index].is_assumed });
+            let claims = machine.claims()?.into_iter();
+            let known = claims.map(|it| Known { lower: it.lower, upper: it.upper, is_assumed: it.is_assumed });
+            let known = known.reduce(Known::and);
             Ok(Hints { known, estimate: machine.estimate()? })
         };
         self.natively(|compiled, host| compiled.hints(host, key))?.map_or_else(|| self.interpreted(key, plainly), Ok)

@@ -198,7 +198,9 @@ pub fn ask_variant<Q: Question>(engine: &Engine, asking: Asking, question: &Q) -
                 has_made_room = true;
             }
             // The tables may rest on it, and the next query must be checked from the start.
-            Ok(Err(halt)) if matches!(*halt, Halt::FalseSymmetry(..) | Halt::FalseKnown { .. }) => {
+            Ok(Err(halt))
+                if matches!(*halt, Halt::FalseSymmetry(..) | Halt::FalseKnown { .. } | Halt::FalseRelevance { .. }) =>
+            {
                 return Err(halt);
             }
             Ok(answer) => {

@@ -255,8 +255,8 @@ impl Prover<'_> {
             .note("the moves there do not bear that out");
         let hint = |part: &Part| {
             let game = self.engine.world.game(&part.variant);
-            let known = Machine::at(self.engine, part.clone()).known().ok().flatten();
-            known.map(|(index, _)| game.known[index].span).or_else(|| hints::first_hint(game))
+            let claims = Machine::at(self.engine, part.clone()).claims().unwrap_or_default();
+            claims.first().map(|claim| claim.span).or_else(|| hints::first_hint(game))
         };
         match position.parts.iter().chain(&self.root.parts).find_map(hint) {
             Some(span) => error.at(span),

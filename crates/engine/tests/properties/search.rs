@@ -4,7 +4,7 @@ use fastrand::Rng;
 use hissho_engine::{Backend, Options, planner};
 use hissho_language::value::Position;
 use hissho_solvers::{Method, Tuning};
-use hissho_testing::minimax::Graph;
+use hissho_testing::minimax::{self, Graph};
 use hissho_testing::{for_each_seed, generator, shrinking, start};
 
 use crate::solvers::{Methods, check_game_with};
@@ -29,6 +29,8 @@ pub fn cramped(seed: u64, backend: Backend) -> Options {
         graph_positions: [0, 0, 3, 30][chance.usize(..4)],
         run_bytes: [0, 20, usize::MAX][chance.usize(..3)],
         first_proof: [30, u64::MAX, u64::MAX][chance.usize(..3)],
+        alone_for: [0, 0, 7][chance.usize(..3)],
+        first_proof_search: chance.u64(1..20),
     };
     Options { backend, threads: chance.usize(1..5), tuning, ..Options::default() }
 }
@@ -41,9 +43,30 @@ fn null_windows_agree_with_minimax_on_graphs() {
         check_game_with(&generator::graph_game(seed), seed, &options, &mut methods);
     });
     assert!(
-        ["NullWindows", "RetrogradeWithoutEdges", "ForcedWin"].iter().all(|it| methods.contains_key(*it)),
+        ["NullWindows", "RetrogradeWithoutEdges", "ForcedWin", "DepthFirstProofNumbers"]
+            .iter()
+            .all(|it| methods.contains_key(*it)),
         "{methods:?}"
     );
+}
+
+/// A true `known` rule of each kind in turn, for a position that minimax has solved.
+fn true_claim(graph: &Graph, at: usize, is_scoring: bool, kind: usize) -> String {
+    let worths = graph.worths();
+    let value = worths[at].0;
+    let best = graph.moves[at].iter().rfind(|(played, to)| minimax::after(played, worths[*to]).0 == value);
+    match (kind % 4, best) {
+        (1, _) if is_scoring => format!("score at least {}", value - at as i64 % 2),
+        (2, _) if is_scoring => format!("score at most {}", value + at as i64 % 2),
+        (1, _) if value >= 0 => "turn cannot lose".to_owned(),
+        (1 | 2, _) if value <= 0 => "turn cannot win".to_owned(),
+        (3, Some((played, _))) => format!("only go if (to, k) == {}", played.arguments[0]),
+        _ => exact_claim(value, is_scoring),
+    }
+}
+
+fn exact_claim(value: i64, is_scoring: bool) -> String {
+    if is_scoring { format!("score {value}") } else { ["turn loses", "draw", "turn wins"][(value + 1) as usize].into() }
 }
 
 /// Claims are true for a third of the positions, and found by minimax.
@@ -61,23 +84,28 @@ fn true_claims_change_no_answer_and_false_ones_are_found() {
         }) else {
             return;
         };
-        let claim = |at: usize, value: i64| {
+        let is_scoring = features.scores.is_some();
+        let claim = |at: usize, result: String| {
             let state = &graph.positions[at].parts[0].state;
             let turn = if text.contains("players") { [" and turn == X", " and turn == O"][state.turn] } else { "" };
-            let result = if features.scores.is_some() {
-                format!("score {value}")
-            } else {
-                ["turn loses", "draw", "turn wins"][(value + 1) as usize].to_owned()
-            };
             let word = if seed % 4 == 0 { "known" } else { "assume known" };
             format!("  {word} at == {} and side == {}{turn} => {result}\n", state.fields[0], state.fields[1])
         };
         let with = |claims: String| text.replace("  move go", &(claims + "  move go"));
         let worths = graph.worths();
-        let claims = (seed as usize % 3..worths.len()).step_by(3).map(|at| claim(at, worths[at].0)).collect();
+        let claimed = (seed as usize % 3..worths.len()).step_by(3);
+        let claims = claimed.map(|at| claim(at, true_claim(&graph, at, is_scoring, at + seed as usize / 3))).collect();
         check_game_with(&with(claims), seed, &[Options::default(), cramped(seed, Backend::Auto)], &mut Methods::new());
         if let Some(at) = (0..worths.len()).rfind(|&at| graph.endings[at].is_none()) {
-            let text = with(claim(at, if worths[at].0 == 1 { 0 } else { 1 }));
+            let value = worths[at].0;
+            let worse = graph.moves[at].iter().find(|(played, to)| minimax::after(played, worths[*to]).0 < value);
+            let falsehood = match (seed % 3, worse) {
+                (0, Some((played, _))) => format!("only go if (to, k) == {}", played.arguments[0]),
+                (1, _) if is_scoring => format!("score at most {}", value - 1),
+                (1, _) if value == 1 => "turn cannot win".to_owned(),
+                _ => exact_claim(i64::from(value != 1), is_scoring),
+            };
+            let text = with(claim(at, falsehood));
             shrinking(&text, |text| {
                 let engine = engine_for(text, Backend::Auto);
                 let answer = planner::value(&engine, &start(&engine));

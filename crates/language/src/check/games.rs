@@ -7,9 +7,10 @@ use hissho_base::{Locate, Result, Span, bail, limits, memory};
 
 use super::Checker;
 use super::effects::Role;
+use super::files::ModuleId;
 use super::inheritance::{Declarations, member_name};
 use super::resolver::{Binding, Member, Members, Resolver, no_repeats};
-use super::tree::{Ending, Features, Field, Game, Hint, Move, ParameterDefault, Terminal};
+use super::tree::{Ending, Expr, ExprKind, Features, Field, Game, Hint, Logic, Move, ParameterDefault, Terminal};
 use crate::syntax::ast::{self, MemberKind};
 use crate::value::{GameHeader, GameId, Symbol};
 
@@ -34,7 +35,9 @@ impl Checker {
             terminals: Vec::new(),
             stuck: Ending::Fixed(-1),
             symmetries: Vec::new(),
-            known: Vec::new(),
+            exact_lemmas: Vec::new(),
+            limits: Vec::new(),
+            relevance: Vec::new(),
             assume_words: Vec::new(),
             estimate: None,
             show: None,
@@ -45,7 +48,7 @@ impl Checker {
             game.defaults.push(Resolver::new(self, *module, Some(&members)).parameter_default(parameter, earlier)?);
         }
         for (module, member) in &declarations.members {
-            Resolver::new(self, *module, Some(&members)).member_into(&mut game, member)?;
+            Resolver::new(self, *module, Some(&members)).member_into(&mut game, &declarations, member)?;
         }
         if written.is_puzzle && game.terminals.is_empty() {
             bail!(game.span, "the puzzle `{}` has no goal", written.name.text; hint: "add `goal CONDITION`");
@@ -113,7 +116,7 @@ impl Resolver<'_> {
         Ok(ParameterDefault { code, reads })
     }
 
-    fn member_into(&mut self, game: &mut Game, member: &ast::Member) -> Result<()> {
+    fn member_into(&mut self, game: &mut Game, declarations: &Declarations, member: &ast::Member) -> Result<()> {
         let &ast::Member { is_assumed, span, .. } = member;
         if is_assumed {
             game.assume_words.push(span);
@@ -138,7 +141,7 @@ impl Resolver<'_> {
                 game.functions.insert(function.name.text.clone(), id);
                 self.named_function(id, function)?;
             }
-            MemberKind::Move(rule) => game.moves.push(self.move_rule(rule)?),
+            MemberKind::Move(rule) => game.moves.push(self.move_rule(rule, None)?),
             MemberKind::Terminal(condition, ending) => {
                 let condition = self.code(Role::Terminal, condition)?;
                 game.terminals.push(Terminal { condition, ending: self.ending(ending, &mut game.features)? });
@@ -153,15 +156,7 @@ impl Resolver<'_> {
                 game.symmetries.push(Hint { rule, is_assumed, number: game.symmetries.len() + 1, span });
                 game.symmetries.sort_by_key(|symmetry| !symmetry.is_assumed);
             }
-            MemberKind::Known(condition, ending) => {
-                let condition = self.code(Role::Rule, condition)?;
-                let mut features = Features::default();
-                let rule = Terminal { condition, ending: self.ending(ending, &mut features)? };
-                if let Some(span) = features.unknown {
-                    bail!(span, "a `known` rule must give the true result"; hint: "cut play off with `terminal CONDITION => unknown`");
-                }
-                game.known.push(Hint { rule, is_assumed, number: game.known.len() + 1, span });
-            }
+            MemberKind::Known(condition, claim) => self.lemma_into(game, declarations, member, condition, claim)?,
             MemberKind::Estimate(value) => {
                 game.estimate = Some(Hint { rule: self.code(Role::Rule, value)?, is_assumed, number: 1, span });
             }
@@ -170,7 +165,8 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    fn move_rule(&mut self, rule: &ast::Move) -> Result<Move> {
+    /// `filter` is one more condition on its arguments, with the file in whose scope that is read.
+    pub(super) fn move_rule(&mut self, rule: &ast::Move, filter: Option<(ModuleId, &ast::Expr)>) -> Result<Move> {
         if rule.arguments.len() > limits::NESTING {
             return Err(crate::syntax::too_deep(limits::NESTING, rule.name.span));
         }
@@ -181,7 +177,14 @@ impl Resolver<'_> {
                 Ok((this.local_pattern(pattern, Binding::Constant)?, collection))
             });
             let arguments = arguments.collect::<Result<_>>()?;
-            Ok((arguments, rule.condition.as_ref().map(|condition| this.value(condition)).transpose()?))
+            let condition = rule.condition.as_ref().map(|condition| this.value(condition)).transpose()?;
+            let Some((module, filter)) = filter else { return Ok((arguments, condition)) };
+            let own_module = std::mem::replace(&mut this.module, module);
+            let filter = this.value(filter)?;
+            this.module = own_module;
+            let span = filter.span;
+            let kind = ExprKind::Logic(Logic::And, condition.into_iter().chain([filter]).collect());
+            Ok((arguments, Some(Expr { kind, span })))
         })?;
         let body = self.in_role(Role::Move, |this| this.expression(&rule.body, false))?;
         let slots = self.frame().slots;
@@ -196,7 +199,7 @@ impl Resolver<'_> {
         })
     }
 
-    fn ending(&mut self, ending: &ast::Ending, features: &mut Features) -> Result<Ending> {
+    pub(super) fn ending(&mut self, ending: &ast::Ending, features: &mut Features) -> Result<Ending> {
         Ok(match ending {
             ast::Ending::Draw => Ending::Fixed(0),
             ast::Ending::Unknown(span) => {

@@ -13,6 +13,7 @@ mod files;
 mod games;
 mod incremental;
 mod inheritance;
+mod lemmas;
 mod library;
 
 mod resolver;

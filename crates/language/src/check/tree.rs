@@ -8,6 +8,7 @@ use hissho_base::{Diagnostic, FileId, Span};
 
 use super::{Builtin, Definition, Signature};
 pub use crate::syntax::ast::Collect;
+pub use crate::syntax::ast::Side;
 pub use crate::syntax::operators::{Binary, Comparison, Logic};
 use crate::value::{GameHeader, GameId, Symbol, Value};
 
@@ -105,7 +106,10 @@ pub struct Game {
     pub stuck: Ending,
     /// The assumed ones come first.
     pub symmetries: Vec<Hint<Code>>,
-    pub known: Vec<Hint<Terminal>>,
+    /// The three kinds of `known` rule.
+    pub exact_lemmas: Vec<Hint<Terminal>>,
+    pub limits: Vec<Hint<Limit>>,
+    pub relevance: Vec<Hint<Relevance>>,
     /// Where the word `assume` stands.
     pub assume_words: Vec<Span>,
     pub estimate: Option<Hint<Code>>,
@@ -170,6 +174,19 @@ pub struct Move {
 pub struct Terminal {
     pub condition: Code,
     pub ending: Ending,
+}
+
+/// A `known` rule that bounds the value.
+pub struct Limit {
+    pub side: Side,
+    pub result: Terminal,
+}
+
+/// A `known` rule that says which moves matter.
+pub struct Relevance {
+    pub condition: Code,
+    /// Each is the game's move with that index, under one more condition.
+    pub moves: Vec<(usize, Move)>,
 }
 
 pub enum Ending {

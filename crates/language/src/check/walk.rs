@@ -118,8 +118,10 @@ impl Game {
         self.defaults.iter().map(|default| &default.code.body).chain(self.expressions()).chain(functions)
     }
 
-    pub fn known_rules(&self) -> impl Iterator<Item = &Terminal> {
-        self.known.iter().map(|hint| &hint.rule)
+    /// Those that speak of the value.
+    fn known_rules(&self) -> impl Iterator<Item = &Terminal> {
+        let limits = self.limits.iter().map(|hint| &hint.rule.result);
+        self.exact_lemmas.iter().map(|hint| &hint.rule).chain(limits)
     }
 
     /// Every result that its rules and lemmas can give, and the choices that lead to them.
@@ -138,8 +140,10 @@ impl Game {
             .chain(self.terminals.iter().chain(self.known_rules()).map(|terminal| &terminal.condition))
             .chain(endings)
             .chain(self.symmetries.iter().chain(&self.estimate).map(|hint| &hint.rule))
-            .chain(self.constants.iter().chain(&self.show));
-        let moves = (self.moves.iter())
+            .chain(self.constants.iter().chain(&self.show))
+            .chain(self.relevance.iter().map(|hint| &hint.rule.condition));
+        let relevant = self.relevance.iter().flat_map(|hint| &hint.rule.moves).map(|(_, rule)| rule);
+        let moves = (self.moves.iter().chain(relevant))
             .flat_map(|rule| rule.arguments.iter().map(|it| &it.1).chain(&rule.condition).chain([&rule.body]));
         codes.map(|code| &code.body).chain(moves).collect()
     }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use hissho_base::{Diagnostic, Locate, Result, activity, bail, memory};
 
 use super::{Deeds, Exit, Flow, Machine, fields};
-use crate::check::tree::{Code, Ending, Expr, Move, Pattern, Terminal};
+use crate::check::tree::{Code, Ending, Expr, Move, Pattern};
 use crate::value::{GameHeader, Position, State, Symbol, Value};
 
 /// One legal move.
@@ -60,8 +60,8 @@ pub fn move_text(name: &str, arguments: &[Value]) -> String {
 }
 
 /// The moves found so far, and the arguments of the one being tried.
-struct Listing {
-    moves: Vec<Played>,
+struct Listing<'m> {
+    moves: &'m mut Vec<Played>,
     most: usize,
     rule: usize,
     arguments: Vec<Value>,
@@ -75,22 +75,16 @@ impl Machine<'_> {
 
     /// The index of the first terminal rule that holds.
     pub fn terminal_rule(&mut self) -> Result<Option<usize>> {
-        self.first_that_holds(&self.game().terminals)
-    }
-
-    /// The index of the first `known` rule that holds, and the value that it claims.
-    pub fn known(&mut self) -> Result<Option<(usize, i64)>> {
-        let Some(index) = self.first_that_holds(self.game().known_rules())? else { return Ok(None) };
-        Ok(Some((index, self.value_of(&self.game().known[index].rule.ending)?)))
-    }
-
-    fn first_that_holds<'r>(&mut self, rules: impl IntoIterator<Item = &'r Terminal>) -> Result<Option<usize>> {
-        for (index, terminal) in rules.into_iter().enumerate() {
-            if self.rule(&terminal.condition, |it| it.as_bool())? {
+        for (index, terminal) in self.game().terminals.iter().enumerate() {
+            if self.condition(&terminal.condition)? {
                 return Ok(Some(index));
             }
         }
         Ok(None)
+    }
+
+    pub(super) fn condition(&mut self, condition: &Code) -> Result<bool> {
+        self.rule(condition, |it| it.as_bool())
     }
 
     /// Of a position where play has ended: whether it was by `unknown`.
@@ -102,7 +96,7 @@ impl Machine<'_> {
     /// The result that its conditions lead to.
     fn chosen<'e>(&mut self, mut ending: &'e Ending) -> Result<&'e Ending> {
         while let Ending::If(condition, branches) = ending {
-            let holds = self.rule(condition, |it| it.as_bool())?;
+            let holds = self.condition(condition)?;
             ending = &branches[usize::from(!holds)];
         }
         Ok(ending)
@@ -113,7 +107,7 @@ impl Machine<'_> {
         self.result(&self.game().stuck)
     }
 
-    fn value_of(&mut self, ending: &Ending) -> Result<i64> {
+    pub(super) fn value_of(&mut self, ending: &Ending) -> Result<i64> {
         let players = players(self.part().variant.game());
         let turn = self.part().state.turn;
         Ok(match ending {
@@ -159,41 +153,46 @@ impl Machine<'_> {
 
     /// The first `most` legal moves. Terminal rules are not looked at.
     pub fn legal_moves(&mut self, most: usize) -> Result<Vec<Played>> {
-        let mut listing = Listing { moves: Vec::new(), most, rule: 0, arguments: Vec::new() };
+        let mut moves = Vec::new();
         for is_fallback in [false, true] {
             for (index, rule) in
                 self.game().moves.iter().enumerate().filter(|(_, rule)| rule.is_fallback == is_fallback)
             {
-                listing.rule = index;
-                activity::move_to(rule.span);
-                let listed =
-                    self.in_frame(self.stack.len(), rule.slots, |this| this.list(rule, &rule.arguments, &mut listing));
-                listed.map_err(|exit| {
-                    let tried = move_text(&rule.name, &listing.arguments);
-                    self.placed(exit.into_error().note(format!("in the move {tried}")))
-                })?;
+                self.append_moves(index, rule, most, &mut moves)?;
             }
-            if !listing.moves.is_empty() {
+            if !moves.is_empty() {
                 break;
             }
         }
-        Ok(listing.moves)
+        Ok(moves)
+    }
+
+    /// Those of one declaration, until there are `most` in all.
+    pub(super) fn append_moves(
+        &mut self,
+        index: usize,
+        rule: &Move,
+        most: usize,
+        moves: &mut Vec<Played>,
+    ) -> Result<()> {
+        let mut listing = Listing { moves, most, rule: index, arguments: Vec::new() };
+        activity::move_to(rule.span);
+        let listed = self.in_frame(self.stack.len(), rule.slots, |this| this.list(rule, &rule.arguments, &mut listing));
+        listed.map_err(|exit| {
+            let tried = move_text(&rule.name, &listing.arguments);
+            self.placed(exit.into_error().note(format!("in the move {tried}")))
+        })
     }
 
     /// A sample: the first few moves of each declaration, up to its first error.
     pub fn some_moves(&mut self, of_each: usize) -> Vec<Played> {
-        let mut listing = Listing { moves: Vec::new(), most: 0, rule: 0, arguments: Vec::new() };
+        let mut moves = Vec::new();
         for (index, rule) in self.game().moves.iter().enumerate().filter(|(_, rule)| !rule.is_fallback) {
-            listing.rule = index;
-            listing.most = listing.moves.len() + of_each;
-            if self
-                .in_frame(self.stack.len(), rule.slots, |this| this.list(rule, &rule.arguments, &mut listing))
-                .is_err()
-            {
-                return listing.moves;
+            if self.append_moves(index, rule, moves.len() + of_each, &mut moves).is_err() {
+                return moves;
             }
         }
-        if listing.moves.is_empty() { self.legal_moves(of_each).unwrap_or_default() } else { listing.moves }
+        if moves.is_empty() { self.legal_moves(of_each).unwrap_or_default() } else { moves }
     }
 
     fn list(&mut self, rule: &Move, arguments: &[(Pattern, Expr)], listing: &mut Listing) -> Flow<()> {
@@ -230,7 +229,7 @@ impl Machine<'_> {
         }
         let to = parts.map_or(Successor::Whole(state), Successor::Parts);
         let played = Played { rule: listing.rule, arguments: listing.arguments.clone(), gain, again, to };
-        Ok(memory::push(&mut listing.moves, played)?)
+        Ok(memory::push(listing.moves, played)?)
     }
 
     /// The state that one of the game's symmetries makes.

@@ -63,7 +63,7 @@ pub enum MemberKind {
     Stuck(Ending),
     Goal(Expr),
     Symmetry(Expr),
-    Known(Expr, Ending),
+    Known(Expr, Claim),
     Estimate(Expr),
     Show(Expr),
 }
@@ -74,6 +74,23 @@ pub struct Move {
     pub arguments: Vec<(Pattern, Expr)>,
     pub condition: Option<Expr>,
     pub body: Expr,
+}
+
+/// What a `known` rule says.
+pub enum Claim {
+    Exactly(Ending),
+    Limit(Side, Ending),
+    /// Some best move has one of these names, and meets the condition beside it.
+    Only(Vec<(Name, Option<Expr>)>),
+}
+
+/// Where the true value lies, from a result.
+#[derive(Clone, Copy)]
+pub enum Side {
+    AtLeast,
+    AtMost,
+    /// It is that result or a draw, as `P cannot win` says of `P loses`.
+    OrDraw,
 }
 
 pub enum Ending {

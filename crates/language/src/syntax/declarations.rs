@@ -4,7 +4,9 @@ use hissho_base::{Result, Span, watch};
 use pest::iterators::Pairs;
 
 use super::Rule;
-use super::ast::{Ending, ExprKind, Function, Game, Item, Member, MemberKind, Move, Name, Parameter, Pattern};
+use super::ast::{
+    Claim, Ending, ExprKind, Function, Game, Item, Member, MemberKind, Move, Name, Parameter, Pattern, Side,
+};
 use super::reader::{Children, Pair, Reader};
 
 impl Reader {
@@ -94,7 +96,7 @@ impl Reader {
             Rule::stuck => MemberKind::Stuck(self.ending(next())?),
             Rule::goal => MemberKind::Goal(self.expression(next())?),
             Rule::symmetry => MemberKind::Symmetry(self.expression(next())?),
-            Rule::known => MemberKind::Known(self.expression(next())?, self.ending(next())?),
+            Rule::known => MemberKind::Known(self.expression(next())?, self.claim(next())?),
             Rule::estimate => MemberKind::Estimate(self.expression(next())?),
             _ => MemberKind::Show(self.expression(next())?),
         };
@@ -111,6 +113,26 @@ impl Reader {
                 .collect::<Result<_>>()?,
             condition: self.optional(children.take_if(Rule::expression))?,
             body: self.expression(children.take_next())?,
+        })
+    }
+
+    fn claim(&mut self, pair: Pair) -> Result<Claim> {
+        let mut children = Children::of(pair.clone());
+        Ok(match pair.as_rule() {
+            Rule::score_limit => {
+                let side = if children.take_next().as_str() == "least" { Side::AtLeast } else { Side::AtMost };
+                Claim::Limit(side, Ending::Score(self.expression(children.take_next())?))
+            }
+            Rule::ruled_out => {
+                let player = self.expression(children.take_next())?;
+                let ending = if children.take_next().as_str() == "win" { Ending::Loses } else { Ending::Wins };
+                Claim::Limit(Side::OrDraw, ending(player))
+            }
+            Rule::only => {
+                let selection = |mut parts: Children| Ok((self.name(parts.take_next()), self.optional(parts.next())?));
+                Claim::Only(children.map(Children::of).map(selection).collect::<Result<_>>()?)
+            }
+            _ => Claim::Exactly(self.ending(pair)?),
         })
     }
 

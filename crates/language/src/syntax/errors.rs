@@ -8,7 +8,10 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 use super::{CONTEXTUAL, RESERVED, Rule, brackets, habits};
 
 /// What was expected, by the first of these rules that could have matched.
-const EXPECTATIONS: [(Rule, &str); 16] = [
+const EXPECTATIONS: [(Rule, &str); 19] = [
+    (Rule::outcome, "write `P cannot win` or `P cannot lose`"),
+    (Rule::extreme, "write `score at least e` or `score at most e`"),
+    (Rule::selection, "expected the name of a move, as in `only take if k > 1`"),
     (Rule::verdict, "a result is `P wins`, `P loses`, `draw` or `score e`"),
     (Rule::drawn, "a result is `P wins`, `P loses`, `draw` or `score e`"),
     (Rule::arrow, "expected `=>` and a result"),

@@ -102,7 +102,7 @@ fn carries_meaning(pair: &Pair) -> bool {
             | k_swap
             | k_while
     );
-    let starts_result = matches!(pair.as_rule(), k_draw | k_score);
+    let starts_result = matches!(pair.as_rule(), k_at | k_cannot | k_draw | k_only | k_score);
     let starts_declaration = matches!(
         pair.as_rule(),
         k_estimate | k_extends | k_goal | k_let | k_move | k_players | k_show | k_state | k_stuck | k_symbols

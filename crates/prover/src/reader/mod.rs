@@ -24,6 +24,7 @@ use hissho_language::value::{Part, Value};
 
 use crate::budget::{Attempt, Failure};
 use crate::circuit::{Bit, Circuit};
+pub use moves::Way;
 pub use term::{SetKind, Term};
 
 /// Steps of the interpreter for one value.

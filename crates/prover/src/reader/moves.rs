@@ -48,10 +48,17 @@ impl Reader<'_> {
         let mut ways: Vec<Way> = Vec::new();
         for is_fallback in [false, true] {
             let has_none = !self.circuit.any(ways.iter().map(|way| way.is_legal));
-            for rule in self.game.moves.iter().filter(|rule| rule.is_fallback == is_fallback) {
-                self.store.locals = vec![Term::Unreadable; rule.slots];
-                unless_gone(self.list(rule, &rule.arguments, has_none, &mut ways))?;
-            }
+            ways.extend(self.ways(self.game.moves.iter().filter(|rule| rule.is_fallback == is_fallback), has_none)?);
+        }
+        Ok(ways)
+    }
+
+    /// Of these declarations, each legal only under the guard.
+    pub fn ways<'m>(&mut self, rules: impl Iterator<Item = &'m Move>, guard: Bit) -> Attempt<Vec<Way>> {
+        let mut ways = Vec::new();
+        for rule in rules {
+            self.store.locals = vec![Term::Unreadable; rule.slots];
+            unless_gone(self.list(rule, &rule.arguments, guard, &mut ways))?;
         }
         Ok(ways)
     }

@@ -30,7 +30,11 @@ pub fn solutions<K: Key>(rules: &mut dyn Rules<K>, root: K) -> Step<Vec<K>, K> {
     } else if let Some(goals) = unless_cyclic(goals(rules, &mut Path::new(), root, usize::MAX))? {
         return Ok(goals);
     }
-    Ok(breadth::reachable(rules, root, false)?.into_iter().filter(|it| it.ending.is_some()).map(|it| it.key).collect())
+    Ok(breadth::reachable(rules, root, false, crate::Tuning::default())?
+        .into_iter()
+        .filter(|it| it.ending.is_some())
+        .map(|it| it.key)
+        .collect())
 }
 
 /// Up to `most` distinct goals. If there are so many, the path leads to the last. It needs little memory, since it

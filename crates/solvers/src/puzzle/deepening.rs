@@ -61,7 +61,7 @@ struct Probe {
 /// Needs an estimate that is a bound.
 pub fn deepen<K: Key>(rules: &mut dyn Rules<K>, root: K, aim: Aim, progress: &mut Progress) -> Step<Finding, K> {
     let tasks = TASKS.min(progress.tuning.near_positions);
-    let mut explorer = Explorer::new(rules, root, true)?;
+    let mut explorer = Explorer::new(rules, root, true, progress.tuning)?;
     match widen(&mut explorer, rules, aim, tasks, progress)? {
         Finding::GaveUp => progress.has_used_estimate = true,
         finding => return Ok(finding),

@@ -90,12 +90,12 @@ pub fn refutes_estimate<K: Key>(rules: &mut dyn Rules<K>, root: K, route: &[usiz
 
 /// Breadth first, if a few positions decide it.
 pub fn search_near<K: Key>(rules: &mut dyn Rules<K>, root: K, aim: Aim, progress: &mut Progress) -> Step<Finding, K> {
-    let mut explorer = Explorer::new(rules, root, true)?;
+    let mut explorer = Explorer::new(rules, root, true, progress.tuning)?;
     widen(&mut explorer, rules, aim, progress.tuning.near_positions, progress)
 }
 
 pub fn breadth_first<K: Key>(rules: &mut dyn Rules<K>, root: K, aim: Aim, progress: &mut Progress) -> Step<Finding, K> {
-    let mut explorer = Explorer::new(rules, root, true)?;
+    let mut explorer = Explorer::new(rules, root, true, progress.tuning)?;
     widen(&mut explorer, rules, aim, usize::MAX, progress)
 }
 

@@ -113,6 +113,7 @@ pub fn solve_large<K: Key>(knowledge: &mut Knowledge<K>, rules: &mut dyn Rules<K
         memory::ensure(needed.saturating_sub(memory::held() as usize), 1)?;
     }
     knowledge.search = None;
+    knowledge.proof_search = None;
     knowledge.analysis = Some(Box::new(Analysis::new(rules, exploration)?));
     let found = solve_if_analysed(knowledge, rules, root, goal);
     watch::set_stage(String::new());

@@ -3,6 +3,7 @@
 //! A test runs in rounds of growing length. Between two rounds no thread is running, so the table can grow, and trials
 //! can change the way that moves are ordered. A new round loses little, since the last one's results are in the table.
 
+mod learning;
 mod ordering;
 mod probes;
 mod round;
@@ -17,7 +18,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use hissho_base::{Diagnostic, Severity, memory, threads};
 use hissho_rules::{Halt, Key, Rules, Step};
 
-use super::{Method, threats};
+use super::{Method, proof_numbers, threats};
 use crate::{Attempt, FAR, Goal, Knowledge, Size, Tuning};
 use ordering::Style;
 use scale::LIMIT;
@@ -62,21 +63,20 @@ pub fn solve_by_threats<K: Key>(
 
 /// Gives up where plays are too long or scores too large, and the game then counts as long.
 pub fn solve<K: Key>(knowledge: &mut Knowledge<K>, rules: &mut dyn Rules<K>, root: K, goal: Goal) -> Attempt<K> {
-    let search = search_of(knowledge, rules)?;
-    let found = match goal {
-        Goal::Value => search.value(rules, root),
-        Goal::Distance { sign, .. } => {
-            let moves = search.distance(rules, root, sign as i32);
-            moves.map(|moves| moves.map(|moves| sign * (FAR - moves as i64)))
-        }
-    };
-    gather_claims(knowledge);
-    let Some(found) = found? else {
+    let found = by_turns(knowledge, rules, root, goal, u64::MAX, &|search, rules| {
+        let found = match goal {
+            Goal::Value => search.value(rules, root)?,
+            Goal::Distance { sign, .. } => {
+                search.distance(rules, root, sign as i32)?.map(|moves| sign * (FAR - moves as i64))
+            }
+        };
+        Ok(found.map(|found| (found, Method::NullWindows)))
+    })?;
+    if found.is_none() {
         knowledge.size = Size::Long;
         knowledge.search = None;
-        return Ok(None);
-    };
-    Ok(Some((found, Method::NullWindows)))
+    }
+    Ok(found)
 }
 
 /// Looks for a win of either player in ever more moves, which no cycle can hide. It gives up after so many positions,
@@ -88,14 +88,47 @@ pub fn solve_by_deepening<K: Key>(
     goal: Goal,
     positions: u64,
 ) -> Attempt<K> {
-    let search = search_of(knowledge, rules)?;
-    // Retrograde analysis needs the rest.
-    search.tuning.most_table_bytes = search.tuning.most_table_bytes.min(memory::available() / 4);
-    search.deadline = search.workers[0].positions.saturating_add(positions);
-    let found = search.forced_win(rules, root, goal);
-    search.deadline = u64::MAX;
-    gather_claims(knowledge);
-    Ok(found?.map(|distance| (goal.of_distance(distance), Method::ForcedWin)))
+    by_turns(knowledge, rules, root, goal, positions, &|search, rules| {
+        // Retrograde analysis needs the rest.
+        search.tuning.most_table_bytes = search.tuning.most_table_bytes.min(memory::available() / 4);
+        let found = search.forced_win(rules, root, goal)?;
+        Ok(found.map(|distance| (goal.of_distance(distance), Method::ForcedWin)))
+    })
+}
+
+type Turn<'a, K> = &'a dyn Fn(&mut Search<K>, &mut dyn Rules<K>) -> Attempt<K>;
+
+/// Gives `attempt` so many positions in all. For an outcome in a game with forcing moves, they come in turns that double,
+/// and after each, proof-number search may make as many moves.
+fn by_turns<K: Key>(
+    knowledge: &mut Knowledge<K>,
+    rules: &mut dyn Rules<K>,
+    root: K,
+    goal: Goal,
+    mut positions: u64,
+    attempt: Turn<K>,
+) -> Attempt<K> {
+    let wants_outcome = goal == Goal::Value && !rules.nature().is_scoring;
+    let mut turn = knowledge.tuning.first_proof_search;
+    while positions > 0 {
+        let has_rival = wants_outcome && knowledge.has_forcing_moves != Some(false);
+        turn = if has_rival { turn.min(positions) } else { positions };
+        let search = search_of(knowledge, rules)?;
+        let moves_before = search.workers[0].nodes;
+        search.deadline = search.workers[0].positions.saturating_add(turn);
+        let found = attempt(search, rules);
+        let is_unsuited = search.workers[0].positions < search.deadline;
+        let moves = search.workers[0].nodes - moves_before;
+        gather_claims(knowledge);
+        if !matches!(found, Ok(None)) || is_unsuited {
+            return found;
+        } else if has_rival && let Some(found) = proof_numbers::take_turn(knowledge, rules, root, moves)? {
+            return Ok(Some(found));
+        }
+        positions -= turn;
+        turn = turn.saturating_mul(2);
+    }
+    Ok(None)
 }
 
 fn gather_claims<K: Key>(knowledge: &mut Knowledge<K>) {
@@ -267,9 +300,9 @@ impl<K: Key> Search<K> {
         let main = &self.workers[0];
         let threads = if main.fork.is_some() { nature.threads.max(1) } else { 1 };
         while self.workers.len() < threads {
-            let history = self.workers[0].history.clone();
             self.workers.push(Worker {
-                history,
+                history: self.workers[0].history.clone(),
+                evaluation: self.workers[0].evaluation.clone(),
                 ..Worker::new(rules.fork()?, nature, self.workers[0].style, self.tuning.recent_bytes)
             });
             self.marks.resize_with(MARKS, AtomicU64::default);

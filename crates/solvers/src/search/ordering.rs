@@ -1,8 +1,11 @@
 //! Move ordering. Settles what it can of a position's moves without search, as by enhanced transposition cut-offs, and
-//! ranks the rest by estimates and the history heuristic.
+//! ranks the rest by estimates, the history heuristic and the learned evaluation.
+
+use std::ops::Range;
 
 use hissho_rules::{Edge, Key, MoveId, Nature, Wanted};
 
+use super::learning::change;
 use super::round::Round;
 use super::scale::LIMIT;
 use super::table::{Entry, NO_MOVE, hash};
@@ -15,6 +18,9 @@ pub const LARGEST_PROMISE: i64 = 1 << 20;
 /// What a subtree must usually cost, in positions, for a guide to pay in a scoring game, where it finds no quick win.
 const GUIDED_FROM: u32 = 4;
 const WHOLE_FROM: u32 = 12;
+/// The same for the learned evaluation, alone and behind the author's estimate.
+const LEARNS_FROM: u32 = 4;
+const LEARNS_BEHIND_AN_ESTIMATE_FROM: u32 = 32;
 
 /// How to search. Trials choose among these, and none changes an answer.
 #[derive(Clone, Copy, PartialEq)]
@@ -133,12 +139,7 @@ impl History {
 #[inline(always)]
 fn slot_of<K: Key>(parent: &K, edge: &Edge<K>, by_change: bool) -> u32 {
     const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
-    let changes = parent.as_ref().iter().zip(edge.to.as_ref()).map(|(before, after)| before ^ after);
-    let identity = if by_change {
-        changes.fold(0, |all: u64, change| all.rotate_left(23) ^ change ^ change >> 31)
-    } else {
-        edge.id().into()
-    };
+    let identity = if by_change { change(parent, &edge.to) } else { edge.id().into() };
     // The turn, where there is one, is the lowest bit.
     (identity.wrapping_mul(MIXER) >> 53 << 1 | parent.as_ref()[0] & 1) as u32
 }
@@ -193,12 +194,56 @@ impl<K: Key> Round<'_, K> {
         if looks_up && let Some(tag) = self.look_up(start, first, threshold, is_far, &mut bound)? {
             return Ok((bound, tag));
         }
+        if self.is_learning(depth) {
+            self.rank_as_learned(key, start, first);
+        }
         if let Some(depth) = self.depth_to_look(work, end - first) {
             self.rank_by_looking_ahead(start, first, depth)?;
         } else if matches!(guide, Guide::FewestReplies | Guide::Mobility) {
             self.count_replies(start, first, guide == Guide::Mobility)?;
         }
         Ok((bound, NO_MOVE))
+    }
+
+    /// Where play ends only for lack of a move, or has scores, history and the guides do better alone.
+    #[inline(always)]
+    pub fn is_learning(&self, depth: usize) -> bool {
+        let nature = &self.worker.nature;
+        let least_work = if nature.has_estimate { LEARNS_BEHIND_AN_ESTIMATE_FROM } else { LEARNS_FROM };
+        nature.has_terminals && !nature.is_scoring && self.worker.levels[depth].usual_work() >= least_work
+    }
+
+    /// History follows the latest cut-offs more quickly, so a move's place by history still counts, for the first few.
+    #[inline(never)]
+    fn rank_as_learned(&mut self, key: K, start: usize, first: usize) {
+        const PLACES: usize = 7;
+        const SCORE_FOR_A_PLACE: f32 = 0.2;
+        const POINTS_FOR_A_SCORE: f32 = 4_096.0;
+        let worker = &mut *self.worker;
+        let history_of = |candidate: &Candidate| worker.history.0[candidate.slot as usize % SLOTS];
+        let mut leaders = [i32::MIN; PLACES];
+        for mut history in worker.candidates[start..].iter().map(history_of) {
+            for leader in &mut leaders {
+                (*leader, history) = (history.max(*leader), history.min(*leader));
+            }
+        }
+        for candidate in &mut worker.candidates[start..] {
+            let history = history_of(candidate);
+            let place = leaders.iter().filter(|&&leader| leader > history).count();
+            let learned = worker.evaluation.score(&key, &worker.edges[first + candidate.index()]);
+            let score = learned - SCORE_FOR_A_PLACE * place as f32;
+            candidate.rank += (score * POINTS_FOR_A_SCORE) as i64 - i64::from(history);
+        }
+        worker.effort += (worker.candidates.len() - start) as u64;
+    }
+
+    /// Hears that a move has cut off after these candidates failed.
+    #[inline(never)]
+    pub fn learn(&mut self, key: K, cutting: &Edge<K>, failed: Range<usize>, first: usize) {
+        let worker = &mut *self.worker;
+        for candidate in &worker.candidates[failed] {
+            worker.evaluation.prefer(&key, cutting, &worker.edges[first + candidate.index()]);
+        }
     }
 
     /// The move with which the opponent would win at once, if it were their turn. Play may never reach a position after a
@@ -236,12 +281,12 @@ impl<K: Key> Round<'_, K> {
         let Some(known) = hints.known else { return Ok(None) };
         self.worker.claims.offer(edge.to, self.worker.nature.assumes(known));
         if !self.worker.scale.is_scoring {
-            *promise += edge.worth(known.value) * LARGEST_PROMISE;
+            *promise += edge.worth(known.lower + known.upper) * (LARGEST_PROMISE / 2);
         }
         if !self.worker.nature.believes(known) {
             return Ok(None);
         }
-        let (lower, upper) = self.worker.scale.known(known.value).ok_or(Stop::Unsuited)?;
+        let (lower, upper) = self.worker.scale.known(known).ok_or(Stop::Unsuited)?;
         Ok(Entry::new(lower, upper, NO_MOVE, 0).answer(needed))
     }
 

@@ -14,12 +14,12 @@ const WEIGHT_OF_LOOKING: i64 = 4;
 
 impl<K: Key> Round<'_, K> {
     /// Where subtrees are large, a better order repays a small search: on the estimate in a scoring game, and on the
-    /// balance of moves in one that has none and is lost for lack of a move.
+    /// balance of moves in one that has none and is lost only for lack of a move.
     #[inline(always)]
     pub fn depth_to_look(&self, work: u32, moves: usize) -> Option<u32> {
         let nature = &self.worker.nature;
-        let has_measure =
-            if nature.is_scoring { nature.has_guide } else { !nature.has_guide && !nature.stuck_is_a_draw };
+        let counts_moves = !nature.has_guide && !nature.has_terminals && !nature.stuck_is_a_draw;
+        let has_measure = if nature.is_scoring { nature.has_guide } else { counts_moves };
         if work < LOOKS_AHEAD_FROM || !has_measure {
             return None;
         }

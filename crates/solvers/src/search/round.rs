@@ -94,6 +94,22 @@ impl<K: Key> Round<'_, K> {
         Ok(stuck)
     }
 
+    /// Says whether there are any.
+    #[inline(never)]
+    fn list_relevant(&mut self, key: K, wanted: Wanted) -> Result<bool, Stop> {
+        let before = self.worker.edges.len();
+        let listed = self.worker.fork.as_mut().map(|fork| fork.list_relevant(key, wanted, &mut self.worker.edges));
+        if !matches!(listed, Some(Ok(()))) {
+            self.ask_rules(&mut |rules, edges| rules.list_relevant(key, wanted, edges))?;
+        }
+        let moves = self.worker.edges.len() - before;
+        self.worker.nodes += moves as u64;
+        if moves > 0 {
+            self.worker.claims.offer(key, !self.worker.nature.proved.relevance_is_true);
+        }
+        Ok(moves > 0)
+    }
+
     #[inline(always)]
     pub fn hints(&mut self, key: K) -> Result<Hints, Stop> {
         match self.worker.fork.as_mut().map(|fork| fork.hints(key)) {
@@ -224,9 +240,13 @@ impl<K: Key> Round<'_, K> {
         let mut tried = if hinted == NO_MOVE { Ok(None) } else { self.try_hinted(key, threshold, depth, hinted) };
         let mut twin = None;
         if tried == Ok(None) {
-            // 4. List the moves, as far as one that wins at once.
+            // 4. List the moves that matter, as far as one that wins at once.
             let first = self.worker.edges.len();
-            match self.list(key, Wanted::until_won(scale.is_scoring))? {
+            let wanted = Wanted::until_won(scale.is_scoring);
+            let is_narrowed =
+                self.worker.nature.narrows() && scale.asks_for_value(threshold) && self.list_relevant(key, wanted)?;
+            let stuck = if is_narrowed { GOES_ON } else { self.list(key, wanted)? };
+            match stuck {
                 GOES_ON if let Some(id) = self.winning_move() => {
                     self.worker.levels[depth].killer = Some(id);
                     return Ok(LIMIT - 1);
@@ -243,7 +263,8 @@ impl<K: Key> Round<'_, K> {
             }
 
             // 6. Try the moves.
-            tried = self.try_moves(key, threshold, depth, first).map(Some);
+            let widened = |bound| if is_narrowed { scale.at_any_distance(bound) } else { bound };
+            tried = self.try_moves(key, threshold, depth, first).map(|(bound, best)| Some((widened(bound), best)));
         }
         match tried {
             Ok(found) => {
@@ -363,6 +384,9 @@ impl<K: Key> Round<'_, K> {
             let worth = scale.worth(&edge, value).ok_or(Stop::Unsuited)?;
             if worth >= threshold {
                 self.worker.history.reward(candidate, failures);
+                if failures > 0 && self.is_learning(depth) {
+                    self.learn(key, &edge, start..at - 1, first);
+                }
                 return Ok((worth, edge.tag()));
             }
             bound = bound.max(worth);

@@ -4,7 +4,7 @@
 //! 0. A win that is further off than the scale reaches, or at an unknown distance, is 1. So outcomes and remoteness share
 //! one table.
 
-use hissho_rules::{Edge, Nature};
+use hissho_rules::{Edge, Known, Nature};
 
 pub const LIMIT: i32 = 1023;
 
@@ -66,15 +66,27 @@ impl Scale {
         Some(if edge.is_again() { needed } else { 1 - needed })
     }
 
-    /// The bounds that a `known` rule gives.
+    /// The bounds that `known` rules give. `None` is for a value that cannot fit.
     #[inline(always)]
-    pub fn known(self, value: i64) -> Option<(i32, i32)> {
-        Some(match value {
-            _ if self.is_scoring => (score(value)?, value as i32),
-            0 => (0, 0),
-            1 => (1, LIMIT),
-            _ => (-LIMIT, -1),
-        })
+    pub fn known(self, known: Known) -> Option<(i32, i32)> {
+        let floor = |lower: i64| match self.is_scoring {
+            true if lower < -LARGEST_SCORE => Some(-LIMIT),
+            true => score(lower),
+            false => Some(if lower < 0 { -LIMIT } else { lower as i32 }),
+        };
+        Some((floor(known.lower)?, -floor(-known.upper)?))
+    }
+
+    /// Whether a test asks for a value alone. The moves that do not matter for that may still put off a loss.
+    #[inline(always)]
+    pub fn asks_for_value(self, threshold: i32) -> bool {
+        self.is_scoring || threshold == 0 || threshold == 1
+    }
+
+    /// An upper bound that says nothing of distance.
+    #[inline(always)]
+    pub fn at_any_distance(self, bound: i32) -> i32 {
+        if self.is_scoring { bound } else { bound.max(-1) }
     }
 }
 

@@ -118,6 +118,7 @@ fn costs_of<K: Key>(
     let shared = Shared { table: &table, marks: &[], is_over: &is_over };
     let mut worker = Worker {
         history: main.history.clone(),
+        evaluation: main.evaluation.clone(),
         ..Worker::new(main.fork.take(), main.nature, style, main.recent.bytes())
     };
     for &(key, threshold) in pieces {

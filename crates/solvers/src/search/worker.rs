@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use hissho_rules::{Edge, Fork, Halt, Key, MoveId, Nature};
 
+use super::learning::Evaluation;
 use super::ordering::{Candidate, History, Style};
 use super::scale::Scale;
 use super::table::TranspositionTable;
@@ -68,6 +69,7 @@ pub struct Worker<K> {
     pub scale: Scale,
     pub style: Style,
     pub history: History,
+    pub evaluation: Evaluation,
     /// The latest results, small enough to stay in the cache. Most subtrees cost less than a trip to the shared table.
     pub recent: TranspositionTable<K>,
     pub levels: Vec<Level<K>>,
@@ -96,6 +98,7 @@ impl<K: Key> Worker<K> {
             scale: Scale::of(nature),
             style,
             history: History::default(),
+            evaluation: Evaluation::default(),
             recent: TranspositionTable::new(recent_bytes),
             levels: Vec::new(),
             edges: Vec::new(),
