@@ -110,9 +110,11 @@ fn the_grammar_for_editors_knows_every_keyword() {
     let quoted = grammar.split('"').filter(|it| it.len() > 1 && it.chars().all(|it| it.is_ascii_lowercase()));
     let known: Vec<_> =
         editors.split(|it: char| !it.is_alphabetic() && it != '\\').flat_map(|it| it.split("\\\\b")).collect();
+    // These are far more often names, so the prompt does not colour them.
+    let plain = ["draw", "unknown", "win", "lose", "at", "least", "most"];
     for word in quoted {
         assert!(known.contains(&word), "{word}");
-        assert!(["draw", "unknown"].contains(&word) || highlighter.contains(&format!("\"{word}\"")), "{word}");
+        assert!(plain.contains(&word) || highlighter.contains(&format!("\"{word}\"")), "{word}");
     }
 }
 

@@ -22,7 +22,7 @@ const TOPICS: &str = "`:help game` and `:help fn` show how to write your own, an
 const CONSTRUCTS: [(&str, &str, &str); 4] = [
     (
         "game state move terminal stuck players assume symmetry known estimate show fallback extends wins loses score turn \
-         previous require again gain split symbols",
+         previous require again gain split symbols cannot only",
         "A game has `state` fields, moves that change them, and `terminal` rules. A player who cannot move loses, \
          unless `stuck => draw` or the like says otherwise. Add `players X, O` where the sides differ; `turn` is then \
          the player to move. In a move's block, `require c` refuses the move, `again` keeps the turn, `gain e` scores, \

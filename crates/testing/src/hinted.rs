@@ -33,7 +33,7 @@ const SCORE_LEMMAS: [&str; 4] = [
     "known FLAW => score at most rows * cols\n  known true => score at least -rows * cols",
 ];
 
-const LEMMAS: [&str; 14] = [
+const LEMMAS: [&str; 15] = [
     "known len(where(board, X) | free()) < k or not FLAW => X cannot win",
     "known len(where(board, other(turn)) | free()) < k or not FLAW => turn cannot lose
   known len(where(board, turn) | free()) < k => turn cannot win",
@@ -42,6 +42,7 @@ const LEMMAS: [&str; 14] = [
     "known len(threats(where(board, turn), k) & free()) > 0 => turn wins
   known len(threats(where(board, turn), k) & free()) == 0 => only place if c in threats(where(board, other(turn)), k) and FLAW",
     "known true => only place if FLAW or c != (1, 2)",
+    "known len(free()) > 1 => only place if c != max(free()) or c in threats(where(board, turn), k) and FLAW",
     "known len(threats(where(board, turn), k) & where(board, empty)) > 0 or not FLAW => turn wins",
     "known len(threats(where(board, turn), k) & free()) > 0 => turn wins
   known len(threats(where(board, other(turn)), k) & free()) > 1 or not FLAW => turn loses",

@@ -34,9 +34,9 @@ pub const RESERVED: [&str; 30] = [
 ];
 
 /// The words that are keywords only where their construct starts.
-pub const CONTEXTUAL: [&str; 19] = [
-    "assume", "do", "estimate", "extends", "fallback", "goal", "known", "loses", "memo", "move", "players", "score",
-    "show", "state", "stuck", "symbols", "symmetry", "terminal", "wins",
+pub const CONTEXTUAL: [&str; 21] = [
+    "assume", "cannot", "do", "estimate", "extends", "fallback", "goal", "known", "loses", "memo", "move", "only",
+    "players", "score", "show", "state", "stuck", "symbols", "symmetry", "terminal", "wins",
 ];
 
 /// `sources` gains the text, for showing diagnostics.
