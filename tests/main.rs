@@ -13,6 +13,7 @@ mod pictures;
 mod proofs;
 mod repl;
 mod scripts;
+mod spilling;
 mod support;
 mod terminal;
 mod typing;

@@ -56,6 +56,17 @@ fn xor<K: Key>(key: K, other: &K) -> K {
     combined(key, other, |a, b| a ^ b)
 }
 
+/// With no branch, since nothing predicts which it is.
+#[inline(always)]
+fn lesser<K: Key>(mut key: K, other: &K) -> K {
+    let pairs = key.as_ref().iter().zip(other.as_ref()).rev();
+    let is_other = pairs.fold(false, |is_less, (own, other)| (other < own) | (other == own) & is_less);
+    for (own, &other) in key.as_mut().iter_mut().zip(other.as_ref()) {
+        *own = std::hint::select_unpredictable(is_other, other, *own);
+    }
+    key
+}
+
 #[inline(always)]
 fn add_row<K: Key>(images: &mut [K], row: &[K]) {
     images.iter_mut().zip(row).for_each(|(image, added)| *image = xor(*image, added));
@@ -211,7 +222,11 @@ impl<K: Key> KeyMaps<K> {
 
 impl<K: Key> Images<K> for KeyMaps<K> {
     fn least(&self, key: K) -> Option<K> {
-        self.with_images(key, |images| images.iter().copied().reduce(K::min))
+        self.with_images(
+            key,
+            #[inline(always)]
+            |images| Some(images[1..].iter().fold(images[0], lesser)),
+        )
     }
 
     fn list(&self, key: K, all: &mut Vec<K>) -> Option<()> {

@@ -27,7 +27,11 @@ pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// One thread's children that are not yet in a run, by shard.
 type Outboxes<K> = Vec<Vec<K>>;
 
-type RunsByShard<K> = Vec<Mutex<Vec<Run<K>>>>;
+pub type RunsByShard<K> = Vec<Mutex<Vec<Run<K>>>>;
+
+fn no_runs<K>() -> RunsByShard<K> {
+    (0..SHARDS).map(|_| Mutex::default()).collect()
+}
 
 pub struct Exploration<K> {
     storage: Arc<Storage>,
@@ -36,6 +40,8 @@ pub struct Exploration<K> {
     frontier: Vec<Run<K>>,
     /// The earlier layers of each shard. Each run is at least twice as long as the next.
     seen: RunsByShard<K>,
+    /// The same for those that are not won at once.
+    contested: RunsByShard<K>,
     pub positions: usize,
     pub depth: usize,
 }
@@ -51,8 +57,16 @@ impl<K: Key> Exploration<K> {
         let start = [root];
         let first_layer = |shard| Run::new(&storage, if shard == shard_of(&root) { &start } else { &[] });
         let frontier = (0..SHARDS).map(first_layer).collect::<Result<_>>()?;
-        let seen = (0..SHARDS).map(|_| Mutex::default()).collect();
-        Ok(Exploration { storage, team, outbox_keys, frontier, seen, positions: 1, depth: 0 })
+        Ok(Exploration {
+            storage,
+            team,
+            outbox_keys,
+            frontier,
+            seen: no_runs(),
+            contested: no_runs(),
+            positions: 1,
+            depth: 0,
+        })
     }
 
     pub fn is_done(&self) -> bool {
@@ -61,11 +75,12 @@ impl<K: Key> Exploration<K> {
 
     /// Finds the next layer, and gives the number of moves that it took.
     pub fn advance(&mut self, rules: &mut dyn Rules<K>) -> Step<u64, K> {
-        let waiting: RunsByShard<K> = (0..SHARDS).map(|_| Mutex::default()).collect();
-        let Exploration { storage, team, outbox_keys, frontier, seen, .. } = self;
+        let waiting = no_runs();
+        let Exploration { storage, team, outbox_keys, frontier, seen, contested, .. } = self;
         let moves = team.share(rules, SHARDS, &|rules, outboxes, shard| {
             outboxes.resize_with(SHARDS, Vec::new);
-            for_each_child(rules, &frontier[shard], |child| {
+            let mut not_won = Vec::new();
+            let moves = for_each_child(rules, &frontier[shard], &mut not_won, |child| {
                 let shard = shard_of(&child);
                 let outbox = &mut outboxes[shard];
                 outbox.push(child);
@@ -77,7 +92,11 @@ impl<K: Key> Exploration<K> {
                     outbox.clear();
                 }
                 Ok(())
-            })
+            })?;
+            let mut contested = locked(&contested[shard]);
+            contested.push(Run::new(storage, &not_won)?);
+            merge_short_runs(storage, &mut contested)?;
+            Ok(moves)
         })?;
         for (runs, layer) in seen.iter().zip(frontier.drain(..)) {
             locked(runs).push(layer);
@@ -97,9 +116,9 @@ impl<K: Key> Exploration<K> {
         Ok(moves.iter().sum())
     }
 
-    /// Once it is done: the storage, and the runs of each shard.
-    pub fn into_shards(self) -> (Arc<Storage>, RunsByShard<K>) {
-        (self.storage, self.seen)
+    /// Once it is done: the storage, all positions, and those that are not won at once.
+    pub fn into_shards(self) -> (Arc<Storage>, RunsByShard<K>, RunsByShard<K>) {
+        (self.storage, self.seen, self.contested)
     }
 }
 
@@ -107,6 +126,7 @@ impl<K: Key> Exploration<K> {
 fn for_each_child<K: Key>(
     rules: &mut dyn Rules<K>,
     parents: &Run<K>,
+    not_won: &mut Vec<K>,
     mut visit: impl FnMut(K) -> Result<()>,
 ) -> Step<u64, K> {
     let mut keys = Vec::new();
@@ -121,6 +141,7 @@ fn for_each_child<K: Key>(
             rules.list(key, Wanted::until_won(false), &mut edges)?;
             moves += edges.len() as u64;
             if !edges.last().is_some_and(Edge::wins_at_once) {
+                memory::push(not_won, key)?;
                 for edge in edges.iter().filter(|edge| edge.ending().is_none()) {
                     visit(rules.canonical_key(edge.to)?)?;
                 }

@@ -28,6 +28,8 @@ use crate::{Attempt, Goal, Knowledge, Method, search};
 const HEAD_START: u64 = 2_000_000;
 /// For so many moves of the exploration, that search gets one position. It then takes about a quarter of the time.
 const MOVES_FOR_A_SEARCHED_POSITION: u64 = 8;
+/// The same where the layers hardly grow any more, so that the graph is likely to end first.
+const MOVES_ONCE_THE_GRAPH_CLOSES: u64 = 48;
 /// A graph with more layers is likely to be endless, and an analysis with more passes is quicker with edges.
 const MOST_LAYERS: usize = 4_000;
 const MOST_PASSES: usize = 200;
@@ -99,12 +101,16 @@ pub fn solve_large<K: Key>(knowledge: &mut Knowledge<K>, rules: &mut dyn Rules<K
     knowledge.analysis = None;
     let start = rules.canonical_key(root)?;
     let mut exploration = Exploration::new(rules, start, knowledge.tuning)?;
+    let mut moves_before = 0;
     while !exploration.is_done() {
         if exploration.depth > MOST_LAYERS {
             return Ok(None);
         }
         watch::set_stage(format!("{} positions within {} moves", exploration.positions, exploration.depth));
-        let positions = exploration.advance(rules)? / MOVES_FOR_A_SEARCHED_POSITION;
+        let moves = exploration.advance(rules)?;
+        let is_closing = moves < moves_before + moves_before / 2;
+        let positions = moves / if is_closing { MOVES_ONCE_THE_GRAPH_CLOSES } else { MOVES_FOR_A_SEARCHED_POSITION };
+        moves_before = moves;
         if let Some(found) = search::solve_by_deepening(knowledge, rules, root, goal, positions)? {
             watch::set_stage(String::new());
             return Ok(Some(found));

@@ -10,8 +10,7 @@ use hissho_base::{Diagnostic, Result, memory, watch};
 use hissho_rules::Key;
 
 const BLOCK_BYTES: usize = 4_096;
-/// Of one word, at seven bits to a byte.
-const LONGEST_WORD: usize = 10;
+const WORD_BYTES: usize = size_of::<u64>();
 
 /// Where the blocks of one analysis are kept.
 pub struct Storage {
@@ -99,10 +98,11 @@ impl<K: Key> Run<K> {
         while let Some(&first) = keys.get(next) {
             next += 1;
             bytes.clear();
-            while next < keys.len() && bytes.len() + LONGEST_WORD * first.as_ref().len() <= BLOCK_BYTES {
+            while next < keys.len() && bytes.len() + 2 * size_of::<K>() + WORD_BYTES <= BLOCK_BYTES {
                 encode(&keys[next - 1], &keys[next], &mut bytes);
                 next += 1;
             }
+            bytes.extend([0; WORD_BYTES]);
             run.blocks.push((first, storage.put(&bytes)?));
         }
         run.blocks.shrink_to_fit();
@@ -121,7 +121,7 @@ impl<K: Key> Run<K> {
         watch::check()?;
         let (first, block) = &self.blocks[index];
         let mut buffer;
-        let mut bytes = match *block {
+        let bytes = match *block {
             Block::InMemory(ref bytes) => &bytes[..],
             Block::OnDisk { offset, length } => {
                 buffer = [0; BLOCK_BYTES];
@@ -131,8 +131,9 @@ impl<K: Key> Run<K> {
         };
         let mut key = *first;
         keys.push(key);
-        while !bytes.is_empty() {
-            decode(&mut key, &mut bytes);
+        let mut at = 0;
+        while at + WORD_BYTES < bytes.len() {
+            at = decode(&mut key, bytes, at);
             keys.push(key);
         }
         Ok(())
@@ -179,35 +180,69 @@ impl<K: Key> Run<K> {
     }
 }
 
-/// The words up to the first that differs are written as differences, and the rest as they are.
+/// The words up to the first that differs are written as differences, and the rest as they are. Each pair of words has a
+/// byte with their lengths, so that reading takes no branch.
 #[inline(always)]
 fn encode<K: Key>(before: &K, key: &K, bytes: &mut Vec<u8>) {
     let mut has_differed = false;
-    for (&earlier, &word) in before.as_ref().iter().zip(key.as_ref()) {
-        let mut rest = if has_differed { word } else { word - earlier };
-        has_differed |= rest != 0;
-        while rest >= 0x80 {
-            bytes.push(rest as u8 | 0x80);
-            rest >>= 7;
+    for (earlier, words) in before.as_ref().chunks(2).zip(key.as_ref().chunks(2)) {
+        let header = bytes.len();
+        bytes.push(0);
+        for (half, (&earlier, &word)) in earlier.iter().zip(words).enumerate() {
+            let written = if has_differed { word } else { word - earlier };
+            has_differed |= written != 0;
+            let length = WORD_BYTES - written.leading_zeros() as usize / 8;
+            bytes[header] |= (length as u8) << (4 * half);
+            bytes.extend_from_slice(&written.to_le_bytes());
+            bytes.truncate(bytes.len() - WORD_BYTES + length);
         }
-        bytes.push(rest as u8);
     }
 }
 
+/// Gives where the next key starts. It reads up to a word past this one.
 #[inline(always)]
-fn decode<K: Key>(key: &mut K, bytes: &mut &[u8]) {
+fn decode<K: Key>(key: &mut K, bytes: &[u8], mut at: usize) -> usize {
     let mut has_differed = false;
-    for word in key.as_mut() {
-        let mut read = 0;
-        let mut shift = 0;
-        while let Some(&byte) = bytes.split_off_first() {
-            read |= u64::from(byte & 0x7f) << shift;
-            shift += 7;
-            if byte < 0x80 {
-                break;
-            }
+    for words in key.as_mut().chunks_mut(2) {
+        let header = usize::from(bytes[at]);
+        at += 1;
+        for (half, word) in words.iter_mut().enumerate() {
+            let length = header >> (4 * half) & 15;
+            let whole = u64::from_le_bytes(*bytes[at..].first_chunk().expect("a block ends in a spare word"));
+            let read = whole & !u64::MAX.unbounded_shl(8 * length as u32);
+            *word = read + if has_differed { 0 } else { *word };
+            has_differed |= read != 0;
+            at += length;
         }
-        *word = if has_differed { read } else { *word + read };
-        has_differed |= read != 0;
+    }
+    at
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::btree_set;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    /// Of every length in bytes.
+    fn words() -> impl Strategy<Value = u64> {
+        (any::<u64>(), 0..=64u32).prop_map(|(word, shift)| word.unbounded_shr(shift))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_run_gives_its_keys_back_from_memory_and_from_disk(
+            keys in btree_set([words(), words(), words()], 0..900),
+            room in 0..3 * BLOCK_BYTES,
+        ) {
+            let keys = Vec::from_iter(keys);
+            let mut read = Vec::new();
+            Run::new(&Storage::new(room), &keys).unwrap().append_to(&mut read).unwrap();
+            assert_eq!(read, keys);
+        }
     }
 }
