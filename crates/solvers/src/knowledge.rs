@@ -9,7 +9,7 @@ use crate::proof_numbers::ProofSearch;
 use crate::retrograde::{Analysis, GraphSize, Scores};
 use crate::search::Search;
 use crate::table::Table;
-use crate::{Tuning, puzzle};
+use crate::{Tuning, grundy, puzzle};
 
 /// All that is known of one game's positions. Every value is of the future alone.
 pub struct Knowledge<K> {
@@ -20,7 +20,7 @@ pub struct Knowledge<K> {
     pub(crate) settled: Table<K, i64>,
     pub(crate) analysis: Option<Box<Analysis<K>>>,
     pub(crate) scores: Scores<K>,
-    pub(crate) grundy: Table<K, u32>,
+    pub(crate) grundy: grundy::Values<K>,
     pub(crate) forms: Table<K, Form>,
     pub puzzle: puzzle::Record,
     pub(crate) claims: Claims<K>,
@@ -61,7 +61,7 @@ impl<K: Key> Knowledge<K> {
             settled: Table::default(),
             analysis: None,
             scores: Scores::default(),
-            grundy: Table::default(),
+            grundy: grundy::Values::default(),
             forms: Table::default(),
             puzzle: puzzle::Record::default(),
             claims: Claims::default(),
