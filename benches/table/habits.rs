@@ -20,6 +20,13 @@ const TWINS: [(&str, &str, &str, &str, u64); 11] = [
     ("a set of earlier boards", "superko", "sum(layers(GAME(2, 3), 12))", "go", 2_411_119),
 ];
 
+/// Library games with no hint. The answers are those of separate solvers in C.
+const SEARCHES: [(&str, &str, &str, u64); 3] = [
+    ("breakthrough_5x4", "Breakthrough 5 x 4", "max(0, value(breakthrough(5, 4)))", 0),
+    ("breakthrough_7x3", "Breakthrough 7 x 3", "max(0, value(breakthrough(7, 3)))", 0),
+    ("dots", "Dots and Boxes 3 x 3", "0 - value(dots(3, 3))", 3),
+];
+
 pub fn all() -> Vec<Case> {
     let twins = TWINS.map(|(habit, file, query, name, answer)| {
         let program = |name: &str| Program::Game { file, expression: query.replace("GAME", name) };
@@ -33,7 +40,11 @@ pub fn all() -> Vec<Case> {
     let mut cases = vec![
         against_rust("sudoku", "sudoku", "`census` of a Sudoku", "census(sudoku).nodes", 2_068_781),
         against_rust("cube", "pocket_cube", "`layers` of the pocket cube", "sum(layers(cube))", 3_674_160),
+        against_rust("fifteen", "fifteen", "the shortest way in a 15-puzzle", "len(shortest(fifteen))", 55),
     ];
+    cases.extend(SEARCHES.map(|(name, work, query, answer)| {
+        case(format!("rust/{name}"), work.to_owned(), [Program::Query(query.to_owned()), Program::Rust(name)], answer)
+    }));
     cases.extend(twins);
     cases.extend(std::env::var_os(EARLIER).map(|_| chess()));
     cases

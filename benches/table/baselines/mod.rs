@@ -5,13 +5,17 @@
 //! not: no periods, no counting the last ply in bulk, no leaving a position at its first win.
 //! Moves are taken one at a time, not a range of them at once in a bit set or a vector register.
 //!
-//! `othello_six` is a search, and so may do whatever finds the value soonest. So may `database`.
+//! `othello_six`, `breakthrough` and `dots` may do whatever finds the value soonest, and so may `database`. `fifteen` has the
+//! puzzle's own estimate.
 
+mod breakthrough;
 mod connect_four;
 mod cpu;
 mod cube;
 mod database;
 mod digits;
+mod dots;
+mod fifteen;
 mod kayles;
 mod multiply;
 mod octal;
@@ -41,6 +45,10 @@ pub fn run(name: &str) -> Option<u64> {
         "queens" => queens::count_nodes,
         "sudoku" => sudoku::count_nodes,
         "cube" => cube::count_positions,
+        "breakthrough_5x4" => breakthrough::first_player_wins::<5, 4>,
+        "breakthrough_7x3" => breakthrough::first_player_wins::<7, 3>,
+        "dots" => dots::margin,
+        "fifteen" => fifteen::fewest_moves,
         _ => return None,
     };
     Some(solve(Cpu::detect()))
