@@ -27,6 +27,12 @@ fn pons(columns) {
 OTHELLO = "othello(6, official = true)"
 OPENING = "(2, 3), (4, 2), (5, 3), (2, 4), (4, 5), (3, 5), (1, 4), (1, 3)"
 TRIANGLE = "(8, 8), (1, 1), (8, 9), (1, 15), (9, 8), (15, 1)"
+CRAM = """game cram(rows = 5, cols = 6) {
+  state free = cells(rows, cols)
+  move lay(c in free, d in [down, right]) if c + d in free { free -= {c, c + d} }
+}
+"""
+KORF_1 = "[[14, 13, 15, 7], [11, 12, 9, 5], [6, 0, 2, 1], [4, 8, 10, 3]]"
 
 
 @dataclass
@@ -59,9 +65,21 @@ def pons(folder: Path, name: str, count: int, *, hints: bool = True) -> Case:
     )
 
 
-def scripts(folder: Path | None) -> Iterator[Case]:
+def scripts(folder: Path | None, memory: str) -> Iterator[Case]:
     for path in sorted(folder.glob("*.game")) if folder else []:
-        yield Case(path.stem, path, threads=(2,))
+        yield Case(path.stem, path, threads=(2,), memory=memory)
+
+
+def other_work() -> Iterator[Case]:
+    """The answers are those of Schneider, Tromp, OEIS A000170 and Korf."""
+    yield Case("Grundy value of Cram 5 x 6", f"{CRAM}assert grundy(cram) == 2\n")
+    layers = "layers(connect_four, 13)[14] == 30_929_111"
+    yield Case("`layers` of Connect Four", claim("connect_four", layers, hints=False))
+    solutions = "census(queens(15)).wins == 2_279_184"
+    yield Case("`census` of 15 queens", claim("queens", solutions))
+    fifteen = (ROOT / "benches/games/fifteen.game").read_text()
+    shortest = f"len(shortest(fifteen(tiles = grid({KORF_1})))) == 57"
+    yield Case("Korf's first 15-puzzle", f"{fifteen}assert {shortest}\n")
 
 
 def cases(folder: Path | None) -> Iterator[Case]:
@@ -80,6 +98,7 @@ def cases(folder: Path | None) -> Iterator[Case]:
     yield Case("Domineering 7 x 7, no hints but symmetry", without_lemmas(won))
     triangle = f"outcome(after(gomoku, {TRIANGLE})) == win"
     yield Case("gomoku, a triangle", claim("gomoku", triangle), threads=(1,))
+    yield from other_work()
     lost = claim("connect_four", "outcome(connect_four(6, 6)) == loss")
     yield Case("Connect Four 6 x 6 in 256 MB", lost, threads=(2,), memory="256M")
     for name, game, text in [
@@ -134,10 +153,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pons", type=Path, help="the folder of Pons' test sets")
     parser.add_argument("--scripts", type=Path, help="a folder of more scripts to time")
+    parser.add_argument("--memory", default="8G", help="the limit for those scripts")
     parser.add_argument("pattern", nargs="?", default="^(?!large)", help="of names")
     arguments = parser.parse_args()
     print("| work | 1 thread | positions | 2 threads | gain | peer | nodes | ratio |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    for chosen in [*cases(arguments.pons), *scripts(arguments.scripts)]:
+    more = scripts(arguments.scripts, arguments.memory)
+    for chosen in [*cases(arguments.pons), *more]:
         if re.search(arguments.pattern, chosen.name):
             print(row(chosen), flush=True)
