@@ -18,7 +18,7 @@ pub const LARGEST_PROMISE: i64 = 1 << 20;
 /// What a subtree must usually cost, in positions, for a guide to pay in a scoring game, where it finds no quick win.
 const GUIDED_FROM: u32 = 4;
 const WHOLE_FROM: u32 = 12;
-/// The same for the learned evaluation, alone and behind the author's estimate.
+/// The same for the learned evaluation, alone and behind an estimate, be it one that the compiler made up.
 const LEARNS_FROM: u32 = 4;
 const LEARNS_BEHIND_AN_ESTIMATE_FROM: u32 = 32;
 
@@ -209,7 +209,7 @@ impl<K: Key> Round<'_, K> {
     #[inline(always)]
     pub fn is_learning(&self, depth: usize) -> bool {
         let nature = &self.worker.nature;
-        let least_work = if nature.has_estimate { LEARNS_BEHIND_AN_ESTIMATE_FROM } else { LEARNS_FROM };
+        let least_work = if nature.has_guide { LEARNS_BEHIND_AN_ESTIMATE_FROM } else { LEARNS_FROM };
         nature.has_terminals && !nature.is_scoring && self.worker.levels[depth].usual_work() >= least_work
     }
 
