@@ -1,6 +1,6 @@
 //! Prints the benchmark table as Markdown: Hissho beside hand-written Rust and beside Python.
 //!
-//! `cargo bench` runs every case, and `cargo bench -- WORD` those whose name contains the word.
+//! `cargo bench --bench table` runs every case, and with `-- WORD` those whose name contains the word.
 //! A wrong answer or a failed run is an error.  Times are only reported, since they depend on what
 //! else the machine is doing.
 
