@@ -110,6 +110,8 @@ def cases(folder: Path | None) -> Iterator[Case]:
         ("Othello 6 x 6", "othello", f"value({OTHELLO}) == -4"),
     ]:
         yield Case(f"large: {name}", claim(game, text), threads=(2,))
+    plain = claim("connect_four", "outcome(connect_four) == win", hints=False)
+    yield Case("large: Connect Four 6 x 7, no hints", plain, threads=(2,))
 
 
 def without_lemmas(text: str) -> str:
