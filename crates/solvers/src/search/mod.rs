@@ -373,6 +373,6 @@ impl Range {
             (_, ..1) => "the player to move does not win".to_owned(),
             _ => return error,
         };
-        error.note(format!("known so far, of the position being searched: {known}"))
+        error.note(format!("in the position being searched, which may come later in play than yours, {known}"))
     }
 }
