@@ -1,8 +1,8 @@
 //! Proves hints from the rules of one variant, and finds symmetries that nobody stated.
 //!
 //! `shape` bounds the positions that play can reach, `reader` turns the rules into a `circuit` over all of them, and
-//! `model` holds the result. `symmetry`, `bounds`, `invariants` and `lemmas` then ask a SAT solver about it. A proof that
-//! fails or runs out of its budget is no error, and refutes nothing.
+//! `model` holds the result. `symmetry`, `bounds`, `invariants`, `lemmas` and `lines` then ask a SAT solver about it. A
+//! proof that fails or runs out of its budget is no error, and refutes nothing.
 
 mod bounds;
 mod budget;
@@ -10,6 +10,7 @@ mod circuit;
 mod claims;
 mod invariants;
 mod lemmas;
+mod lines;
 mod model;
 #[cfg(test)]
 mod properties;
@@ -27,6 +28,7 @@ use hissho_language::value::{Part, State};
 
 use budget::Failure;
 use circuit::Valuation;
+pub use lines::Lines;
 pub use shape::Shape;
 pub use study::Facts;
 use study::{Study, Task};
@@ -92,6 +94,11 @@ impl Prover {
     /// The positions that the proofs are about, and the symmetries that are proved.
     pub fn symmetries(&self) -> Option<(&Shape, &Group)> {
         self.study.as_ref().map(|study| (&study.model.shape, &study.group))
+    }
+
+    /// What each value of each slot adds to a puzzle's estimate, where that is a proved bound and a sum of this kind.
+    pub fn estimate_by_slots(&self) -> Option<&[Vec<i64>]> {
+        self.study.as_ref()?.estimate_by_slots.as_deref()
     }
 
     /// Nothing if the proofs are not about this position.

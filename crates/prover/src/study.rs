@@ -48,6 +48,7 @@ pub struct Study {
     pub group: Group,
     /// For each turn, what a root must meet. There are none unless some fact rests on them.
     pub invariants: Vec<Bit>,
+    pub estimate_by_slots: Option<Vec<Vec<i64>>>,
     /// Those that were mined, once a proof has failed without.
     mined: Option<Vec<Bit>>,
     induction: lemmas::Progress,
@@ -57,21 +58,41 @@ pub struct Study {
 
 /// Widens the shape until neither a move nor a likely symmetry leads out of it.
 pub fn read(host: &dyn Host, root: &Part, steps: u64) -> Attempt<Study> {
-    let mut budget = Budget::default();
+    let budget = Budget::default();
     budget.grant(steps);
     let player = Player { host, root, budget: &budget };
     let samples = player.samples()?;
-    let mut shape = Shape::of(&samples).ok_or(Failure::Unreadable)?;
+    let shape = Shape::of(&samples).ok_or(Failure::Unreadable)?;
     let likely = Trials::new(&player, &samples)?.likely(&player, &samples)?;
+    let (model, candidates) =
+        closed_model(host, root, shape, budget, |player, shape| slot_maps(player, shape, &likely))?;
+    Ok(Study {
+        samples: samples.iter().filter_map(|state| Some((model.shape.point(state)?, state.turn))).collect(),
+        group: Group::trivial(model.circuit.sizes()),
+        model,
+        candidates,
+        invariants: Vec::new(),
+        estimate_by_slots: None,
+        mined: None,
+        induction: Default::default(),
+        narrowing: Default::default(),
+    })
+}
+
+/// Widens the shape until no move leads out of it. `prepare` may widen it too, and its last result is given back.
+pub fn closed_model<T>(
+    host: &dyn Host,
+    root: &Part,
+    mut shape: Shape,
+    mut budget: Budget,
+    prepare: impl Fn(&Player, &mut Shape) -> Attempt<T>,
+) -> Attempt<(Model, T)> {
     for _ in 0..MOST_SHAPES {
-        let candidates = slot_maps(&Player { host, root, budget: &budget }, &mut shape, &likely)?;
+        let prepared = prepare(&Player { host, root, budget: &budget }, &mut shape)?;
         let mut model = Model { circuit: Circuit::new(shape.sizes(), budget), shape, plies: Vec::new() };
         let strays = model.read(host, root)?;
         if strays.is_empty() {
-            let samples = samples.iter().filter_map(|state| Some((model.shape.point(state)?, state.turn))).collect();
-            let group = Group::trivial(model.circuit.sizes());
-            let (invariants, mined, induction, narrowing) = Default::default();
-            return Ok(Study { model, samples, candidates, group, invariants, mined, induction, narrowing });
+            return Ok((model, prepared));
         }
         (shape, budget) = (model.shape, model.circuit.budget);
         shape.widen(&strays).ok_or(Failure::Unreadable)?;
@@ -120,6 +141,7 @@ impl Study {
                 facts.estimate_is_bound = self.with_invariants_if_needed(|study, invariants| {
                     bounds::is_bound(&study.model, &estimate, has_costs, invariants[0])
                 })?;
+                self.estimate_by_slots = self.model.circuit.by_slots(&estimate).filter(|_| facts.estimate_is_bound);
             }
             Task::Symmetries => {
                 symmetry::extend(&mut self.group, model, &self.candidates, &self.samples)?;

@@ -4,7 +4,9 @@
 
 pub mod lattice;
 mod misere;
+mod positional;
 mod slanted;
+mod slot_sum;
 mod spot_checks;
 mod sums;
 mod symmetry;
@@ -14,7 +16,9 @@ use std::hash::Hash;
 use hissho_base::{Cause, Diagnostic, limits, mistake, watch};
 
 pub use misere::Misere;
+pub use positional::{Place, Positional};
 pub use slanted::{Slanted, SlantedKeys};
+pub use slot_sum::SlotSum;
 pub use spot_checks::CheckBudget;
 pub use sums::{PartId, PartOption, Parts, SumKeys, WholeSum};
 pub use symmetry::{Orbits, Symmetric};
@@ -68,6 +72,9 @@ pub struct Wanted {
 
 impl Wanted {
     pub const ALL: Wanted = Wanted { id: -1, mask: -1, decisive: i64::MAX };
+
+    /// All moves of a puzzle, where no child can be a goal. Their endings need not be looked at.
+    pub const FAR_FROM_GOALS: Wanted = Wanted { decisive: i64::MAX - 1, ..Wanted::ALL };
 
     /// All, as far as the first that wins at once. A scoring game has no such move.
     #[inline(always)]
@@ -430,8 +437,18 @@ pub trait Rules<K: Key> {
         Ok(Hints::default())
     }
 
+    /// The estimate but for a constant, where it is a proved bound of that form, for all play from this position.
+    fn estimate_by_slots(&self, _key: K) -> Option<SlotSum<K>> {
+        None
+    }
+
     /// The same rules as machine code alone, if they can be had so. They may halt at any position.
     fn fork(&mut self) -> Step<Option<Fork<K>>, K> {
+        Ok(None)
+    }
+
+    /// What is left of the game, if it is proved to be of that kind. The first call for a variant takes long.
+    fn as_positional(&mut self, _key: K) -> Step<Option<Positional>, K> {
         Ok(None)
     }
 

@@ -1,6 +1,6 @@
 //! Misère play: the same moves, with the winner of every ending exchanged.
 
-use super::{Census, Edge, Fork, Hints, Key, Nature, Rules, Standing, Step, Wanted};
+use super::{Census, Edge, Fork, Hints, Key, Nature, Positional, Rules, SlotSum, Standing, Step, Wanted};
 
 /// Unless it is on, it changes nothing.
 pub struct Misere<R> {
@@ -92,6 +92,14 @@ impl<K: Key, R: Rules<K>> Rules<K> for Misere<R> {
 
     fn count_sequences(&mut self, key: K, depth: usize, most: u64) -> Step<Option<u64>, K> {
         self.rules.count_sequences(key, depth, most)
+    }
+
+    fn estimate_by_slots(&self, key: K) -> Option<SlotSum<K>> {
+        self.rules.estimate_by_slots(key).filter(|_| !self.is_on)
+    }
+
+    fn as_positional(&mut self, key: K) -> Step<Option<Positional>, K> {
+        if self.is_on { Ok(None) } else { self.rules.as_positional(key) }
     }
 
     fn list_images(&self, key: K, images: &mut Vec<K>) -> Option<()> {

@@ -284,6 +284,14 @@ impl<K: Key, R: Rules<K>> Rules<K> for Symmetric<'_, K, R> {
         Ok(fork)
     }
 
+    fn estimate_by_slots(&self, key: K) -> Option<super::SlotSum<K>> {
+        self.rules.estimate_by_slots(key)
+    }
+
+    fn as_positional(&mut self, key: K) -> Step<Option<super::Positional>, K> {
+        self.rules.as_positional(key)
+    }
+
     fn count_below(&mut self, key: K, standing: Standing, most: u64) -> Step<Option<Census<u64>>, K> {
         self.rules.count_below(key, standing, most)
     }

@@ -9,6 +9,7 @@ use crate::proof_numbers::ProofSearch;
 use crate::retrograde::{Analysis, GraphSize, Scores};
 use crate::search::Search;
 use crate::table::Table;
+use crate::threats::Threats;
 use crate::{Tuning, grundy, puzzle};
 
 /// All that is known of one game's positions. Every value is of the future alone.
@@ -26,6 +27,7 @@ pub struct Knowledge<K> {
     pub(crate) claims: Claims<K>,
     pub(crate) search: Option<Box<Search<K>>>,
     pub(crate) proof_search: Option<Box<ProofSearch<K>>>,
+    pub(crate) threats: Threats<K>,
     /// Nothing until some search has grown long.
     pub(crate) has_forcing_moves: Option<bool>,
     pub tuning: Tuning,
@@ -67,6 +69,7 @@ impl<K: Key> Knowledge<K> {
             claims: Claims::default(),
             search: None,
             proof_search: None,
+            threats: Threats::default(),
             has_forcing_moves: None,
             tuning,
             size: Size::Small,

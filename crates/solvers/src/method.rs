@@ -34,7 +34,7 @@ impl Method {
             Method::NullWindows => {
                 ("alpha-beta with null windows and a shared table", "one value of a large game was asked for")
             }
-            Method::ProofNumbers => ("proof-number search", "the game is wide, and a sequence of threats decides it"),
+            Method::ProofNumbers => ("proof-number search", "the game is wide, and threats to make a line decide it"),
             Method::DepthFirstProofNumbers => {
                 ("depth-first proof-number search", "the game is large, and many moves leave few replies")
             }

@@ -43,6 +43,16 @@ impl<K: Key, T> Path<K, T> {
         Ok(stuck)
     }
 
+    /// The same with [`Rules::list`]. The caller owes the charge.
+    #[inline(always)]
+    pub fn enter_listed(&mut self, rules: &mut dyn Rules<K>, key: K, wanted: Wanted, data: T) -> Step<(), K> {
+        let first = self.edges.len();
+        match rules.list(key, wanted, &mut self.edges)? {
+            Some(_) => Ok(()),
+            None => self.push(Frame { key, first, next: first, data }),
+        }
+    }
+
     /// The same with only the moves that matter, if a rule says which. Says whether it has stepped.
     pub fn enter_narrowed(&mut self, rules: &mut dyn Rules<K>, key: K, data: impl FnOnce() -> T) -> Step<bool, K> {
         let first = self.edges.len();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hissho_base::Result;
 
-use hissho_rules::{AGAIN, GOES_ON, ID_SHIFT, LAST_PART, MoveId, NO_PART, PART};
+use hissho_rules::{AGAIN, GOES_ON, ID_SHIFT, LAST_PART, MoveId, NO_PART, PART, Wanted};
 
 use super::keys::Parent;
 use super::rules::Sink;
@@ -134,6 +134,11 @@ impl Edges {
         let gain = lowerer.get(lowerer.gain_slot());
         let gain = lowerer.int_word(&gain)?;
         let ending = lowerer.joined(|lowerer, end| {
+            if self.wanted.is_some() && lowerer.game.features.is_puzzle {
+                let decisive = lowerer.register(Register::Decisive);
+                let is_far = lowerer.ir.equal(decisive, Wanted::FAR_FROM_GOALS.decisive);
+                lowerer.when(is_far, |lowerer| lowerer.jump(end, Val::of(GOES_ON)))?;
+            }
             let ended = &mut |lowerer: &mut Lowerer, value| {
                 if self.wanted.is_some() && flags == 0 {
                     self.stop_if_decisive(lowerer, &key, gain, value)?;

@@ -1,4 +1,4 @@
-//! Proved symmetries on packed keys, by tables.
+//! What is proved of slots, on packed keys, by tables: symmetries, and an estimate that is a sum over slots.
 //!
 //! Each slot has bits of its own in a key, so an image is the `xor` of what each slot adds to it. Where that holds bit by
 //! bit, as it does for most boards, the slots are looked up a byte at a time.
@@ -9,7 +9,7 @@ use std::ops::Range;
 use hissho_compiler::Layout;
 use hissho_language::value::{State, ones};
 use hissho_prover::{Group, Shape, SlotMap};
-use hissho_rules::{Images, Key};
+use hissho_rules::{Images, Key, SlotSum};
 use smallvec::SmallVec;
 
 /// Of one slot.
@@ -110,6 +110,23 @@ fn probe<K: Key>(layout: &Layout, shape: &Shape, root: &[i64], slot: usize, size
     let most = 1 << MOST_BITS;
     let outward = |step: i64| (0..=most).map_while(move |count| key_of(root[slot].checked_add(step * count)?));
     Some(outward(1).chain(outward(-1)).collect()).filter(|keys: &BTreeMap<_, _>| keys.len() <= most as usize)
+}
+
+/// The sum of these terms for each slot and value, on keys. Nothing if the layout mixes up slots that have terms.
+pub fn slot_sum<K: Key>(layout: &Layout, shape: &Shape, root: &State, terms: &[Vec<i64>]) -> Option<SlotSum<K>> {
+    let point = shape.point(root)?;
+    let mut values = Vec::new();
+    for (field, slots) in shape.slots().into_iter().enumerate() {
+        for slot in slots.filter(|&slot| terms[slot].iter().any(|&term| term != 0)) {
+            let keys =
+                layout.keeps_items_apart(field).then(|| probe(layout, shape, &point, slot, terms[slot].len()))??;
+            let coding = Coding::<K>::new(keys)?;
+            values.push(
+                (0..).zip(&terms[slot]).filter_map(|(value, &term)| Some((*coding.code(value)?, term))).collect(),
+            );
+        }
+    }
+    Some(SlotSum::new(values))
 }
 
 impl<K: Key> KeyMaps<K> {

@@ -47,6 +47,7 @@ type ReductionTables = (Reduction, Knowledge<[u64; 1]>);
 pub struct Cache {
     variants: RefCell<HashMap<(usize, Trust), variants::VariantCache>>,
     proving: RefCell<HashMap<usize, proving::Proving>>,
+    lines: RefCell<HashMap<usize, Option<hissho_prover::Lines>>>,
     arrays: RefCell<HashMap<(usize, Measure), Arc<Array>>>,
     sums: RefCell<HashMap<Trust, sums::Sums>>,
     reductions: RefCell<HashMap<Trust, ReductionTables>>,
@@ -61,6 +62,7 @@ impl Cache {
     pub fn forget_variants(&self, ids: &[usize]) {
         self.variants.borrow_mut().retain(|(id, _), _| !ids.contains(id));
         self.proving.borrow_mut().retain(|id, _| !ids.contains(id));
+        self.lines.borrow_mut().retain(|id, _| !ids.contains(id));
         self.arrays.borrow_mut().retain(|(id, _), _| !ids.contains(id));
         self.sums.take();
         self.reductions.take();
@@ -70,6 +72,7 @@ impl Cache {
     pub fn forget(&self) -> bool {
         self.reductions.take();
         self.proving.take();
+        self.lines.take();
         let had_variants = !self.variants.take().is_empty();
         let had_arrays = !self.arrays.take().is_empty();
         let had_sums = !self.sums.take().is_empty();

@@ -2,7 +2,8 @@
 
 use hissho_base::{Cause, Result, activity, watch};
 use hissho_language::value::Part;
-use hissho_prover::{Facts, Group, Prover, Shape};
+use hissho_prover::{Facts, Group, Lines, Prover, Shape};
+use hissho_rules::Positional;
 
 use crate::Engine;
 
@@ -29,8 +30,21 @@ pub struct Proofs<'p> {
     pub facts: Facts,
     pub shape: &'p Shape,
     pub group: &'p Group,
+    pub estimate_by_slots: Option<&'p [Vec<i64>]>,
     /// It changes whenever the shape or the group does.
     pub edition: (u32, usize),
+}
+
+/// What is left of a game of lines at this position. The rules are read once, unless a later root is outside the proof.
+pub fn positional(engine: &Engine, root: &Part) -> Result<Option<Positional>> {
+    let kept = engine.cache.lines.borrow_mut().remove(&root.variant.id);
+    let lines = match kept.filter(|lines| lines.as_ref().is_none_or(|lines| lines.covers(&root.state))) {
+        Some(lines) => lines,
+        None => Lines::read(engine, root)?,
+    };
+    let game = lines.as_ref().and_then(|lines| lines.at(&root.state));
+    engine.cache.lines.borrow_mut().insert(root.variant.id, lines);
+    Ok(game)
 }
 
 impl Proving {
@@ -105,6 +119,7 @@ impl Proving {
         let prover = self.prover.as_ref()?;
         let (shape, group) = prover.symmetries()?;
         let facts = prover.facts_at(&root.state)?;
-        Some(Proofs { facts, shape, group, edition: (self.restarts, group.count_generators()) })
+        let estimate_by_slots = prover.estimate_by_slots();
+        Some(Proofs { facts, shape, group, estimate_by_slots, edition: (self.restarts, group.count_generators()) })
     }
 }

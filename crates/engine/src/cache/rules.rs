@@ -10,8 +10,8 @@ use hissho_language::check::tree::{Ending, ExprKind};
 use hissho_language::interp::{Host, Machine, Played, Successor};
 use hissho_language::value::{Exact, Part, State};
 use hissho_rules::{
-    AGAIN, Census, Edge, Fork, GOES_ON, Halt, Hints, Key, Known, LAST_PART, MoveId, NO_PART, Nature, PART, Proved,
-    Rules, Standing, Step, Trust, Wanted,
+    AGAIN, Census, Edge, Fork, GOES_ON, Halt, Hints, Key, Known, LAST_PART, MoveId, NO_PART, Nature, PART, Positional,
+    Proved, Rules, SlotSum, Standing, Step, Trust, Wanted,
 };
 use indexmap::IndexSet;
 
@@ -34,7 +34,7 @@ pub enum Misfit {
 }
 
 pub struct VariantRules<'a> {
-    host: &'a dyn Host,
+    host: &'a Engine,
     /// Any position of the variant.
     part: &'a Part,
     keys: &'a mut Keys,
@@ -47,6 +47,7 @@ pub struct VariantRules<'a> {
     pub misfit: Option<Misfit>,
     /// With whether the symmetries that flip the turn count.
     symmetries: Option<(Proofs<'a>, bool)>,
+    proofs: Option<Proofs<'a>>,
 }
 
 /// Whether its text alone shows that the player to move does not win by it.
@@ -103,6 +104,7 @@ impl<'a> VariantRules<'a> {
             node_budget: &host.budget,
             misfit: None,
             symmetries: None,
+            proofs: None,
         }
     }
 
@@ -126,6 +128,7 @@ impl<'a> VariantRules<'a> {
         if self.nature.trusted_symmetries == 0 {
             let images = group.maps(may_flip_turn).count() - 1 + group.classes().len();
             self.symmetries = uses_group.then_some((proofs, may_flip_turn));
+            self.proofs = Some(proofs);
             self.nature.estimate_is_assumed &= !facts.estimate_is_bound;
             self.nature.proved = Proved {
                 symmetries: if uses_group { images } else { 0 },
@@ -341,6 +344,15 @@ impl<K: Key> Rules<K> for VariantRules<'_> {
     fn fork(&mut self) -> Step<Option<Fork<K>>, K> {
         let nature = self.nature;
         self.natively(|compiled, host| compiled.fork(host, nature))
+    }
+
+    fn estimate_by_slots(&self, key: K) -> Option<SlotSum<K>> {
+        let Proofs { shape, estimate_by_slots, .. } = self.proofs?;
+        super::key_maps::slot_sum(self.layout()?, shape, &self.part(key).state, estimate_by_slots?)
+    }
+
+    fn as_positional(&mut self, key: K) -> Step<Option<Positional>, K> {
+        Ok(super::proving::positional(self.host, &self.part(key))?)
     }
 
     fn count_below(&mut self, key: K, standing: Standing, most: u64) -> Step<Option<Census<u64>>, K> {

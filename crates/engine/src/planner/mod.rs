@@ -59,17 +59,12 @@ type GameRow<K> = (fn(&Game) -> bool, Solver<K>, Method);
 
 /// The methods for one game, or for a sum that is searched as one. Every game starts as small. It counts as large, and
 /// then as long, once the method for its size has given up.
-fn for_one_game<K: Key>() -> [GameRow<K>; 14] {
+fn for_one_game<K: Key>() -> [GameRow<K>; 13] {
     [
         (|game| game.is_puzzle(), puzzle::solve_with_whole_graph, Method::Retrograde),
         (|game| game.is_puzzle(), puzzles::solve, Method::BreadthFirst),
         (|game| game.nature.has_known && game.goal == Goal::Value, claims::solve_by_lemma, Method::Known),
         (|game| game.is_acyclic_and(Size::Small), alpha_beta::solve_if_small, Method::AlphaBeta),
-        (
-            |game| game.is_acyclic_and(Size::Large) && game.wants_outcome(),
-            search::solve_by_threats,
-            Method::ProofNumbers,
-        ),
         (|game| game.is_acyclic_and(Size::Large), search::solve, Method::NullWindows),
         (|game| game.is_acyclic_and(Size::Long), alpha_beta::solve, Method::AlphaBeta),
         (|game| game.nature.is_scoring, retrograde::solve_scores, Method::Retrograde),
@@ -85,10 +80,6 @@ fn for_one_game<K: Key>() -> [GameRow<K>; 14] {
 impl Game {
     fn is_puzzle(&self) -> bool {
         self.nature.is_puzzle
-    }
-
-    fn wants_outcome(&self) -> bool {
-        self.goal == Goal::Value && !self.nature.is_scoring
     }
 
     /// As far as searches have shown.

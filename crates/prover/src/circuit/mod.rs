@@ -3,6 +3,7 @@
 //! Gates are hashed by their structure, and take their inputs in no order. So a condition and its mirror image mostly
 //! come out as the very same gate, and the SAT solver is needed only for the rest.
 
+mod parts;
 mod paths;
 mod sat;
 mod substitution;

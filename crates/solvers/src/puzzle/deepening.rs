@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use hissho_base::memory;
-use hissho_rules::{Key, Rules, Step};
+use hissho_rules::{Key, Rules, SlotSum, Step, Wanted};
 
 use super::{Aim, Finding, Progress, Route, remaining, widen};
 use crate::breadth::Explorer;
@@ -18,9 +18,13 @@ use crate::team::Team;
 /// It gives up after so many rounds in a row that did not double the work. A* then repeats less.
 const SLOW_ROUNDS: u32 = 3;
 const TASKS: usize = 4_000;
-const TABLE_BYTES: usize = 4 << 20;
+/// A table that outgrows the cache saves less than it costs.
+const TABLE_BYTES: usize = 1 << 19;
 /// With fewer moves left, a subtree costs less than a look in the table.
 const REMEMBERED_FROM: i64 = 8;
+/// Positions are charged for so many at once, each as a few moves.
+const BATCH: u64 = 256;
+const MOVES_FOR_A_POSITION: u64 = 4;
 
 /// One thread's transposition table, which may forget.
 struct Visits<K> {
@@ -72,6 +76,7 @@ pub fn deepen<K: Key>(rules: &mut dyn Rules<K>, root: K, aim: Aim, progress: &mu
     let entries = TABLE_BYTES.min(memory::available() / (4 * team.size())) / size_of::<(K, u32, u32)>();
     team.kept().for_each(|visits| visits.entries = vec![(K::ZERO, 0, 0); entries.max(1)]);
     let mut bound = remaining(rules, root)?.max(depth + 1);
+    let by_slots = rules.estimate_by_slots(root);
     let mut work = 0;
     let mut slow_rounds = 0;
     while slow_rounds < SLOW_ROUNDS && bound < i64::from(u32::MAX) {
@@ -86,7 +91,8 @@ pub fn deepen<K: Key>(rules: &mut dyn Rules<K>, root: K, aim: Aim, progress: &mu
                 visits.era += 1;
             }
             let is_outrun = || first_find.load(Relaxed) < task;
-            let probe = probe(rules, visits, explorer.found[layer.start + task].key, bound - depth, is_outrun)?;
+            let start = explorer.found[layer.start + task].key;
+            let probe = probe(rules, visits, by_slots.as_ref(), start, bound - depth, is_outrun)?;
             match probe.route {
                 Some(_) => drop(first_find.fetch_min(task, Relaxed)),
                 None => visits.last_task = (!is_outrun()).then_some(task),
@@ -110,42 +116,65 @@ pub fn deepen<K: Key>(rules: &mut dyn Rules<K>, root: K, aim: Aim, progress: &mu
     Ok(Finding::GaveUp)
 }
 
+/// What a frame of the path keeps.
+#[derive(Clone, Copy)]
+struct Visit<K> {
+    /// No move is taken straight back.
+    parent: K,
+    key: K,
+    remaining: i64,
+}
+
 /// Looks for a goal within so many moves of a position that is none.
 fn probe<K: Key>(
     rules: &mut dyn Rules<K>,
     visits: &mut Visits<K>,
+    by_slots: Option<&SlotSum<K>>,
     start: K,
     moves: i64,
     is_outrun: impl Fn() -> bool,
 ) -> Step<Probe, K> {
     let mut probe = Probe { route: None, excess: i64::MAX, positions: 0 };
     let needed = remaining(rules, start)?;
-    if needed > moves {
+    if is_outrun() {
+        return Ok(probe);
+    } else if needed > moves {
         return Ok(Probe { excess: needed - moves, ..probe });
     }
-    // Each frame keeps its parent, so that no move is taken straight back.
+    let is_proved = rules.nature().proved.estimate_is_bound;
     let mut path = Path::unchecked();
-    path.enter(rules, start, || start)?;
-    while path.depth() > 0 && !is_outrun() {
+    path.enter(rules, start, || Visit { parent: start, key: start, remaining: needed })?;
+    while path.depth() > 0 {
         let left = moves - path.depth() as i64;
-        let Some((edge, &mut parent)) = path.advance() else {
+        let Some((edge, &mut here)) = path.advance() else {
             path.leave();
             continue;
         };
         if edge.ending().is_some() {
             probe.route = Some(path.choices().collect());
             break;
-        } else if edge.to == parent {
+        } else if edge.to == here.parent {
             continue;
         }
-        let needed = remaining(rules, edge.to)?.max(1);
-        if needed > left {
-            probe.excess = probe.excess.min(needed - left);
+        let remaining = match by_slots {
+            Some(estimate) => here.remaining - estimate.change(here.key, edge.to),
+            None => remaining(rules, edge.to)?,
+        };
+        if remaining.max(1) > left {
+            probe.excess = probe.excess.min(remaining.max(1) - left);
         } else if left < REMEMBERED_FROM || !visits.is_repeat(edge.to, left) {
-            let here = path.top().map_or(start, |frame| frame.key);
+            let wanted = if is_proved && remaining > 1 { Wanted::FAR_FROM_GOALS } else { Wanted::ALL };
+            path.enter_listed(rules, edge.to, wanted, Visit { parent: here.key, key: edge.to, remaining })?;
             probe.positions += 1;
-            path.enter(rules, edge.to, || here)?;
+            if probe.positions.is_multiple_of(BATCH) {
+                rules.charge(BATCH, BATCH * MOVES_FOR_A_POSITION)?;
+                if is_outrun() {
+                    break;
+                }
+            }
         }
     }
+    let uncharged = probe.positions % BATCH;
+    rules.charge(uncharged, uncharged * MOVES_FOR_A_POSITION)?;
     Ok(probe)
 }

@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use hissho_base::{Diagnostic, Severity, memory, threads};
 use hissho_rules::{Halt, Key, Rules, Step};
 
-use super::{Method, proof_numbers, threats};
+use super::{Method, proof_numbers};
 use crate::{Attempt, FAR, Goal, Knowledge, Size, Tuning};
 use ordering::Style;
 use scale::LIMIT;
@@ -48,17 +48,6 @@ pub(crate) struct Search<K> {
 struct Range {
     lower: i32,
     upper: i32,
-}
-
-/// Only for [`Goal::Value`] in a game without scores. It gives up unless a sequence of threats decides the game.
-pub fn solve_by_threats<K: Key>(
-    knowledge: &mut Knowledge<K>,
-    rules: &mut dyn Rules<K>,
-    root: K,
-    _: Goal,
-) -> Attempt<K> {
-    let value = search_of(knowledge, rules)?.by_threats(rules, root)?;
-    Ok(value.map(|value| (value, Method::ProofNumbers)))
 }
 
 /// Gives up where plays are too long or scores too large, and the game then counts as long.
@@ -98,8 +87,8 @@ pub fn solve_by_deepening<K: Key>(
 
 type Turn<'a, K> = &'a dyn Fn(&mut Search<K>, &mut dyn Rules<K>) -> Attempt<K>;
 
-/// Gives `attempt` so many positions in all. For an outcome in a game with forcing moves, they come in turns that double,
-/// and after each, proof-number search may make as many moves.
+/// Gives `attempt` so many positions in all. For an outcome in a game with forcing moves or threats, they come in turns that
+/// double, and after each, proof-number search may make as many moves.
 fn by_turns<K: Key>(
     knowledge: &mut Knowledge<K>,
     rules: &mut dyn Rules<K>,
@@ -111,7 +100,8 @@ fn by_turns<K: Key>(
     let wants_outcome = goal == Goal::Value && !rules.nature().is_scoring;
     let mut turn = knowledge.tuning.first_proof_search;
     while positions > 0 {
-        let has_rival = wants_outcome && knowledge.has_forcing_moves != Some(false);
+        let has_threats = wants_outcome && knowledge.threats.begin(rules, root, knowledge.tuning.wide)?;
+        let has_rival = has_threats || wants_outcome && knowledge.has_forcing_moves != Some(false);
         turn = if has_rival { turn.min(positions) } else { positions };
         let search = search_of(knowledge, rules)?;
         let moves_before = search.workers[0].nodes;
@@ -122,6 +112,9 @@ fn by_turns<K: Key>(
         gather_claims(knowledge);
         if !matches!(found, Ok(None)) || is_unsuited {
             return found;
+        } else if has_threats && let Some(value) = knowledge.threats.take_turn(rules, moves)? {
+            search_of(knowledge, rules)?.note_outcome(root, value);
+            return Ok(Some((value, Method::ProofNumbers)));
         } else if has_rival && let Some(found) = proof_numbers::take_turn(knowledge, rules, root, moves)? {
             return Ok(Some(found));
         }
@@ -242,17 +235,10 @@ impl<K: Key> Search<K> {
         Range { lower: entry.lower(), upper: entry.upper() }
     }
 
-    fn by_threats(&mut self, rules: &mut dyn Rules<K>, root: K) -> Step<Option<i64>, K> {
-        let range = self.begin(root);
-        if range.lower.signum() >= range.upper.signum() {
-            return Ok(None);
-        }
-        let Some(fork) = &mut self.workers[0].fork else { return Ok(None) };
-        let Some((value, moves)) = threats::prove(&mut **fork, rules, root, self.tuning.wide)? else { return Ok(None) };
-        let bound = (LIMIT - moves.min(LIMIT as usize) as i32).max(1);
-        let (lower, upper) = if value > 0 { (bound, LIMIT) } else { (-LIMIT, -bound) };
+    /// A win or a loss that was found by other means.
+    fn note_outcome(&mut self, root: K, value: i64) {
+        let (lower, upper) = if value > 0 { (1, LIMIT) } else { (-LIMIT, -1) };
         self.table.put(&root, hash(&root), Entry::new(lower, upper, NO_MOVE, u64::MAX));
-        Ok(Some(value))
     }
 
     /// Tests the root, and says whether the game suits this search.

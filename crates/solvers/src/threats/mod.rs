@@ -1,106 +1,137 @@
-//! Narrow wins in wide games: sequences of threats, found by proof-number search and proved on the rules.
+//! Narrow wins in wide games where stones are placed and stay, and a line wins.
 //!
-//! 1. `lines` lets each player move again and again from the root, and notes the smallest sets of moves that win.
-//! 2. `numbers` searches for a win in the simpler game in which a move only claims its place in those sets.
-//! 3. This file plays that plan on the real rules, against every reply.
-//!
-//! Only the last step is trusted. The first two are guesses, which suit games where stones are placed and stay; in any
-//! other game they lead nowhere, and the usual search takes over.
+//! The prover shows that the rules are such a [`Positional`] game, and all else happens in that game. `strategy` picks
+//! quiet moves, and `sequences` the threats that follow them. Both only guess. `tactics` plays the threats out, and `zones`
+//! makes sure that every reply is answered: that is the step that is trusted.
 
-mod lines;
-mod numbers;
+mod board;
+#[cfg(test)]
+mod properties;
+mod sequences;
+mod strategy;
+mod tactics;
+mod zones;
 
-use hissho_rules::{Edge, Key, Rules, Step, Wanted};
+use hissho_base::memory;
+use hissho_rules::{Key, Positional, Rules, Step, Wanted};
 
-use super::table::Table;
-use numbers::{Planner, Side};
+use board::Board;
+use strategy::{Attack, Defence, HOPELESS};
+use tactics::Tactics;
 
-/// Moves that the proof on the rules may make.
-const MOST_MOVES: i64 = 400_000_000;
-
-/// The outcome, 1 or -1, and a bound on the moves to the end. `fork` does the work, and `rules` is charged for it.
-pub fn prove<K: Key>(
-    fork: &mut dyn Rules<K>,
-    rules: &mut dyn Rules<K>,
-    root: K,
-    wide: usize,
-) -> Step<Option<(i64, usize)>, K> {
-    let mut edges = Vec::new();
-    let is_wide = fork.list(root, Wanted::ALL, &mut edges).is_ok() && edges.len() >= wide;
-    let Some(passed) = fork.pass(root).filter(|_| is_wide && fork.nature().only_movers_win) else { return Ok(None) };
-    let lines = [lines::learn(fork, rules, root)?, lines::learn(fork, rules, passed)?];
-    for (value, attacker) in [(1, 0), (-1, 1)] {
-        let planner = Planner::new(&lines[attacker], &lines[1 - attacker]);
-        let mut proof = Proof { fork, rules, planner, proved: Table::default(), moves_left: MOST_MOVES };
-        let moves = if value > 0 { proof.attack(root)? } else { proof.defend(root)? };
-        if let Some(moves) = moves {
-            return Ok(Some((value, moves)));
-        }
-    }
-    Ok(None)
+/// The search at one root, which goes on from one turn to the next.
+pub(crate) struct Threats<K> {
+    root: Option<K>,
+    /// Nothing until the rules have been read. Those that fail are dropped.
+    campaigns: Option<Vec<Campaign>>,
 }
 
-struct Proof<'a, K> {
-    fork: &'a mut dyn Rules<K>,
-    rules: &'a mut dyn Rules<K>,
-    planner: Planner,
-    /// Positions that the attacker wins with the move, and in how many moves.
-    proved: Table<K, usize>,
-    moves_left: i64,
+impl<K> Default for Threats<K> {
+    fn default() -> Self {
+        Threats { root: None, campaigns: None }
+    }
 }
 
-type MovesOrValue<K> = Result<Vec<Edge<K>>, i64>;
-
-impl<K: Key> Proof<'_, K> {
-    /// The moves, or the value if there is none. Nothing where the code gives up or the effort is spent.
-    fn list(&mut self, key: K, wanted: Wanted) -> Step<Option<MovesOrValue<K>>, K> {
-        let mut edges = Vec::new();
-        let listed = self.fork.list(key, wanted, &mut edges).ok().filter(|_| self.moves_left > 0);
-        self.moves_left -= edges.len() as i64 + 8;
-        self.rules.charge(1, edges.len() as u64 + self.planner.take_effort())?;
-        Ok(listed.map(|stuck| stuck.map_or(Ok(edges), Err)))
+impl<K: Key> Threats<K> {
+    /// Says whether a turn at this root might decide it.
+    pub fn begin(&mut self, rules: &mut dyn Rules<K>, root: K, wide: usize) -> Step<bool, K> {
+        if self.root != Some(root) {
+            let campaigns = (!looks_positional(rules, root, wide)?).then(Vec::new);
+            *self = Threats { root: Some(root), campaigns };
+        }
+        Ok(self.campaigns.as_ref().is_none_or(|campaigns| !campaigns.is_empty()))
     }
 
-    /// In how many moves the attacker, who is to move, wins by the plan.
-    fn attack(&mut self, key: K) -> Step<Option<usize>, K> {
-        if let Some(&moves) = self.proved.get(&key) {
-            return Ok(Some(moves));
+    /// The outcome, 1 or -1, if it is found within so many positions.
+    pub fn take_turn(&mut self, rules: &mut dyn Rules<K>, mut positions: u64) -> Step<Option<i64>, K> {
+        if let (None, Some(root)) = (&self.campaigns, self.root) {
+            let helpers = rules.nature().threads.saturating_sub(1);
+            let both = |game| [true, false].map(|is_for_mover| Campaign::new(&game, is_for_mover, helpers));
+            self.campaigns = Some(rules.as_positional(root)?.into_iter().flat_map(both).collect());
         }
-        let Some(id) = self.planner.winning_move() else { return Ok(None) };
-        let edges = self.list(key, Wanted::only(id))?;
-        let Some(edge) = edges.and_then(|edges| edges.ok()?.pop()).filter(|edge| !edge.is_again()) else {
-            return Ok(None);
-        };
-        if let Some(value) = edge.ending() {
-            return Ok((value < 0).then_some(1));
-        }
-        self.planner.claim(Side::Attacker, id);
-        let moves = hissho_base::memory::with_ample_stack(|| self.defend(edge.to));
-        self.planner.take_back();
-        let Some(moves) = moves? else { return Ok(None) };
-        self.proved.insert(key, moves + 1)?;
-        Ok(Some(moves + 1))
-    }
-
-    /// The same with the defender to move, against the reply that holds out longest.
-    fn defend(&mut self, key: K) -> Step<Option<usize>, K> {
-        let mut edges = match self.list(key, Wanted::until_won(false))? {
-            Some(Ok(edges)) => edges,
-            stuck => return Ok(matches!(stuck, Some(Err(-1))).then_some(0)),
-        };
-        // A plan that fails does so against one of the replies that bear on it.
-        edges.sort_by_key(|edge| std::cmp::Reverse(self.planner.urgency(edge.id())));
-        let mut longest = 0;
-        for edge in edges {
-            if edge.is_again() || edge.ending().is_some() {
-                return Ok(None);
+        let campaigns = self.campaigns.get_or_insert_default();
+        while let Some(campaign) = campaigns.iter_mut().min_by_key(|it| it.gloom()).filter(|_| positions > 0) {
+            let before = campaign.positions();
+            if let Some(value) = memory::with_ample_stack(|| campaign.develop()) {
+                *self = Threats::default();
+                return Ok(Some(value));
             }
-            self.planner.claim(Side::Defender, edge.id());
-            let moves = self.attack(edge.to);
-            self.planner.take_back();
-            let Some(moves) = moves? else { return Ok(None) };
-            longest = longest.max(moves + 1);
+            let taken = 1 + campaign.positions() - before;
+            campaigns.retain(|it| it.cost() < HOPELESS);
+            positions = positions.saturating_sub(taken);
+            rules.charge(taken, taken)?;
         }
-        Ok(Some(longest))
+        Ok(None)
+    }
+}
+
+/// Whether the root has so many moves, and the first moves each leave one fewer. It spares most games a reading.
+fn looks_positional<K: Key>(rules: &mut dyn Rules<K>, root: K, wide: usize) -> Step<bool, K> {
+    let mut edges = Vec::new();
+    rules.list(root, Wanted::ALL, &mut edges)?;
+    if edges.len() < wide {
+        return Ok(false);
+    }
+    for _ in 0..2 {
+        let moves = edges.len();
+        let Some(child) = edges.iter().find(|edge| edge.ending().is_none()).map(|edge| edge.to) else { break };
+        edges.clear();
+        rules.list(child, Wanted::ALL, &mut edges)?;
+        if edges.len() + 1 != moves {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// The attempt to show that one of the players wins.
+struct Campaign {
+    root: Root,
+    tactics: Tactics,
+    helpers: Vec<Tactics>,
+}
+
+enum Root {
+    /// Nothing until the first look for a sequence of threats.
+    Attack(Option<Attack>),
+    Defence(Defence),
+}
+
+impl Campaign {
+    fn new(game: &Positional, is_for_mover: bool, helpers: usize) -> Campaign {
+        let board = Board::new(game, usize::from(!is_for_mover));
+        Campaign {
+            root: if is_for_mover { Root::Attack(None) } else { Root::Defence(Defence::New) },
+            helpers: (0..helpers).map(|_| Tactics::new(board.clone())).collect(),
+            tactics: Tactics::new(board),
+        }
+    }
+
+    fn positions(&self) -> u64 {
+        self.helpers.iter().chain([&self.tactics]).map(|tactics| tactics.sequences.positions).sum()
+    }
+
+    fn cost(&self) -> u64 {
+        match &self.root {
+            Root::Attack(attack) => attack.as_ref().map_or(0, |attack| attack.cost),
+            Root::Defence(defence) => defence.cost(),
+        }
+    }
+
+    /// The less gloomy one goes on, so each gets work in inverse proportion to its cost.
+    fn gloom(&self) -> u128 {
+        u128::from(self.cost()) * u128::from(self.positions())
+    }
+
+    /// Does a little more work, and gives the outcome if that ends the proof.
+    fn develop(&mut self) -> Option<i64> {
+        match &mut self.root {
+            Root::Attack(Some(attack)) => attack.develop(&mut self.tactics, &mut self.helpers).map(|_| 1),
+            Root::Attack(root) => {
+                *root = Attack::new(&mut self.tactics).err();
+                root.is_none().then_some(1)
+            }
+            Root::Defence(defence) => defence.develop(&mut self.tactics, &mut self.helpers).map(|_| -1),
+        }
     }
 }
