@@ -60,6 +60,9 @@ pub enum Command {
     Test {
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
+        /// Take the files for answers, and run this file's asserts on each, for up to 60 seconds or --timeout
+        #[arg(long, value_name = "FILE")]
+        against: Option<PathBuf>,
     },
     /// Report mistakes and likely slips, without running queries
     Check {

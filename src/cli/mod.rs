@@ -42,8 +42,9 @@ pub fn main() -> ! {
     };
     let is_interactive = matches!(command, Command::Repl { .. } | Command::Play { .. });
     let runs_test_files = matches!(command, Command::Test { .. }) && flags.test_file.is_none();
-    let time = flags.timeout.filter(|_| !runs_test_files);
-    let session = Session::new(Settings { time, ..flags.settings() });
+    let is_marking = matches!(command, Command::Test { against: Some(_), .. });
+    let settings = if is_marking { testing::for_marking(flags.settings()) } else { flags.settings() };
+    let session = Session::new(Settings { time: settings.time.filter(|_| !runs_test_files), ..settings });
     watchdog::start(&session, if is_interactive { Scope::Task } else { Scope::Process }, !runs_test_files);
     let profile = (flags.profile && !runs_test_files).then(|| Profile::start(&session));
     if !flags.profile && !matches!(command, Command::Test { .. }) {
@@ -73,8 +74,10 @@ fn obey(command: Command, flags: &Flags, session: &Session) -> Result<Severity> 
         Command::Repl { file } => repl::run(file.as_deref(), context).map(|()| Severity::Note),
         Command::Play { expression, load } => Ok(execute(Ok(of_expression(expression, load)), context, Mode::Play)),
         Command::Completions { shell } => completions(shell).map(|()| Severity::Note),
-        Command::Test { .. } if let Some(path) = &flags.test_file => testing::run_file(path, context),
-        Command::Test { paths } => testing::run_all(&paths),
+        Command::Test { against, .. } if let Some(path) = &flags.test_file => {
+            testing::run_file(path, against.as_deref(), context)
+        }
+        Command::Test { paths, against } => testing::run_all(&paths, against.as_deref(), session),
         Command::Check { files } => check(&files, context),
         Command::Verify { file, rules } => {
             let sources = Sources::default();
@@ -138,9 +141,12 @@ fn of_expression(text: String, loads: Vec<PathBuf>) -> Request {
 
 /// Gives [`Severity::Note`] if all went well, and otherwise has reported why not.
 fn execute(request: Result<Request>, context: &Context, mode: Mode) -> Severity {
+    execute_checked(|sources| check::check(request?, sources, context.session.reader()), context, mode)
+}
+
+fn execute_checked(check: impl FnOnce(&Sources) -> Result<Program>, context: &Context, mode: Mode) -> Severity {
     let sources = Sources::default();
-    let program = request.and_then(|request| check::check(request, &sources, context.session.reader()));
-    let ran = program.and_then(|program| {
+    let ran = check(&sources).and_then(|program| {
         let output: Arc<dyn Output> = match mode {
             Mode::Check => return report_warnings(program, &sources),
             Mode::Test(scorer) => scorer.clone(),

@@ -12,17 +12,20 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use hissho_base::text::visible;
-use hissho_base::{Result, Severity, Sources, mistake, watch};
+use hissho_base::{Diagnostic, Files, Result, Severity, Sources, mistake, watch};
+use hissho_language::check::check_answer;
 use hissho_language::value::Value;
 use hissho_presentation::render::safe_json;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Mode, execute, note_files_left, request};
+use super::{Mode, execute, execute_checked, note_files_left, request};
 use crate::system::context::{Context, Output};
 use crate::system::{scripts, terminal};
+use crate::{Session, Settings};
 
 const POLL: Duration = Duration::from_millis(50);
+const TIME_FOR_AN_ANSWER: Duration = Duration::from_secs(60);
 
 /// Of asserts. An error that ends a file counts as one failure.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -37,6 +40,8 @@ struct Tally {
 pub struct Scorer {
     passed: AtomicU64,
     failed: AtomicU64,
+    /// The file that is being marked.
+    answer: Option<PathBuf>,
 }
 
 impl Output for Scorer {
@@ -48,16 +53,48 @@ impl Output for Scorer {
         let count = if verdict.is_ok() { &self.passed } else { &self.failed };
         count.fetch_add(1, Relaxed);
         if let Err(failure) = verdict {
-            terminal::report(&failure, sources);
+            let answer = self.answer.iter().map(|path| format!("for the answer {}", path.display()));
+            terminal::report(&answer.fold(failure, Diagnostic::note), sources);
         }
         Ok(())
     }
 }
 
+/// An answer may be endless, and must not change the teacher's files.
+pub fn for_marking(settings: Settings) -> Settings {
+    let files = settings.files.clone().map(|files| Arc::new(ReadOnly(files)) as Arc<dyn Files>);
+    Settings { time: settings.time.or(Some(TIME_FOR_AN_ANSWER)), files, ..settings }
+}
+
+struct ReadOnly(Arc<dyn Files>);
+
+impl Files for ReadOnly {
+    fn read(&self, path: &Path, most: u64) -> std::io::Result<Vec<u8>> {
+        self.0.read(path, most)
+    }
+
+    fn write(&self, _: &Path, _: &[u8]) -> std::io::Result<()> {
+        Err(std::io::Error::other("nothing is written while answers are marked"))
+    }
+
+    fn identity(&self, path: &Path) -> Option<PathBuf> {
+        self.0.identity(path)
+    }
+}
+
 /// In the file's own process, which writes nothing to its output but the tally.
-pub fn run_file(path: &Path, context: &Context) -> Result<Severity> {
-    let scorer = Arc::new(Scorer::default());
-    let ending = execute(request(context, path), context, Mode::Test(&scorer));
+pub fn run_file(path: &Path, asserts: Option<&Path>, context: &Context) -> Result<Severity> {
+    let scorer = Arc::new(Scorer { answer: asserts.map(|_| path.to_owned()), ..Scorer::default() });
+    let mode = Mode::Test(&scorer);
+    let session = &context.session;
+    let ending = match asserts {
+        None => execute(request(context, path), context, mode),
+        Some(asserts) => {
+            let check =
+                |sources: &Sources| check_answer(scripts::read(session, asserts)?, path, sources, session.reader());
+            execute_checked(check, context, mode)
+        }
+    };
     let mut tally = Tally {
         passed: scorer.passed.load(Relaxed),
         failed: scorer.failed.load(Relaxed),
@@ -68,8 +105,12 @@ pub fn run_file(path: &Path, context: &Context) -> Result<Severity> {
     Ok(if tally.failed > 0 { ending.max(Severity::FailedAssertion) } else { ending })
 }
 
-pub fn run_all(paths: &[PathBuf]) -> Result<Severity> {
-    let scripts = scripts::find(paths)?;
+pub fn run_all(paths: &[PathBuf], asserts: Option<&Path>, session: &Session) -> Result<Severity> {
+    let mut scripts = scripts::find(paths)?;
+    if let Some(asserts) = asserts {
+        let own = session.reader()(asserts)?.path;
+        scripts.retain(|path| path.canonicalize().ok() != own);
+    }
     let mut worst = Severity::Note;
     let mut total = Tally::default();
     for (path, done) in scripts.iter().zip(0..) {
@@ -79,7 +120,7 @@ pub fn run_all(paths: &[PathBuf]) -> Result<Severity> {
         }
         let (ending, tally) =
             in_own_process(path).map_err(|error| mistake!("cannot run `{}`: {error}", path.display()))?;
-        terminal::write_if_read(&result_line(path, ending, tally))?;
+        terminal::write_if_read(&result_line(path, ending, tally, asserts.is_some()))?;
         watch::add_positions(tally.positions);
         total.passed += tally.passed;
         total.failed += tally.failed;
@@ -128,10 +169,19 @@ fn in_own_process(path: &Path) -> std::io::Result<(Severity, Tally)> {
     Ok((ending, serde_json::from_slice(&said).unwrap_or(Tally { failed: 1, ..Tally::default() })))
 }
 
-fn result_line(path: &Path, ending: Severity, tally: Tally) -> String {
+fn mark(ending: Severity, Tally { passed, failed, .. }: Tally) -> String {
+    match ending {
+        Severity::Mistake => format!("{passed} passed before an error"),
+        Severity::Limit | Severity::Interrupted => format!("{passed} passed before it was stopped"),
+        _ => format!("{passed} of {} passed", passed + failed),
+    }
+}
+
+fn result_line(path: &Path, ending: Severity, tally: Tally, is_marking: bool) -> String {
     let file = path.display().to_string();
     if !terminal::is_json() {
-        return format!("{:<6}  {}", if ending == Severity::Note { "ok" } else { "FAILED" }, visible(&file));
+        let line = format!("{:<6}  {}", if ending == Severity::Note { "ok" } else { "FAILED" }, visible(&file));
+        return if is_marking { format!("{line}: {}", mark(ending, tally)) } else { line };
     }
     let result = match ending {
         Severity::Note | Severity::Warning => "ok",

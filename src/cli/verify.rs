@@ -22,7 +22,9 @@ pub fn verify(session: &Session, path: &Path, shows_rules: bool, sources: &Sourc
             terminal::write_if_read(&visible(&format!("==> {name} <==\n{text}")))?;
         }
     }
-    let Verdict { position, result, steps } = proof::verify(&proof, path, sources)?;
+    let verdict = proof::verify(&proof, path, sources)?;
+    let claim = verdict.claim();
+    let Verdict { position, result, steps } = verdict;
     let position = Value::from(position);
     let report = if terminal::is_json() {
         let result: serde_json::Value = serde_json::from_str(&render::json(&result)?).unwrap_or_default();
@@ -32,13 +34,9 @@ pub fn verify(session: &Session, path: &Path, shows_rules: bool, sources: &Sourc
         }
         render::safe_json(report.to_string())
     } else {
-        let claim = if result.is_number() { "has the value" } else { "is a" };
-        let position = visible(&position.brief());
         let steps = counted(steps, "step");
         let reminder = if shows_rules { "" } else { "; `--rules` prints the rules that they follow" };
-        format!(
-            "verified: {position} {claim} {result} for the player to move\n  checked {steps}{reminder}\n  fingerprint {fingerprint}"
-        )
+        format!("verified: {claim}\n  checked {steps}{reminder}\n  fingerprint {fingerprint}")
     };
     terminal::write_if_read(&report).map(drop)
 }

@@ -7,7 +7,8 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use rustyline::completion::{Completer, Pair};
+use hissho_workbench::{Completion, Vocabulary};
+use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::history::FileHistory;
@@ -16,7 +17,6 @@ use rustyline::{
     KeyCode, KeyEvent, Modifiers, RepeatCount,
 };
 
-use super::completion::Vocabulary;
 use super::highlight;
 use super::keyboard::{Key, Typed};
 use crate::system::terminal;
@@ -133,7 +133,11 @@ impl Completer for Helper {
     type Candidate = Pair;
 
     fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<Pair>)> {
-        Ok(self.vocabulary.complete(&line[..cursor]))
+        let pair = |word: String| Pair { display: word.clone(), replacement: word };
+        Ok(match self.vocabulary.complete(&line[..cursor]) {
+            Completion::Words(start, words) => (start, words.into_iter().map(pair).collect()),
+            Completion::Paths => FilenameCompleter::new().complete_path(line, cursor).unwrap_or_default(),
+        })
     }
 }
 

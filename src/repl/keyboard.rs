@@ -6,9 +6,8 @@ use std::io::{BufRead, IsTerminal, Read};
 
 use hissho_base::{limits, text};
 use hissho_language::syntax::left_open;
+use hissho_workbench::{Command, Vocabulary};
 
-use super::Command;
-use super::completion::Vocabulary;
 use super::editor::Editor;
 
 const PROMPT: &str = "hissho> ";

@@ -1,15 +1,11 @@
-//! The REPL, and play against the user.
+//! The REPL on a terminal, and play against the user.
 
-mod commands;
-mod completion;
 mod editor;
-mod help;
 mod highlight;
 mod keyboard;
 mod play;
-mod positions;
+mod screen;
 mod stepping;
-mod workbench;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -17,15 +13,14 @@ use std::sync::Arc;
 use hissho_base::{Diagnostic, Result, Sources};
 use hissho_language::check::tree::Program;
 use hissho_language::value::Value;
+use hissho_workbench::{Next, Vocabulary, Workbench};
 
 use crate::system::context::{Context, Output};
 use crate::system::watchdog::Task;
 use crate::system::{scripts, terminal};
-use commands::{Command, Next};
 pub use keyboard::Keyboard;
 use keyboard::Typed;
 pub use play::play;
-use workbench::Workbench;
 
 const GREETING: &str = concat!(
     "Hissho ",
@@ -51,7 +46,8 @@ pub fn run(file: Option<&Path>, context: &Context) -> Result<()> {
     let sources = Sources::default();
     let mut keyboard = Keyboard::new();
     let engine = context.engine(Program::default(), &sources, Arc::new(Echo));
-    let mut bench = Workbench::new(&context.session, engine, &sources);
+    let screen = screen::Terminal { session: context.session.clone(), sources: sources.clone() };
+    let mut bench = Workbench::new(engine, &sources, context.session.reader(), Box::new(screen));
     let report = |error: Diagnostic| terminal::report(&error, &sources);
     if keyboard.is_terminal() {
         terminal::write_text(GREETING)?;
@@ -61,22 +57,25 @@ pub fn run(file: Option<&Path>, context: &Context) -> Result<()> {
         bench.load(path, input).unwrap_or_else(report);
     }
     loop {
-        keyboard.offer(|| completion::Vocabulary::of(&bench));
+        keyboard.offer(|| Vocabulary::of(&bench));
         let text = match keyboard.entry() {
             Typed::Line(text) => text,
             Typed::Interrupt => continue,
             Typed::End => break,
         };
-        let next = match Command::read(&text) {
-            Some(command) => command.and_then(|(command, argument)| command.run(&argument, &mut bench, &mut keyboard)),
-            None => {
-                let _task = Task::begin();
-                bench.enter(&text).map(|()| Next::Prompt)
+        let task = Task::begin();
+        let next = bench.enter(&text);
+        drop(task);
+        let ended = match next {
+            Ok(Next::Quit) => break,
+            Ok(Next::Prompt) => Ok(()),
+            Ok(Next::Play) => {
+                bench.here().and_then(|here| play(&bench.engine, here, &mut keyboard, &sources)).map(drop)
             }
+            Ok(Next::Step(view)) => stepping::step_through(&view, &mut keyboard),
+            Err(error) => Err(error),
         };
-        if next.map_err(report) == Ok(Next::Quit) {
-            break;
-        }
+        ended.unwrap_or_else(report);
     }
     // The system frees large tables far quicker.
     std::mem::forget(bench);

@@ -9,15 +9,14 @@ use hissho_engine::queries::why::mover;
 use hissho_language::interp::Move;
 use hissho_language::value::{Position, Value};
 use hissho_presentation::render::wrapped;
+use hissho_workbench::{Command, Vocabulary, positions};
 
-use super::completion::Vocabulary;
 use super::keyboard::{Keyboard, Typed};
-use super::{Command, positions};
 use crate::system::terminal;
 use crate::system::terminal::write_text;
 use crate::system::watchdog::Task;
 
-pub const WORDS: [&str; 6] = ["hint", "undo", "moves", "switch", "help", "quit"];
+const WORDS: [&str; 6] = ["hint", "undo", "moves", "switch", "help", "quit"];
 const HELP: &str = "Type a move or its number. `hint` suggests one, `moves` rates them all, `undo` takes yours back, \
                     `switch` lets Hissho take your side, and `quit` stops.";
 const MOST_LISTED: usize = 100;
@@ -56,7 +55,7 @@ pub fn play(engine: &Engine, start: &Position, keyboard: &mut Keyboard, sources:
     game.advance()?;
     drop(task);
     while game.stage != Stage::Done {
-        keyboard.offer(|| Vocabulary::of_play(engine, &game.now.position));
+        keyboard.offer(|| Vocabulary::of_play(engine, &game.now.position, &WORDS));
         let prompt = if game.stage == Stage::Playing { "your move> " } else { "`undo`, or Enter to stop> " };
         let line = match keyboard.line(prompt) {
             Typed::Line(line) => line,
@@ -158,8 +157,9 @@ impl Match<'_> {
             ))?;
         }
         let moves = self.engine.moves(&self.now.position)?;
-        let listed =
-            moves.iter().take(MOST_LISTED).zip(1..).map(|(played, number)| format!("[{number}] {}", played.text()));
+        let is_numbered = positions::are_numbered(&moves);
+        let label = |number| if is_numbered { format!("[{number}] ") } else { String::new() };
+        let listed = moves.iter().take(MOST_LISTED).zip(1..).map(|(played, number)| label(number) + &played.text());
         let more = (moves.len() > MOST_LISTED).then(|| format!("and {} more", moves.len() - MOST_LISTED));
         write_text(&hissho_presentation::render::flowed(&listed.chain(more).collect::<Vec<_>>()))
     }

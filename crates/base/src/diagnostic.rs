@@ -29,6 +29,8 @@ pub enum Cause {
     UnknownEnding,
     /// A position of a scoring game repeats.
     ScoringCycle,
+    /// A sort does what its counts could not be right for.
+    LostItem,
     Other,
 }
 

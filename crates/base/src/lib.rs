@@ -3,6 +3,8 @@
 pub mod activity;
 mod allocator;
 pub mod diagnostic;
+#[cfg(target_family = "wasm")]
+pub mod embedder;
 pub mod files;
 pub mod limits;
 pub mod memory;

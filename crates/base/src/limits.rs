@@ -36,10 +36,13 @@ pub const TREE_NODES: u64 = 100_000_000;
 /// Lines of a printed tree before it is folded.
 pub const TREE_LINES: usize = 60;
 
-/// Nodes of a saved tree before it is folded: as HTML or DOT, as SVG, and as TikZ.
+/// Nodes of a saved tree before it is folded: as HTML or DOT, as a picture, and as TikZ.
 pub const SAVED_NODES: usize = 5_000;
-pub const SVG_NODES: usize = 600;
-pub const TIKZ_NODES: usize = 120;
+pub const PICTURE_NODES: usize = 400;
+pub const TIKZ_NODES: usize = 200;
+
+/// Nodes of a tree that may still fit, once its repeated positions are drawn once.
+pub const SHARED_NODES: usize = 20_000;
 
 /// Nodes in which a position must be solved, for a tree with a depth and for play, before estimates take over.
 pub const NODES_AT_ONCE: u64 = 3_000_000;

@@ -85,12 +85,16 @@ impl Watch {
 
 #[inline]
 pub fn check() -> Result<()> {
+    #[cfg(target_family = "wasm")]
+    crate::embedder::tick();
     with_current(|session| if session.watch.signal.load(Relaxed) == 0 { Ok(()) } else { session.watch.explain() })
 }
 
 /// Whether nothing asks the work to stop, for a loop that leaves it to its caller to say why.
 #[inline]
 pub fn is_calm() -> bool {
+    #[cfg(target_family = "wasm")]
+    crate::embedder::tick();
     with_current(|session| session.watch.signal.load(Relaxed) <= Reason::Memory as u64) || IS_DEAF.get()
 }
 
@@ -122,7 +126,7 @@ const BATCH: u64 = 1 << 12;
 
 thread_local! {
     static IS_DEAF: Cell<bool> = const { Cell::new(false) };
-static OWN: Cell<u64> = const { Cell::new(0) };
+    static OWN: Cell<u64> = const { Cell::new(0) };
     static PUBLISHED: Cell<u64> = const { Cell::new(0) };
 }
 

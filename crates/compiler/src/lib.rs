@@ -4,7 +4,10 @@
 //! code of those. The code never traps and never words an error: where it cannot go on it says so, and the caller
 //! has the interpreter repeat that one position.
 #![allow(unsafe_code)]
-#![cfg_attr(not(feature = "machine-code"), allow(dead_code, reason = "only a code generator reads all of the IR"))]
+#![cfg_attr(
+    any(not(feature = "machine-code"), target_family = "wasm"),
+    allow(dead_code, reason = "only the generator of machine code reads all of the IR")
+)]
 
 mod bare;
 mod dense;

@@ -220,12 +220,14 @@ impl Runtime {
 }
 
 /// Does the operation of one site, on the words in `scratch`, and leaves its result there.
-pub unsafe extern "C" fn helper(runtime: *mut Runtime, site: usize, scratch: *mut u64, _: u64) -> i64 {
+pub unsafe extern "C" fn helper(runtime: u64, site: u64, scratch: u64, _: u64) -> i64 {
+    let runtime = std::ptr::with_exposed_provenance_mut::<Runtime>(runtime as usize);
+    let scratch = std::ptr::with_exposed_provenance_mut(scratch as usize);
     // SAFETY: compiled code passes on the runtime that `Runtime::call` gave it, whose caller is still on the stack.
     let (runtime, caller) = unsafe {
         (&mut *runtime, &*std::ptr::with_exposed_provenance::<Caller>((&*runtime)[Register::Caller] as usize))
     };
-    let site = &caller.sites[site];
+    let site = &caller.sites[site as usize];
     activity::as_part_of(Activity::new(Runner::Helper, site.span), || runtime.help(caller.host, site, scratch))
         .map_or(FAILED, |()| DONE)
 }

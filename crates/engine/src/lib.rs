@@ -16,7 +16,7 @@ mod positions;
 
 pub mod queries;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use hissho_base::{Diagnostic, Result, Severity};
@@ -61,6 +61,7 @@ pub struct Engine {
     hints: Ledger,
     budget: NodeBudget,
     chance: RefCell<Option<fastrand::Rng>>,
+    remark: Cell<Option<(Query, Diagnostic)>>,
     /// The variants that share their kernels, in an engine that works through such a family.
     family: Option<Family>,
 }
@@ -82,6 +83,7 @@ impl Engine {
             hints: Ledger::default(),
             budget: NodeBudget::default(),
             chance: RefCell::default(),
+            remark: Cell::default(),
             family: None,
         }
     }
@@ -123,6 +125,10 @@ impl Host for Engine {
     fn draw(&self) -> u64 {
         let seed = || self.options.seed.unwrap_or_else(|| self.announce_a_seed());
         self.chance.borrow_mut().get_or_insert_with(|| fastrand::Rng::with_seed(seed())).u64(..)
+    }
+
+    fn stood_alone(&self, query: Query, answer: &Value) {
+        self.remark_on(query, answer);
     }
 
     fn asserted(&self, verdict: Result<()>) -> Result<()> {

@@ -68,7 +68,7 @@ pub fn generate(mut unit: Unit) -> Result<Executable, String> {
     let mut context = module.make_context();
     let mut builder_context = FunctionBuilderContext::new();
     for (&id, entry) in ids.iter().zip(unit.entries.clone()) {
-        unit.tidy(entry);
+        unit.tidy(entry, &|_| true);
         context.func.signature = signature.clone();
         let builder = FunctionBuilder::new(&mut context.func, &mut builder_context);
         Translator::translate(&unit, entry, builder, &mut module, &ids, &signature);

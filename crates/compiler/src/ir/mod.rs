@@ -1,6 +1,6 @@
 //! The small form that code generation sees: blocks of operations on 64-bit words, in single assignment.
 //!
-//! It stands between the rules and Cranelift for three reasons. It knows each word's range and definition. Several blocks can be
+//! It stands between the rules and the code generators for three reasons. It knows each word's range and definition. Several blocks can be
 //! open at once, so that a join can add conversions to the branches that lead to it. And it can be rolled back,
 //! so that a loop can be lowered again once the types in it are known.
 //!
@@ -8,6 +8,7 @@
 
 mod arithmetic;
 #[cfg_attr(not(feature = "machine-code"), path = "no_codegen.rs")]
+#[cfg_attr(all(feature = "machine-code", target_family = "wasm"), path = "webassembly/mod.rs")]
 pub mod codegen;
 mod dead_code;
 pub mod decision;

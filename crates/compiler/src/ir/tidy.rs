@@ -45,10 +45,11 @@ impl Unit {
         order
     }
 
-    pub(super) fn tidy(&mut self, entry: BlockId) {
+    /// `may_skip` says which blocks a jump may be led past.
+    pub(super) fn tidy(&mut self, entry: BlockId, may_skip: &dyn Fn(BlockId) -> bool) {
         let uses = self.drop_dead_code(&self.order(entry));
         for block in self.order(entry) {
-            self.thread_jump(block, &uses);
+            self.thread_jump(block, &uses, may_skip);
         }
         let order = self.order(entry);
         let mut predecessors = vec![0; self.blocks.len()];
@@ -59,7 +60,7 @@ impl Unit {
     }
 
     /// Skips the empty blocks after this one whose outcome its jump already decides.
-    fn thread_jump(&mut self, block: BlockId, uses: &[usize]) {
+    fn thread_jump(&mut self, block: BlockId, uses: &[usize], may_skip: &dyn Fn(BlockId) -> bool) {
         // The bound is for an endless loop that does nothing.
         for _ in 0..32 {
             let End::Jump(to, arguments) = &self.blocks[block].end else { return };
@@ -75,7 +76,7 @@ impl Unit {
             };
             let is_read_only_here =
                 |&id: &u32| uses[id as usize] == read.iter().filter(|it| **it == Word::Value(id)).count();
-            if !next.instructions.is_empty() || !next.parameters.iter().all(is_read_only_here) {
+            if !may_skip(*to) || !next.instructions.is_empty() || !next.parameters.iter().all(is_read_only_here) {
                 return;
             }
             self.blocks[block].end = match next.end {

@@ -8,27 +8,37 @@ use crate::ir::{Callee, Interval, Memory, Word};
 use crate::runtime::words_at;
 use crate::types::{Pool, Type};
 
-/// Takes a pool, a set's number and the address of a member's code.
-type Operation = unsafe extern "C" fn(&Pool, usize, u64, u64) -> i64;
+/// Takes the address of a pool, a set's number and the address of a member's code.
+type Operation = unsafe extern "C" fn(u64, u64, u64, u64) -> i64;
 
-unsafe extern "C" fn size(pool: &Pool, set: usize, _: u64, _: u64) -> i64 {
-    pool.len(set) as i64
+/// # Safety
+/// The address must be that of a pool that the running code holds.
+unsafe fn pool_at<'a>(address: u64) -> &'a Pool {
+    // SAFETY: by the caller's promise.
+    unsafe { &*std::ptr::with_exposed_provenance(address as usize) }
 }
 
-unsafe extern "C" fn count(pool: &Pool, set: usize, code: u64, _: u64) -> i64 {
-    // SAFETY: the code has just put so many words there.
-    pool.count(set, unsafe { words_at(code, pool.words) }) as i64
+unsafe extern "C" fn size(pool: u64, set: u64, _: u64, _: u64) -> i64 {
+    // SAFETY: the code holds the pool.
+    unsafe { pool_at(pool) }.len(set as usize) as i64
 }
 
-unsafe extern "C" fn with(pool: &Pool, set: usize, code: u64, _: u64) -> i64 {
+unsafe extern "C" fn count(pool: u64, set: u64, code: u64, _: u64) -> i64 {
+    // SAFETY: the code holds the pool, and has just put so many words there.
+    unsafe { pool_at(pool).count(set as usize, words_at(code, pool_at(pool).words)) as i64 }
+}
+
+unsafe extern "C" fn with(pool: u64, set: u64, code: u64, _: u64) -> i64 {
     // SAFETY: as in `count`.
-    pool.with(set, unsafe { words_at(code, pool.words) }) as i64
+    unsafe { pool_at(pool).with(set as usize, words_at(code, pool_at(pool).words)) as i64 }
 }
 
-unsafe extern "C" fn item(pool: &Pool, set: usize, code: u64, from_end: u64) -> i64 {
+unsafe extern "C" fn item(pool: u64, set: u64, code: u64, from_end: u64) -> i64 {
+    // SAFETY: the code holds the pool.
+    let pool = unsafe { pool_at(pool) };
     let start = std::ptr::with_exposed_provenance_mut(code as usize);
     // SAFETY: the code has room for so many words there.
-    pool.copy_item(set, from_end as usize, unsafe { std::slice::from_raw_parts_mut(start, pool.words) });
+    pool.copy_item(set as usize, from_end as usize, unsafe { std::slice::from_raw_parts_mut(start, pool.words) });
     0
 }
 

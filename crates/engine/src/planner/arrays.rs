@@ -86,7 +86,7 @@ pub fn fill_array(engine: &Engine, part: &Part, measure: Measure, corners: [&[i6
 /// Says whether the game is a take-and-break game, and now has an array from 0 to `last`.
 fn fill_by_sparse_space(engine: &Engine, part: &Part, last: i64, budget: usize) -> Result<bool> {
     let has_one_heap = engine.world.game(&part.variant).features.split.is_some() && part.state.fields.len() == 1;
-    if !has_one_heap || last < SPARSE_FROM as i64 || last as usize >= budget.min(memory::available() / 8) {
+    if !has_one_heap || last < SPARSE_FROM as i64 || last as u64 >= budget.min(memory::available() / 8) as u64 {
         return Ok(false);
     }
     let Some(rules) = symbolic::heap_rules(engine, part, 0)?.filter(|rules| !rules.breaks.is_empty()) else {
@@ -140,7 +140,13 @@ pub fn measure(engine: &Engine, part: &Part, measure: Measure) -> Step<(i64, Met
         let (Err(Halt::Spent), Some(point)) = (searched.as_ref().map_err(|halt| &**halt), &point) else {
             return searched;
         };
-        let may_grow = fill_array(engine, part, measure, [point, point], (budget * ENTRIES_PER_POSITION) as usize)?;
+        let may_grow = fill_array(
+            engine,
+            part,
+            measure,
+            [point, point],
+            usize::try_from(budget * ENTRIES_PER_POSITION).unwrap_or(usize::MAX),
+        )?;
         budget = if may_grow { 8 * budget } else { u64::MAX };
     }
 }

@@ -1,30 +1,15 @@
-//! `classes`, `refute` and `plot`.
+//! `classes` and `refute`.
 
 use hissho_base::{Result, bail};
 use hissho_language::check::Power;
 use hissho_language::interp::Machine;
-use hissho_language::value::{Kind, Record, Symbol, Value};
-use hissho_presentation::render::Plot;
+use hissho_language::value::{Kind, Symbol, Value};
 use indexmap::IndexMap;
 
 use super::sweep::{Quantity, Sweep, member_for};
 use crate::Engine;
 use crate::planner::unknown;
 use crate::queries::family;
-
-pub fn plot_of_data(data: &Value) -> Result<Value> {
-    Plot::of(data).map(record_of_plot)
-}
-
-pub fn plot_of_sweep(sweep: &Sweep, subject: &Value) -> Result<Value> {
-    let table = sweep.table()?;
-    let title = sweep.position(&[]).map_or(subject.clone(), Value::from);
-    Plot::of_table(&table, Some(&title)).map(record_of_plot)
-}
-
-fn record_of_plot(plot: Plot) -> Value {
-    Record { kind: "plot", fields: vec![("points", plot.points.len().into())], view: Some(Box::new(plot)) }.into()
-}
 
 pub fn classes(engine: &Engine, positions: &[Value], named: &[(String, Value)], only: Option<&Value>) -> Result<Value> {
     let members =
@@ -33,7 +18,7 @@ pub fn classes(engine: &Engine, positions: &[Value], named: &[(String, Value)], 
     let points = Sweep::new(engine, first.as_position()?, named, only)?.size_below(0);
     let answers = family::for_each_member(engine, &members, points, &|engine, at| {
         let sweep = Sweep::new(engine, positions[at].as_position()?, named, only)?.with_an_axis("classes")?;
-        Ok((sweep.losing()?, sweep.unknowns.get()))
+        Ok((sweep.points_with(Symbol::LOSS)?, sweep.unknowns.get()))
     })?;
     unknown::note_unknowns(engine, answers.iter().map(|answer| answer.1).sum());
     let mut classes = IndexMap::<Value, Vec<Value>>::new();

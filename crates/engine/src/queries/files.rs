@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use hissho_base::{Files, Result, bail, files, mistake};
+use hissho_base::{Diagnostic, Files, Result, bail, files, mistake};
 use hissho_language::value::{Position, Value};
 use hissho_presentation::formats;
-use hissho_presentation::formats::Dialect;
+use hissho_presentation::formats::{Dialect, TreeStyle};
+use hissho_presentation::render::Tree;
 use hissho_stored::proof::Proof;
 
 use crate::Engine;
@@ -20,11 +21,20 @@ pub fn load(engine: &Engine, path: &Path, dialect: Dialect) -> Result<Value> {
     formats::load(path, dialect, &|| files::read(disk, path))
 }
 
-pub fn save(engine: &Engine, value: &Value, path: &Path) -> Result<Value> {
+pub fn save(engine: &Engine, value: &Value, path: &Path, style: TreeStyle) -> Result<Value> {
     let disk = files_of(engine)?;
-    let bytes = formats::save(value, path, &|tree, nodes| trees::unfolded(engine, tree, nodes))?;
-    files::write(disk, path, &bytes)?;
+    files::write(disk, path, &formats::save(value, path, style, engine)?)?;
     Ok(Value::None)
+}
+
+impl formats::Author for Engine {
+    fn unfold(&self, tree: &Tree, nodes: usize, may_prune: bool) -> Result<Tree> {
+        trees::unfolded(self, tree, nodes, may_prune)
+    }
+
+    fn note(&self, note: &Diagnostic) {
+        self.console.note(note);
+    }
 }
 
 pub fn prove(engine: &Engine, root: &Position, path: &Path) -> Result<Value> {

@@ -5,12 +5,14 @@ mod conjectures;
 mod counts;
 mod discovery;
 mod family;
-mod files;
+pub mod files;
 mod forms;
 mod lookahead;
 pub mod moves;
 mod periods;
+mod plots;
 pub mod proofs;
+mod remarks;
 pub mod report;
 mod rows;
 pub mod sorts;
@@ -27,8 +29,8 @@ use std::path::Path;
 use hissho_base::{Result, bail};
 use hissho_language::builtins::given;
 use hissho_language::check::{Bound, Builtin, Query};
-use hissho_language::value::{Position, Record, Value};
-use hissho_presentation::formats::Dialect;
+use hissho_language::value::{Position, Record, Symbol, Value};
+use hissho_presentation::formats::{Dialect, TreeStyle};
 use hissho_rules::Trust;
 
 use crate::cache::questions::{Perft, Solutions};
@@ -61,7 +63,8 @@ pub fn answer(engine: &Engine, query: Query, arguments: &Bound<Value>) -> Result
         Query::Value => sweep()?.values(Quantity::Value),
         Query::Grundy => sweep()?.values(Quantity::Grundy),
         Query::Remoteness => sweep()?.values(Quantity::Remoteness),
-        Query::Losing => losing(&swept(1)?),
+        Query::Losing => points_with(Symbol::LOSS, &swept(1)?),
+        Query::Winning => points_with(Symbol::WIN, &swept(1)?),
         Query::Table => table(swept(1)?, &arguments.rest),
         Query::Best => {
             let best = moves::best(engine, position()?, flag(1)?, usize::MAX)?;
@@ -99,8 +102,7 @@ pub fn answer(engine: &Engine, query: Query, arguments: &Bound<Value>) -> Result
         Query::Period => periods::period(engine, &swept(1)?),
         Query::Guess => conjectures::guess(engine, &swept(1)?, true),
         Query::GuessGrundy => conjectures::guess(engine, &swept(1)?, false),
-        Query::Plot if is_data => discovery::plot_of_data(subject),
-        Query::Plot => discovery::plot_of_sweep(&swept(1)?, subject),
+        Query::Plot => plots::plot(engine, subject, named, given(arguments, 1)),
 
         Query::Canonical => forms::canonical(engine, subject, named),
         Query::OutcomeClass => forms::outcome_class(engine, subject),
@@ -109,7 +111,7 @@ pub fn answer(engine: &Engine, query: Query, arguments: &Bound<Value>) -> Result
         Query::AtomicWeight => forms::atomic_weight(engine, subject),
         Query::Thermograph => forms::thermograph(engine, subject),
 
-        Query::Save => files::save(engine, subject, path(1)?),
+        Query::Save => files::save(engine, subject, path(1)?, TreeStyle::new(given(arguments, 2), flag(3)?)?),
         Query::Load => files::load(engine, path(0)?, Dialect::new(given(arguments, 1), given(arguments, 2))?),
         Query::Prove => files::prove(engine, position()?, path(1)?),
         Query::Tabulate => files::tabulate(engine, position()?, path(1)?),
@@ -123,10 +125,10 @@ fn require_puzzle<'p>(engine: &Engine, position: &'p Position, query: &str) -> R
     Ok(position)
 }
 
-fn losing(sweep: &Sweep) -> Result<Value> {
-    let lost = sweep.losing()?;
+fn points_with(outcome: Symbol, sweep: &Sweep) -> Result<Value> {
+    let points = sweep.points_with(outcome)?;
     unknown::note_unknowns(sweep.engine, sweep.unknowns.get());
-    Ok(lost)
+    Ok(points)
 }
 
 fn table<'a>(mut sweep: Sweep<'a>, rest: &'a [Value]) -> Result<Value> {

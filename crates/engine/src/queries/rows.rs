@@ -80,9 +80,15 @@ impl Sweep<'_> {
 }
 
 impl Line {
-    /// The first point's coordinate, and a bit for each point that is lost, if they all have a value.
-    pub fn losses(&self) -> Option<(i64, Vec<u64>)> {
-        Some((self.start[self.field], self.array.losses(&self.start, self.turn, self.field, self.count)?))
+    /// The first point's coordinate, and a bit for each point that is won or lost, if they all have a value.
+    pub fn points_with(&self, outcome: Symbol) -> Option<(i64, Vec<u64>)> {
+        let mut bits = self.array.losses(&self.start, self.turn, self.field, self.count)?;
+        if outcome == Symbol::WIN {
+            for (at, entry) in self.array.values(&self.start, self.turn, self.field, self.count)?.enumerate() {
+                bits[at / 64] = bits[at / 64] & !(1 << (at % 64)) | u64::from(entry? > 0) << (at % 64);
+            }
+        }
+        Some((self.start[self.field], bits))
     }
 
     /// If every point has a value.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use hissho_base::text::counted;
-use hissho_base::{Result, bail};
+use hissho_base::{Diagnostic, Result, Severity, bail};
 use hissho_language::builtins::given;
-use hissho_language::check::Bound;
+use hissho_language::check::{Bound, Query};
 use hissho_language::trace;
 use hissho_language::trace::{Inputs, Sort};
 use hissho_language::value::{Map, Record, Value};
@@ -26,7 +26,18 @@ pub fn trace(engine: &Engine, arguments: &Bound<Value>) -> Result<Value> {
 }
 
 pub fn counterexample(engine: &Engine, arguments: &Bound<Value>) -> Result<Value> {
-    trace::counterexample(&sort_of(engine, arguments)?, arguments[1].as_count()?).map(Value::from)
+    let sort = &sort_of(engine, arguments)?;
+    let longest = arguments[1].as_count()?;
+    let (found, lists) = match given(arguments, 2).map(Value::as_count).transpose()? {
+        None => (trace::counterexample(sort, longest)?, "every list".to_owned()),
+        Some(samples) => {
+            (trace::sampled_counterexample(sort, longest, samples)?, counted(samples as u64, "random list"))
+        }
+    };
+    let passed = format!("`{}` sorts {lists} of up to {}", arguments[0].brief(), counted(longest as u64, "item"));
+    let (list, remark) = found.map_or((Value::None, Diagnostic::new(Severity::Note, passed)), |it| (it.list, it.why));
+    engine.set_remark(Query::Counterexample, remark);
+    Ok(list)
 }
 
 pub fn cost(engine: &Engine, arguments: &Bound<Value>) -> Result<Value> {
@@ -65,6 +76,7 @@ pub fn trace_record(view: TraceView) -> Value {
         ("depth", trace.depth.into()),
         ("stable", trace.is_stable.into()),
         ("halts", trace.endless.is_none().into()),
+        ("error", trace.error.as_ref().map(|error| error.message.as_str()).into()),
         ("tree", tree.into()),
     ];
     Record { kind: "trace", fields, view: Some(Box::new(view)) }.into()

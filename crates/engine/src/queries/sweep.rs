@@ -258,8 +258,9 @@ impl<'a> Sweep<'a> {
         Ok(self)
     }
 
-    pub fn losing(&self) -> Result<Value> {
-        let (depth, mut sets) = self.by_variant(&|sweep, point| sweep.losing_below(point))?;
+    /// The outcome is a win or a loss.
+    pub fn points_with(&self, outcome: Symbol) -> Result<Value> {
+        let (depth, mut sets) = self.by_variant(&|sweep, point| sweep.points_below(point, outcome))?;
         Ok(if depth == 0 {
             sets.remove(0)
         } else {
@@ -267,31 +268,31 @@ impl<'a> Sweep<'a> {
         })
     }
 
-    fn losing_below(&self, point: &mut Vec<Value>) -> Result<Value> {
-        let mut lost = Set::from_iter([]);
+    fn points_below(&self, point: &mut Vec<Value>, outcome: Symbol) -> Result<Value> {
+        let mut found = Set::from_iter([]);
         let last = &self.plan.axes[self.plan.axes.len() - 1].1;
-        let is_lost =
-            |point: &[Value]| Ok::<_, Diagnostic>(self.value_at(point, Quantity::Outcome)? == Symbol::LOSS.into());
+        let is_wanted =
+            |point: &[Value]| Ok::<_, Diagnostic>(self.value_at(point, Quantity::Outcome)? == outcome.into());
         if point.len() == self.plan.axes.len() {
-            return Ok(Value::set(is_lost(point)?.then(|| member_for(point))));
+            return Ok(Value::set(is_wanted(point)?.then(|| member_for(point))));
         }
         self.walk(point, Quantity::Outcome, &mut |point| {
-            match self.line(point, Quantity::Outcome).and_then(|line| line.losses()) {
+            match self.line(point, Quantity::Outcome).and_then(|line| line.points_with(outcome)) {
                 Some((first, bits)) if point.is_empty() && self.plan.only.is_none() => {
-                    lost = Set::from_bits(first, bits)
+                    found = Set::from_bits(first, bits)
                 }
                 Some((first, bits)) => ones(&bits).try_for_each(|at| {
                     let point = [&point[..], &[(first + at as i64).into()]].concat();
-                    watch::check().and_then(|()| lost.put(member_for(&point), self.is_kept(&point)?))
+                    watch::check().and_then(|()| found.put(member_for(&point), self.is_kept(&point)?))
                 })?,
                 None => last.items()?.try_for_each(|value| {
                     let point = [&point[..], &[value]].concat();
-                    if is_lost(&point)? { lost.put(member_for(&point), true) } else { Ok(()) }
+                    if is_wanted(&point)? { found.put(member_for(&point), true) } else { Ok(()) }
                 })?,
             }
             Ok(Value::None)
         })?;
-        Ok(lost.into())
+        Ok(found.into())
     }
 
     /// Extends `point` to the first one that `only` keeps and that passes the test, and says whether there is one.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hissho_base::{Diagnostic, Result, limits, memory, watch};
 use hissho_language::value::{Position, Record, Symbol, Value};
 use hissho_presentation::render;
-use hissho_presentation::render::{Basis, TreeNode, Verdict};
+use hissho_presentation::render::{Basis, Stakes, TreeNode, Verdict};
 
 use super::lookahead::{Branch, DECIDED, Neighbourhood, Outlook};
 use crate::planner::unknown;
@@ -30,6 +30,34 @@ struct Visit {
     is_cut: bool,
     repeats: bool,
     is_on_best_line: bool,
+}
+
+/// A node whose children are being walked.
+struct Frame {
+    visit: Visit,
+    is_leaf: bool,
+    branches: Rc<[Branch]>,
+    taken: usize,
+    window: (i64, i64),
+    /// With pruning, the least and the most that its children so far make it worth.
+    learned: (i64, i64),
+}
+
+impl Frame {
+    fn back_up(&mut self, (least, most): (i64, i64)) {
+        let choose = if self.visit.is_max { i64::max } else { i64::min };
+        self.learned = (choose(self.learned.0, least), choose(self.learned.1, most));
+        if self.visit.is_max {
+            self.window.0 = self.window.0.max(least);
+        } else {
+            self.window.1 = self.window.1.min(most);
+        }
+    }
+}
+
+enum Event<'v> {
+    Entered(&'v Visit),
+    Left(&'v Frame),
 }
 
 struct Walk<'a> {
@@ -91,10 +119,8 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// Goes through the nodes, each before its children.
-    ///
-    /// Where alpha-beta cuts depends only on the values of earlier children, so the walk itself backs nothing up.
-    fn run(&mut self, meet: &mut dyn FnMut(&mut Self, &Visit) -> Result<()>) -> Result<()> {
+    /// Goes through the nodes in order. With pruning, it is plain fail-soft alpha-beta.
+    fn run(&mut self, hear: &mut dyn FnMut(&mut Self, Event) -> Result<()>) -> Result<()> {
         let limit = if self.near.is_scoring { i64::MAX } else { DECIDED };
         let mut next = Some(Visit {
             position: 0,
@@ -107,42 +133,50 @@ impl Walk<'_> {
             repeats: false,
             is_on_best_line: true,
         });
-        let mut path = Vec::new();
+        let mut path = Vec::<Frame>::new();
         let mut is_on_path = HashSet::<usize, foldhash::fast::FixedState>::default();
         loop {
             watch::check()?;
             if let Some(visit) = next.take() {
-                meet(self, &visit)?;
-                if visit.depth < self.depth && !visit.is_cut && !visit.repeats {
+                hear(self, Event::Entered(&visit))?;
+                let is_leaf = visit.depth == self.depth || visit.is_cut || visit.repeats;
+                let branches = if is_leaf { Rc::default() } else { self.near.branches(visit.position)? };
+                if !is_leaf {
                     is_on_path.insert(visit.position);
-                    memory::push(&mut path, (self.near.branches(visit.position)?, 0, visit))?;
+                }
+                let worst = if visit.is_max { -limit } else { limit };
+                let learned = match branches.is_empty() && self.is_pruned {
+                    true if visit.is_cut => (-limit, limit),
+                    true => self.result(&visit).map(|result| (result.value, result.value))?,
+                    false => (worst, worst),
+                };
+                memory::push(&mut path, Frame { window: visit.window, visit, is_leaf, branches, taken: 0, learned })?;
+            }
+            let Some(frame) = path.last_mut() else { return Ok(()) };
+            if let Some(branch) = frame.branches.get(frame.taken) {
+                frame.taken += 1;
+                let parent = &frame.visit;
+                let is_best = || self.best_line.get(parent.depth).is_some_and(|best| best.choice == branch.choice);
+                next = Some(Visit {
+                    position: branch.to,
+                    by: Some(branch.text.clone()),
+                    depth: parent.depth + 1,
+                    is_max: parent.is_max == branch.again,
+                    lead: parent.lead.saturating_add(if parent.is_max { branch.gain } else { -branch.gain }),
+                    window: frame.window,
+                    is_cut: frame.window.0 >= frame.window.1,
+                    repeats: is_on_path.contains(&branch.to),
+                    is_on_best_line: parent.is_on_best_line && is_best(),
+                });
+            } else if let Some(done) = path.pop() {
+                if !done.is_leaf {
+                    is_on_path.remove(&done.visit.position);
+                }
+                hear(self, Event::Left(&done))?;
+                if let Some(parent) = path.last_mut().filter(|_| self.is_pruned) {
+                    parent.back_up(done.learned);
                 }
             }
-            let Some((branches, taken, parent)) = path.last_mut() else { return Ok(()) };
-            let Some(branch) = branches.get(*taken) else {
-                is_on_path.remove(&parent.position);
-                path.pop();
-                continue;
-            };
-            *taken += 1;
-            let is_best = || self.best_line.get(parent.depth).is_some_and(|best| best.choice == branch.choice);
-            let child = Visit {
-                position: branch.to,
-                by: Some(branch.text.clone()),
-                depth: parent.depth + 1,
-                is_max: parent.is_max == branch.again,
-                lead: parent.lead.saturating_add(if parent.is_max { branch.gain } else { -branch.gain }),
-                window: parent.window,
-                is_cut: parent.window.0 >= parent.window.1,
-                repeats: is_on_path.contains(&branch.to),
-                is_on_best_line: parent.is_on_best_line && is_best(),
-            };
-            if self.is_pruned && !child.is_cut {
-                let result = self.result(&child)?.value;
-                let (alpha, beta) = parent.window;
-                parent.window = if parent.is_max { (alpha.max(result), beta) } else { (alpha, beta.min(result)) };
-            }
-            next = Some(child);
         }
     }
 
@@ -150,7 +184,8 @@ impl Walk<'_> {
     fn count(&mut self) -> Result<(u64, Vec<u64>)> {
         let mut nodes = 0u64;
         let mut lines_at = Vec::new();
-        self.run(&mut |walk, visit| {
+        self.run(&mut |walk, event| {
+            let Event::Entered(visit) = event else { return Ok(()) };
             if walk.depth == usize::MAX {
                 walk.near.engine.budget.spend(1)?;
             }
@@ -182,11 +217,24 @@ impl Walk<'_> {
         }
         let mut shown = Vec::<TreeNode>::new();
         let mut line_ends_at = 0;
-        self.run(&mut |walk, visit| {
+        // For each node on the path, its place among those that are shown.
+        let mut places = Vec::new();
+        self.run(&mut |walk, event| {
+            let visit = match event {
+                Event::Entered(visit) => visit,
+                Event::Left(frame) => {
+                    if let Some((place, bound)) = places.pop().flatten().zip(walk.bound(frame)) {
+                        let node: &mut TreeNode = &mut shown[place];
+                        node.verdict = bound;
+                    }
+                    return Ok(());
+                }
+            };
             let is_beside_line = visit.depth <= line_depth && visit.depth <= line_ends_at + 1;
             line_ends_at = if visit.is_on_best_line { visit.depth } else { line_ends_at.min(visit.depth - 1) };
             let is_shown = (visit.depth <= whole_depth || is_beside_line)
                 && (shown.len() <= most.max(2 * limits::TREE_LINES) || visit.is_on_best_line);
+            places.push((is_shown || shown.is_empty()).then_some(shown.len()));
             match shown.last_mut() {
                 Some(last) if !is_shown => last.folded += u64::from(!visit.is_cut),
                 _ => shown.push(walk.node(visit)?),
@@ -198,13 +246,30 @@ impl Walk<'_> {
 
     fn worded(&self, result: i64) -> Value {
         let is_outcome = !self.near.is_scoring && (self.basis == Basis::Solved || result.abs() == DECIDED);
-        if is_outcome { Symbol::outcome(result).into() } else { result.into() }
+        match result {
+            _ if !is_outcome => result.into(),
+            0 if self.near.engine.has_unknown(self.near.position(0)) => Symbol::UNKNOWN.into(),
+            _ => Symbol::outcome(result).into(),
+        }
+    }
+
+    /// Where alpha-beta has learned only that a node lies beyond one end of its window.
+    fn bound(&self, frame: &Frame) -> Option<Verdict> {
+        let (least, most) = frame.learned;
+        if !self.is_pruned || frame.visit.is_cut || least == most {
+            None
+        } else if least >= frame.visit.window.1 {
+            Some(Verdict::AtLeast(self.worded(least)))
+        } else {
+            Some(Verdict::AtMost(self.worded(most)))
+        }
     }
 
     fn node(&mut self, visit: &Visit) -> Result<TreeNode> {
-        let verdict = match (!visit.is_cut).then(|| self.result(visit)).transpose()? {
+        let result = (!visit.is_cut).then(|| self.result(visit)).transpose()?;
+        let verdict = match result {
             None => Verdict::Cut(self.worded(visit.window.0), self.worded(visit.window.1)),
-            Some(Outlook { value, is_exact: false }) => Verdict::Estimated(value),
+            Some(Outlook { value, is_exact: false }) => Verdict::Exact(value.into()),
             Some(Outlook { value: 0, .. })
                 if unknown::is_unknown(self.near.engine, self.near.position(visit.position))? =>
             {
@@ -216,6 +281,8 @@ impl Walk<'_> {
         let position = self.near.position(visit.position);
         let shown = self.near.engine.shown(position)?;
         Ok(TreeNode {
+            number: visit.position,
+            is_estimated: result.is_some_and(|result| !result.is_exact),
             depth: visit.depth,
             by: visit.by.as_deref().map(str::to_owned),
             position: render::position_label(position, shown.clone()),
@@ -226,6 +293,16 @@ impl Walk<'_> {
             repeats: visit.repeats,
             folded: 0,
         })
+    }
+
+    fn stakes(&self) -> Stakes {
+        if self.near.engine.features(self.near.position(0)).is_puzzle {
+            Stakes::Solving
+        } else if self.near.is_scoring {
+            Stakes::Points
+        } else {
+            Stakes::Winning
+        }
     }
 
     fn view(&mut self) -> Result<render::Tree> {
@@ -242,8 +319,19 @@ impl Walk<'_> {
             depth: (self.depth < usize::MAX).then_some(self.depth),
             is_pruned: self.is_pruned,
             basis: self.basis,
+            stakes: self.stakes(),
+            players: players(self.near.position(0)),
             shown,
         })
+    }
+}
+
+/// The one to move comes first.
+fn players(root: &Position) -> [String; 2] {
+    let named = root.parts.iter().find_map(|part| part.mover().zip(part.passed().mover()));
+    match (named, root.mover()) {
+        (Some((first, second)), Some(mover)) => [mover, if mover == first { second } else { first }].map(Symbol::name),
+        _ => ["MAX", "MIN"].map(str::to_owned),
     }
 }
 
@@ -262,8 +350,14 @@ pub fn tree(engine: &Engine, root: &Position, depth: usize, is_pruned: bool) -> 
 }
 
 /// The same tree with so many nodes shown, for a file.
-pub fn unfolded(engine: &Engine, tree: &render::Tree, nodes: usize) -> Result<render::Tree> {
-    tree_within(engine, &tree.start, tree.depth.unwrap_or(usize::MAX), tree.is_pruned, (nodes, DEEPEST_SAVED))
+pub fn unfolded(engine: &Engine, tree: &render::Tree, nodes: usize, may_prune: bool) -> Result<render::Tree> {
+    tree_within(
+        engine,
+        &tree.start,
+        tree.depth.unwrap_or(usize::MAX),
+        tree.is_pruned && may_prune,
+        (nodes, DEEPEST_SAVED),
+    )
 }
 
 fn tree_within(

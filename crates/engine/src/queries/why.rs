@@ -52,7 +52,30 @@ pub fn why(engine: &Engine, position: &Position) -> Result<String> {
         _ => (format!("{subject} loses{length}: every move has an answer."), answers(engine, position)?),
     };
     let words = wrapped(&(why_by_parts(engine, position)? + &verdict), 0);
-    Ok(if table.is_empty() { words } else { format!("{words}\n\n{table}") })
+    let mex = engine.at_once(|| why_by_mex(engine, position))?.flatten().map(|words| wrapped(&words, 0));
+    let paragraphs: Vec<_> = [words, table].into_iter().chain(mex).filter(|it| !it.is_empty()).collect();
+    Ok(paragraphs.join("\n\n"))
+}
+
+/// Of one impartial game that has a Grundy value.
+fn why_by_mex(engine: &Engine, position: &Position) -> Result<Option<String>> {
+    if position.parts.len() > 1 || grundy::obstacle_to_grundy(engine, position).is_some() {
+        return Ok(None);
+    }
+    let Ok(own) = grundy::grundy(engine, position)? else { return Ok(None) };
+    let mut options = Vec::new();
+    let mut values = Vec::new();
+    for played in engine.moves(position)? {
+        let Ok(value) = grundy::grundy(engine, &played.to)? else { return Ok(None) };
+        options.push(format!("{value} by {}", played.text()));
+        values.push(value);
+    }
+    Ok(Some(format!(
+        "The moves lead to the Grundy values {}. The least that is missing, mex {} = {own}, is this position's; a \
+         position is lost just when that is 0.",
+        listed(options.into_iter()),
+        Value::set(values.into_iter().map(Value::from)).brief()
+    )))
 }
 
 pub fn ending_in_words(engine: &Engine, position: &Position) -> Result<Option<String>> {

@@ -93,7 +93,7 @@ pub fn trim(cells: &Cells) -> Cells {
 /// `has_line` or `threats`.
 pub fn lines(builtin: Builtin, cells: &Cells, length: &Value) -> Result<Value> {
     let length = match length.as_int()? {
-        length @ 1.. => length as usize,
+        length @ 1.. => usize::try_from(length).unwrap_or(usize::MAX),
         _ => return Err(length.mismatch("a length of at least 1")),
     };
     let run = |from: Cell, direction: Cell| {

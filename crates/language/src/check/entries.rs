@@ -206,6 +206,9 @@ builtins! {
     Discovery {
         Octal "octal(code, NAMED)" "The octal game with that code, as a position with the field `n`."
             "grundy(octal(\"0.07\"), n = 0..5)" => "[0, 0, 1, 1, 2, 0]";
+        MinimaxTree "minimax_tree(leaves, NAMED)"
+            "A game whose tree is these nested lists of integers. Every number is MAX's, and MAX moves first."
+            "value(minimax_tree([[5, 9], [3, 8]]))" => "5";
     };
 
     /// Those that the interpreter hands to its host. The engine's `queries::answer` gives their meaning.
@@ -231,6 +234,8 @@ builtins! {
             "grundy(kayles, n = 0..4)" => "[0, 1, 2, 3, 1]";
         Losing "losing(p, SWEEP, only = none)" "The set of swept values, or tuples of them, that are lost."
             "losing(multiply, n = 1..999)" => "{4..6, 56..111}";
+        Winning "winning(p, SWEEP, only = none)" "The same for those that are won."
+            "winning(multiply, n = 1..999)" => "{1..3, 7..55, 112..999}";
         Table "table(p, ..., SWEEP, only = none)"
             "Grundy values if the game has them, else scores or outcomes. With a function after `p`, such as `canonical`, \
              what that gives for each position. It prints as bands or as a matrix."
@@ -270,11 +275,13 @@ builtins! {
     Sorts {
         Trace [Draw] "trace(f, items, ..., NAMED)"
             "Runs `f(items, ...)` and watches it. The record prints as the steps and the recursion tree, and has \
-             `items`, `result`, `comparisons`, `swaps`, `writes`, `calls`, `depth`, `stable`, `halts` and `tree`."
+             `items`, `result`, `comparisons`, `swaps`, `writes`, `calls`, `depth`, `stable`, `halts`, `error` and \
+             `tree`."
             "trace(insertion_sort, [3, 1, 2]).comparisons" => "3";
-        Counterexample [Draw] "counterexample(f, n)"
+        Counterexample [Draw] "counterexample(f, n, samples = none)"
             "The first list of up to `n` items that `f` fails on for some draws, or `none`. To fail is to leave the \
-             list unsorted, lose an item, meet an error or not halt."
+             list unsorted, lose an item, meet an error or not halt. With `samples`, it tries so many random lists, and \
+             shrinks one that fails."
             "counterexample(last_pivot, 4)" => "[1, 2]";
         Cost [Draw] "cost(f, n?, samples = none, items?)"
             "Exact figures over every order of `1..n`, or for one list, and over all draws: `mean`, `min` and `max` \
@@ -301,7 +308,7 @@ builtins! {
             "guess_grundy(subtraction({1..3}), n = 0..50)[1].text" => "n % 4";
         Plot "plot(p, SWEEP, only = none)"
             "A picture of the values along one name or two. It also takes a table, or a collection of numbers, of pairs or \
-             of rows."
+             of rows, or several of those by name. Its options are `title`, `x_label`, `y_label`, `log` and `curve`."
             "plot(wythoff, a = 0..9, b = 0..9).points" => "100";
     }
     Forms {
@@ -317,7 +324,9 @@ builtins! {
             "thermograph(form(\"+-2\")).temperature" => "2";
     }
     Files {
-        Save [Print] "save(x, path)" "Writes a file, whole or not at all, in the format that its extension names."
+        Save [Print] "save(x, path, style = \"compact\", blank = false)"
+            "Writes a file, whole or not at all, in the format that its extension names. A tree's picture may be \
+             `\"full\"`, or `blank` for a worksheet."
             "for path in [\"x.b\"] { save(1..3, path); print(load(path)) }" => "{1: 1, 2: 2, 3: 3}";
         Load [Print] "load(path, decimal = none, separator = none)"
             "Reads `.json` as values, `.csv` as a list of rows, and an OEIS `.b` file as a map. `decimal` and \

@@ -7,13 +7,12 @@ use std::sync::Arc;
 use hissho_base::files::unreadable;
 use hissho_base::{Diagnostic, Files, Locate, Result, Span, bail, limits, memory, mistake, text};
 
+use super::table::CONSTANTS;
 use super::tree::{FunctionId, Global, GlobalId};
-use super::{Checker, LIBRARY, Library, Variable, library_file};
+use super::{BUILT_IN_GAMES, Builtin, Checker, LIBRARY, Library, Variable, library_file};
 use crate::syntax::ast::{Item, MemberKind, Name, StatementKind};
 use crate::syntax::{ast, parse};
 use crate::value::{GameId, Symbol};
-
-const OCTAL: &str = "octal";
 
 pub type ModuleId = usize;
 /// Persistent, since each entry of the REPL takes a copy and changes a few.
@@ -106,6 +105,8 @@ pub struct Module {
     outer: Names,
     /// Searched last.
     fallbacks: Vec<ModuleId>,
+    /// Whether the built-in names come before those of the files that it uses.
+    pub keeps_built_ins: bool,
     pub given: Vec<Variable>,
     pub variables: Vec<String>,
     pub declarations: Vec<Declaration>,
@@ -150,7 +151,9 @@ impl Checker {
     /// The files of the library that a script may need.
     pub(super) fn load_served(&mut self, script: &str) -> Result<Vec<ModuleId>> {
         let script = text::plain(script);
-        let needed = LIBRARY.iter().filter(|(name, file)| *name != OCTAL && super::library::serves(file, &script));
+        let needed = LIBRARY
+            .iter()
+            .filter(|(name, file)| !BUILT_IN_GAMES.contains(name) && super::library::serves(file, &script));
         needed.map(|(name, _)| self.load_library(name)).collect()
     }
 
@@ -172,7 +175,9 @@ impl Checker {
         }
         let (file, items) = parse(&self.sources, input.name.clone(), &input.text)?;
         self.program.files.insert(file, (input.name.clone(), self.sources.get(file).plain.clone()));
-        let names_octal = !input.name.starts_with("<library>") && text::plain(&input.text).contains(OCTAL);
+        let is_named =
+            |game: &&str| !input.name.starts_with("<library>") && self.sources.get(file).plain.contains(game);
+        let built_in_games: Vec<_> = BUILT_IN_GAMES.into_iter().filter(is_named).collect();
         let id = self.new_module();
         self.modules[id].name = input.name.clone();
         match is_script {
@@ -183,9 +188,10 @@ impl Checker {
             }
         }
         memory::with_stack(|| items.into_iter().try_for_each(|item| self.declare(id, item)))?;
-        if names_octal {
-            let library = self.load_library(OCTAL)?;
-            self.program.octal = self.declared_games.iter().position(|(module, _)| *module == library);
+        for name in built_in_games {
+            let library = self.load_library(name)?;
+            let game = self.declared_games.iter().position(|(module, _)| *module == library);
+            self.program.built_in_games.extend(game.map(|game| (name, game)));
         }
         Ok(id)
     }
@@ -287,6 +293,9 @@ impl Checker {
         let mut own = defined_in(module);
         own.retain(|definition| constants || !matches!(definition, Definition::Global(_)));
         match own[..] {
+            [] if module.keeps_built_ins && (Builtin::named(name).is_some() || CONSTANTS.contains(&name)) => {
+                return Ok(None);
+            }
             [] => {}
             [definition] => return Ok(Some(definition)),
             _ => bail!("`{name}` is declared twice in this file, so it is not clear which is meant";

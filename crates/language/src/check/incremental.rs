@@ -225,7 +225,7 @@ impl Checker {
         self.modules.truncate(mark.modules);
         self.used_modules.retain(|&id| id < mark.modules);
         self.declared_games.truncate(mark.games);
-        self.program.octal.take_if(|game| *game >= mark.games);
+        self.program.built_in_games.retain(|_, game| *game < mark.games);
         self.program.games.truncate(mark.games);
         self.functions.truncate(mark.functions);
         self.program.functions.truncate(mark.functions);

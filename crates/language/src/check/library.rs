@@ -5,6 +5,9 @@ use hissho_base::text::is_letter;
 use hissho_base::{Result, mistake};
 pub use hissho_examples::LIBRARY;
 
+/// The files that hold the game of a built-in of the same name.
+pub const BUILT_IN_GAMES: [&str; 2] = ["octal", "minimax_tree"];
+
 pub fn library_file(name: &str) -> Result<&'static str> {
     LIBRARY.iter().find(|file| file.0 == name).map(|file| file.1).ok_or_else(|| {
         mistake!("the library has no file `{name}`")

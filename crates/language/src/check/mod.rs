@@ -24,6 +24,7 @@ pub mod tree;
 pub mod walk;
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use hissho_base::{Result, Sources};
@@ -33,7 +34,7 @@ use effects::{Effects, Usage};
 pub use files::{Definition, Input, Reader, Request, no_files, reader_of};
 use files::{Module, ModuleId};
 pub use incremental::{Entry, IncrementalChecker, Variable};
-pub use library::{LIBRARY, Library, declared_names, library_file};
+pub use library::{BUILT_IN_GAMES, LIBRARY, Library, declared_names, library_file};
 use resolver::Resolver;
 pub use signature::{Bound, Formal, Signature};
 pub use table::{Builtin, Group, Power, Primitive, Pure, Query};
@@ -43,6 +44,15 @@ use tree::{Function, FunctionId, Program};
 pub fn check(request: Request, sources: &Sources, read: Reader) -> Result<Program> {
     let mut checker = Checker::new(sources, read);
     let script = checker.load_request(request)?;
+    checker.resolve_from(script).map(|()| checker.program)
+}
+
+/// The same for a teacher's asserts, which take an answer as if by `use`. It cannot give a built-in name another meaning.
+pub fn check_answer(asserts: Input, answer: &Path, sources: &Sources, read: Reader) -> Result<Program> {
+    let mut checker = Checker::new(sources, read);
+    let script =
+        checker.load_request(Request { script: asserts, loads: vec![answer.into()], library: Library::Unseen })?;
+    checker.modules[script].keeps_built_ins = true;
     checker.resolve_from(script).map(|()| checker.program)
 }
 

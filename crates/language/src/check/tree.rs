@@ -24,8 +24,8 @@ pub struct Program {
     pub globals: Vec<Global>,
     pub symbols: BTreeSet<Symbol>,
     pub script: Script,
-    /// The library's game behind the built-in `octal`, once some file has named that.
-    pub octal: Option<GameId>,
+    /// The library's games behind built-ins such as `octal`, once some file has named those.
+    pub built_in_games: std::collections::BTreeMap<&'static str, GameId>,
     /// The name and the plain text of each file.
     pub files: BTreeMap<FileId, (String, Arc<str>)>,
 }
@@ -286,6 +286,18 @@ pub enum ExprKind {
     Dot(Box<Expr>, Arc<str>),
     If(Vec<(Expr, Expr)>, Option<Box<Expr>>),
     Block(Vec<Statement>),
+}
+
+impl Expr {
+    /// The built-in that it is a call of.
+    pub fn called_builtin(&self) -> Option<Builtin> {
+        match &self.kind {
+            ExprKind::Call(call) if let (Callee::Builtin(builtin), None) = (&call.callee, &call.method) => {
+                Some(*builtin)
+            }
+            _ => None,
+        }
+    }
 }
 
 pub struct Item {

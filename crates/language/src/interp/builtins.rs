@@ -1,6 +1,6 @@
 //! The built-ins that need the machine or its host, and the way to the others.
 
-use hissho_base::{Result, bail};
+use hissho_base::{Result, bail, memory, watch};
 use num_bigint::{BigInt, Sign};
 
 use super::{Deed, Machine, players};
@@ -57,6 +57,10 @@ impl Machine<'_> {
                 Ok(items.into())
             }
             Primitive::Octal => self.octal(arguments),
+            Primitive::MinimaxTree => {
+                check_leaves(&arguments[0])?;
+                self.built_in_game(Builtin::MinimaxTree, arguments)
+            }
             Primitive::Other => self.other(&arguments[0]),
             Primitive::Misere => Ok(self.misere(arguments[0].as_position()?)?.into()),
             Primitive::Parts => Ok(super::sums::parts(arguments[0].as_position()?)),
@@ -84,9 +88,15 @@ impl Machine<'_> {
         let is_code = |(whole, digits): (&str, &str)| {
             ["", "0", "4"].contains(&whole) && digits.bytes().all(|digit| (b'0'..=b'7').contains(&digit))
         };
-        let (Some(game), true) = (self.program().octal, code.split_once('.').is_some_and(is_code)) else {
+        if !code.split_once('.').is_some_and(is_code) {
             bail!("{} is not an octal code", arguments[0].brief(); hint: "a code is `0.` or `4.` and then digits from 0 to 7");
-        };
+        }
+        self.built_in_game(Builtin::Octal, arguments)
+    }
+
+    fn built_in_game(&mut self, builtin: Builtin, arguments: &Bound<Value>) -> Result<Value> {
+        let name = builtin.entry().name();
+        let Some(&game) = self.program().built_in_games.get(name) else { bail!("`{name}` cannot be used here") };
         let named = arguments.sweep.iter().map(|(name, value)| (Some(name.as_str()), value.clone()));
         self.apply_game(game, [(None, arguments[0].clone())].into_iter().chain(named))
     }
@@ -97,6 +107,18 @@ impl Machine<'_> {
         let index =
             players.iter().position(|it| it == player).ok_or_else(|| player.mismatch("one of the game's players"))?;
         Ok(players[1 - index].clone())
+    }
+}
+
+fn check_leaves(tree: &Value) -> Result<()> {
+    match tree {
+        Value::Int(_) => Ok(()),
+        Value::List(subtrees) if tree.to_size() != Some(0) => subtrees
+            .iter()
+            .try_for_each(|subtree| watch::check().and_then(|()| memory::with_stack(|| check_leaves(&subtree)))),
+        _ => {
+            Err(tree.mismatch("an integer, or a list that is not empty").hint("write `minimax_tree([[5, 9], [3, 8]])`"))
+        }
     }
 }
 

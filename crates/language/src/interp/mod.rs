@@ -22,7 +22,7 @@ mod world;
 use hissho_base::{Diagnostic, Result, Span, limits, watch};
 
 use crate::check::tree::{Code, Expr, Game, Program, Statement, StatementKind};
-use crate::check::{Bound, Power, Query};
+use crate::check::{Bound, Group, Power, Query};
 use crate::value::{Part, State, Value};
 pub use lemmas::Claim;
 pub use play::{Played, Successor, move_text, players};
@@ -40,6 +40,8 @@ pub trait Host {
     fn draw(&self) -> u64;
     /// Hears how a script's `assert` went, and says whether to go on.
     fn asserted(&self, verdict: Result<()>) -> Result<()>;
+    /// Hears that a query was a whole statement of the script, once its answer has been shown.
+    fn stood_alone(&self, _query: Query, _answer: &Value) {}
 }
 
 /// Why evaluation left an expression early.
@@ -158,7 +160,12 @@ impl<'a> Machine<'a> {
         machine.stack.resize(script.slots, Value::None);
         let ran = script.statements.iter().try_for_each(|statement @ Statement { kind, span }| {
             let value = machine.statement(statement).map_err(Exit::into_error)?;
-            if matches!(kind, StatementKind::Expr(_)) { show(&value).map_err(|error| error.at(*span)) } else { Ok(()) }
+            let StatementKind::Expr(expr) = kind else { return Ok(()) };
+            show(&value).map_err(|error| error.at(*span))?;
+            if let Some(Group::Query(query)) = expr.called_builtin().map(|builtin| builtin.entry().group) {
+                host.stood_alone(query, &value);
+            }
+            Ok(())
         });
         *slots = machine.stack;
         ran

@@ -64,7 +64,7 @@ hint: "the first of `players` is Left and the second Right; set one with `p(turn
             | (Value::Position(position), Binary::Multiply, count) => {
                 let position = if count.as_int()? < 0 { &negated(position) } else { &**position };
                 let parts = self.summands(position)?;
-                let count = count.as_int()?.unsigned_abs() as usize;
+                let count = usize::try_from(count.as_int()?.unsigned_abs()).unwrap_or(usize::MAX);
                 let length = parts.len().saturating_mul(count);
                 memory::ensure(length, 4 * size_of::<Part>())?;
                 Ok(Position::sum(parts.iter().cycle().take(length).cloned(), false))

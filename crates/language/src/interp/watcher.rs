@@ -160,5 +160,5 @@ fn is_ordered_by_items(collection: &Value) -> bool {
 }
 
 pub fn lost_item(cause: &str) -> Diagnostic {
-    mistake!("the counts of this sort cannot be right, since {cause}")
+    mistake!("the counts of this sort cannot be right, since {cause}").because(hissho_base::Cause::LostItem)
 }

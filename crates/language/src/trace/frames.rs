@@ -46,6 +46,13 @@ impl<'a> Frame<'a> {
         self.function.locals.iter().filter(move |local| local.scope.contains(&span.start))
     }
 
+    /// The first parameter that holds a list.
+    fn given_list(self, stack: &[Value]) -> Option<&Value> {
+        self.slots(stack)[..self.function.signature.parameters.len()]
+            .iter()
+            .find(|value| matches!(value, Value::List(_)))
+    }
+
     /// The first `inout` parameter that holds a list.
     pub fn list_slot(self, stack: &[Value]) -> Option<Slot> {
         let mut parameters = self.function.signature.parameters.iter().zip(self.slots(stack));
@@ -53,7 +60,8 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// The lists that the running calls are changing, from the innermost.
+/// The lists that the running calls are changing, from the innermost, and then those that they were only given.
 pub fn lists<'s>(frames: &[Frame], stack: &'s [Value]) -> impl Iterator<Item = &'s Value> {
-    frames.iter().rev().filter_map(|frame| Some(&frame.slots(stack)[frame.list_slot(stack)?]))
+    let changed = frames.iter().rev().filter_map(|frame| Some(&frame.slots(stack)[frame.list_slot(stack)?]));
+    changed.chain(frames.iter().rev().filter_map(|frame| frame.given_list(stack)))
 }

@@ -13,24 +13,26 @@ mod steps;
 
 use std::collections::BTreeMap;
 
-use hissho_base::{Diagnostic, Result, Severity, limits, memory, mistake, text};
+use hissho_base::{Cause, Diagnostic, Result, Severity, limits, memory, mistake, text};
 
 use crate::check::tree::FunctionId;
 use crate::interp::{Host, Machine, lost_item};
 use crate::value::{Callable, List, Value};
 pub use cost::{Inputs, cost};
-pub use counterexample::counterexample;
+pub use counterexample::{Counterexample, counterexample, sampled_counterexample};
 use draws::Draws;
 pub use observer::Counts;
 use observer::{Observer, Recording};
 pub use recursion::{Call, Level, Recursion};
 pub use steps::Step;
 
-/// A function whose first parameter is `inout`.
+/// A function whose first parameter is a list, which it changes or gives back in order.
 pub struct Sort<'a> {
     host: &'a dyn Host,
     function: &'a Value,
     id: FunctionId,
+    /// Whether that parameter is `inout`.
+    is_in_place: bool,
     arguments: Vec<(Option<&'a str>, Value)>,
 }
 
@@ -56,6 +58,8 @@ pub struct Trace {
     pub is_stable: bool,
     /// Why it does not halt, if so.
     pub endless: Option<String>,
+    /// What ended the run, if an error did.
+    pub error: Option<Diagnostic>,
     /// The first ones, where there are very many.
     pub steps: Vec<Step>,
     pub recursion: Recursion,
@@ -63,14 +67,14 @@ pub struct Trace {
 
 impl<'a> Sort<'a> {
     pub fn new(host: &'a dyn Host, function: &'a Value, arguments: Vec<(Option<&'a str>, Value)>) -> Result<Sort<'a>> {
-        let hint = "a sort is a function like `fn my_sort(inout A) { ... }`, which changes its list";
+        let hint = "a sort is a function like `fn my_sort(inout A) { ... }`, which changes its list, or one that returns a list";
         let Value::Function(closure) = function else { return Err(function.mismatch("a sort").hint(hint)) };
         let parameters = |id: FunctionId| &host.world().program.functions[id].signature.parameters;
         match closure.callable {
-            Callable::Defined(id) if parameters(id).first().is_some_and(|first| first.is_inout) => {
-                Ok(Sort { host, function, id, arguments })
+            Callable::Defined(id) if let Some(first) = parameters(id).first() => {
+                Ok(Sort { host, function, id, is_in_place: first.is_inout, arguments })
             }
-            _ => Err(mistake!("the first parameter of `{}` is not `inout`", function.brief()).hint(hint)),
+            _ => Err(mistake!("`{}` is not a function of yours that takes a list", function.brief()).hint(hint)),
         }
     }
 
@@ -90,9 +94,19 @@ impl<'a> Sort<'a> {
         observer.restart(items.len());
         let patience = observer.repeats.patience();
         let mut machine = Machine::watched(self.host, observer, patience).with_steps(most_steps);
-        let ran = machine.apply_inout(self.function, items.into(), &self.arguments);
+        let has_marks = items.iter().any(|item| item.mark().is_some());
+        // A partition may return a list of indices.
+        let is_judged = |result: &Value| matches!(result, Value::List(_)) && (!has_marks || result.holds_items());
+        let ran = if self.is_in_place {
+            let ran = machine.apply_inout(self.function, items.into(), &self.arguments);
+            ran.map(|(items, result)| (if is_judged(&result) { result.clone() } else { items }, result))
+        } else {
+            let arguments = [(None, items.into())].into_iter().chain(self.arguments.iter().cloned());
+            machine.apply(self.function, arguments).map(|result| (result.clone(), result))
+        };
         let is_spent = machine.steps_left() == 0;
         Ok(match ran {
+            Ok((Value::None, _)) if !self.is_in_place => return Err(self.gives_nothing()),
             Ok((items, _)) if holds_a_mixture(&items) => Ending::Failed(self.mixture(observer)),
             Ok((items, result)) => Ending::Returned { items, result },
             Err(error) if observer.has_repeated => Ending::Endless(error),
@@ -105,6 +119,11 @@ impl<'a> Sort<'a> {
             Err(error) if error.severity == Severity::Interrupted || error.is_out_of_resources() => return Err(error),
             Err(error) => Ending::Failed(error),
         })
+    }
+
+    fn gives_nothing(&self) -> Diagnostic {
+        mistake!("the first parameter of `{}` is not `inout`, and it returns no list", self.name())
+            .hint("write `inout` before the list if the sort changes it, or end with the sorted list")
     }
 
     fn mixture(&self, observer: &Observer) -> Diagnostic {
@@ -127,11 +146,14 @@ impl<'a> Sort<'a> {
         let (input, items) = numbered(input)?;
         let mut observer = self.observer(Draws::Chance);
         observer.recording = Some(Recording::new(items.len()));
-        let (items, result, endless) = match self.run(&mut observer, items)? {
-            Ending::Returned { items, result } => (items, result, None),
-            Ending::Endless(reason) => {
-                let items = observer.last_list.take().unwrap_or(input.clone());
-                (items, Value::None, Some(reason.message.clone()))
+        let ending = self.run(&mut observer, items)?;
+        let last_list = || observer.last_list.clone().unwrap_or(input.clone());
+        let (items, result, endless, error) = match ending {
+            Ending::Returned { items, result } => (items, result, None, None),
+            Ending::Endless(reason) => (last_list(), Value::None, Some(reason.message.clone()), None),
+            // One without a place is in the call, and not in the sort.
+            Ending::Failed(error) if error.span.is_some() && error.cause != Cause::LostItem => {
+                (last_list(), Value::None, None, Some(error))
             }
             Ending::Failed(error) => return Err(self.blamed(error, &input, &observer)),
         };
@@ -146,6 +168,7 @@ impl<'a> Sort<'a> {
             calls: recording.calls,
             depth: recording.depth,
             endless,
+            error,
             steps: recording.steps.into_steps(),
             recursion: recording.recursion.finish(observer.counts.comparisons),
         })

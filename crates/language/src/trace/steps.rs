@@ -19,6 +19,9 @@ pub struct Step {
     /// The call in which it happens.
     pub call: String,
     pub is_first_in_call: bool,
+    /// Where it happens, and the function that holds that place.
+    pub place: Span,
+    pub function: Span,
     /// What happened, as in `A[j] > x: 7 > 5, yes`.
     pub deed: String,
     pub list: Value,
@@ -74,6 +77,8 @@ impl StepRecorder {
         let mut step = Step {
             call,
             is_first_in_call,
+            place: span,
+            function: frame.function.span.to(frame.function.code.body.span),
             deed: (frame.source_text(span) + &what).trim_start_matches(": ").to_owned(),
             involved,
             list: list.unmarked(),

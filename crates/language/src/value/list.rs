@@ -21,8 +21,9 @@ pub enum List {
 
 impl List {
     pub fn range(first: i64, last: i64) -> Result<List> {
-        let len = i64::try_from((i128::from(last) - i128::from(first) + 1).max(0))
-            .map_err(|_| Diagnostic::limit("this range is longer than the limit of 2 ** 63 items"))?;
+        let len = isize::try_from((i128::from(last) - i128::from(first) + 1).max(0)).map_err(|_| {
+            Diagnostic::limit(format!("this range is longer than the limit of 2 ** {} items", isize::BITS - 1))
+        })?;
         Ok(List::Range { start: first, len: len as usize })
     }
 

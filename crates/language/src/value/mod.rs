@@ -166,7 +166,8 @@ impl Value {
 
     /// An integer that is not negative.
     pub fn as_count(&self) -> Result<usize> {
-        usize::try_from(self.as_int()?).map_err(|_| self.mismatch("an integer of at least 0"))
+        let count = u64::try_from(self.as_int()?).map_err(|_| self.mismatch("an integer of at least 0"))?;
+        usize::try_from(count).map_err(|_| Diagnostic::limit("this count is past the limit of 2 ** 32"))
     }
 
     pub fn as_big(&self) -> Result<BigInt> {

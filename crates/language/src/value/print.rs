@@ -7,7 +7,7 @@ use hissho_theory::forms::with_forms;
 
 use super::{Grid, Kind, Part, Position, Record, Value};
 
-/// A string on its own has no quotes. `Debug` is the same with them.
+/// A string on its own has no quotes. `Debug` is the same with them, and with `#` it only names a picture.
 impl Display for Value {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self.bare() {
@@ -37,7 +37,9 @@ impl Debug for Value {
             Value::Map(map) => write_list(
                 f,
                 "{",
-                map.iter().map(|(key, value)| fmt::from_fn(move |f| write!(f, "{key:?}: {value:?}"))),
+                map.iter().map(|(key, value)| {
+                    fmt::from_fn(move |f| write!(f, "{key:?}: ").and_then(|()| Debug::fmt(value, f)))
+                }),
                 "}",
             ),
             Value::Grid(grid) => write_grid(f, grid),
@@ -52,7 +54,9 @@ impl Debug for Value {
 fn write_list(f: &mut Formatter, open: &str, items: impl Iterator<Item = impl Debug>, close: &str) -> fmt::Result {
     f.write_str(open)?;
     memory::with_stack(|| {
-        items.enumerate().try_for_each(|(at, item)| write!(f, "{}{item:?}", if at == 0 { "" } else { ", " }))
+        items
+            .enumerate()
+            .try_for_each(|(at, item)| f.write_str(if at == 0 { "" } else { ", " }).and_then(|()| item.fmt(f)))
     })?;
     f.write_str(close)
 }
@@ -69,7 +73,7 @@ fn runs(members: impl Iterator<Item = Value>) -> impl Iterator<Item = impl Debug
             length += 1;
         }
         Some(fmt::from_fn(move |f| match length {
-            1 => write!(f, "{first:?}"),
+            1 => Debug::fmt(&first, f),
             2 => write!(f, "{first}, {last}"),
             _ => write!(f, "{first}..{last}"),
         }))
@@ -111,7 +115,7 @@ fn write_grid(f: &mut Formatter, grid: &Grid) -> fmt::Result {
     let texts: Option<Vec<String>> = rows.clone().map(|row| row.iter().map(character_for).collect()).collect();
     match texts {
         Some(texts) => write!(f, "grid(\"{}\")", texts.join("/")),
-        None => write_list(f, "grid([", rows, "])"),
+        None => write_list(f, "grid([", rows.map(|row| fmt::from_fn(|f| write_list(f, "[", row.iter(), "]"))), "])"),
     }
 }
 
@@ -126,6 +130,7 @@ fn character_for(value: &Value) -> Option<char> {
 
 fn write_record(f: &mut Formatter, record: &Record) -> fmt::Result {
     match &record.view {
+        Some(_) if f.alternate() && record.is_picture() => write!(f, "<{}>", record.kind),
         Some(view) => write!(f, "{view}"),
         None => write_call(f, record.kind, record.fields.iter().map(|(name, value)| (*name, value))),
     }
@@ -212,7 +217,7 @@ impl Value {
     pub fn brief(&self) -> String {
         const LONGEST: usize = 200;
         let mut collector = Collector { text: String::new(), is_full: |text: &str| text.len() > LONGEST };
-        if write!(collector, "{self:?}").is_err() {
+        if write!(collector, "{self:#?}").is_err() {
             collector.text.truncate(collector.text.floor_char_boundary(LONGEST));
             collector.text.push_str("...");
         }
@@ -223,6 +228,11 @@ impl Value {
     pub fn described(&self) -> String {
         match self.kind() {
             Kind::None => "none".to_owned(),
+            _ if let Value::Record(record) = self
+                && record.is_picture() =>
+            {
+                format!("a {}", record.kind)
+            }
             kind => format!("the {} {}", kind.noun().rsplit(' ').next().unwrap_or_default(), self.brief()),
         }
     }

@@ -39,6 +39,12 @@ impl Value {
 }
 
 impl Record {
+    /// Whether it prints as several lines, which have no place in a sentence.
+    pub fn is_picture(&self) -> bool {
+        let is_one_line = |view: &dyn Any| view.downcast_ref::<String>().is_some_and(|text| !text.contains('\n'));
+        self.view.as_deref().is_some_and(|view| !is_one_line(view))
+    }
+
     pub fn field(&self, name: &str) -> Result<&Value> {
         self.fields.iter().find(|field| field.0 == name).map(|field| &field.1).ok_or_else(|| {
             let names: Vec<_> = self.fields.iter().map(|field| field.0).collect();

@@ -1,12 +1,7 @@
 //! Values as the bytes of a file, and back. The path's extension names the format. Nothing here touches the disk.
 
-mod chart;
 mod csv;
-mod diagram;
-mod escape;
-mod figure;
 mod pages;
-mod raster;
 mod reading;
 mod sheet;
 
@@ -15,12 +10,18 @@ use std::path::Path;
 use hissho_base::{Diagnostic, Result, bail, limits, mistake};
 use hissho_language::value::Value;
 
+pub use crate::figures::TreeStyle;
+use crate::figures::{self, Chart, Diagram, Figure};
 use crate::render::{self, Plot, RecursionView, Table, TraceView, Tree};
 pub use csv::Dialect;
-use diagram::Diagram;
 
-/// Gives the tree again, with up to so many nodes shown.
-pub type Unfold<'a> = &'a dyn Fn(&Tree, usize) -> Result<Tree>;
+/// Whoever made the value that is being saved.
+pub trait Author {
+    /// The tree again, with up to so many nodes shown.
+    fn unfold(&self, tree: &Tree, nodes: usize, may_prune: bool) -> Result<Tree>;
+
+    fn note(&self, note: &Diagnostic);
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
@@ -31,19 +32,21 @@ enum Format {
     BFile,
     Svg,
     Png,
+    Pdf,
     Dot,
     Html,
 }
 
 /// Each format, its extension, and what it is for.
-const FORMATS: [(Format, &str, &str); 9] = [
+const FORMATS: [(Format, &str, &str); 10] = [
     (Format::Text, "txt", "anything"),
     (Format::Json, "json", "anything"),
     (Format::Csv, "csv", "tables and lists"),
     (Format::Latex, "tex", "tables, lists and trees"),
     (Format::BFile, "b", "sequences of integers"),
-    (Format::Svg, "svg", "plots and trees"),
-    (Format::Png, "png", "plots"),
+    (Format::Svg, "svg", "plots, trees and traces"),
+    (Format::Png, "png", "plots, trees and traces"),
+    (Format::Pdf, "pdf", "plots, trees and traces"),
     (Format::Dot, "dot", "trees"),
     (Format::Html, "html", "trees and traces"),
 ];
@@ -69,41 +72,76 @@ fn unknown_format<'a>(path: &Path, query: &str, known: impl IntoIterator<Item = 
         .hint(format!("`{query}` knows {}", known.join(", ")))
 }
 
-pub fn save(value: &Value, path: &Path, unfold: Unfold) -> Result<Vec<u8>> {
+pub fn save(value: &Value, path: &Path, style: TreeStyle, author: &dyn Author) -> Result<Vec<u8>> {
     let Some((format, extension, served)) = row_for(path) else {
         return Err(unknown_format(path, "save", FORMATS.map(|row| row.1)));
     };
     let unsuited = || {
         let can_be_plotted = value.view::<Table>().is_some() || value.to_size().is_some();
-        let is_picture = matches!(format, Format::Svg | Format::Png);
+        let is_picture = matches!(format, Format::Svg | Format::Png | Format::Pdf);
         let hint = if is_picture && can_be_plotted { "save `plot(x)`" } else { "`.txt` and `.json` take anything" };
         mistake!("a .{extension} file holds {served}, not {}", value.described()).hint(hint)
     };
-    let diagram = |nodes| diagram_of(value, nodes, unfold)?.ok_or_else(unsuited);
+    if style != TreeStyle::default()
+        && (value.view::<Tree>().is_none() || matches!(format, Format::Text | Format::Json))
+    {
+        bail!("`style` and `blank` are for pictures of game trees");
+    }
+    let diagram = |nodes, style| diagram_of(value, nodes, style, author)?.ok_or_else(unsuited);
+    let full = TreeStyle { is_full: true, ..style };
+    let figure = || figure_of(value, style, author)?.ok_or_else(unsuited);
     let rows = || sheet::rows(value)?.ok_or_else(unsuited);
-    let plot = value.view::<Plot>();
     let text = match format {
         Format::Text if value.any_within(&|it| matches!(it, Value::Form(_))) => value.to_text()? + "\n",
         Format::Text => render::top_level(value)? + "\n",
         Format::Json => render::json(value)? + "\n",
         Format::Csv => csv::write(&rows()?),
         Format::Latex if let Some(rows) = sheet::rows(value)? => sheet::latex(&rows),
-        Format::Latex => diagram(limits::TIKZ_NODES)?.tikz(),
+        Format::Latex => diagram(limits::TIKZ_NODES, style)?.figure().tikz(),
         Format::BFile => sheet::b_file(&rows()?)?,
-        Format::Svg if let Some(plot) = plot => chart::figure(plot).svg(),
-        Format::Svg => diagram(limits::SVG_NODES)?.figure().svg(),
-        Format::Png => return Ok(raster::png(&chart::figure(plot.ok_or_else(unsuited)?))),
-        Format::Dot => diagram(limits::SAVED_NODES)?.dot(),
+        Format::Svg => figure()?.svg(),
+        Format::Png | Format::Pdf => return picture(&figure()?, format, author),
+        Format::Dot => diagram(limits::SAVED_NODES, full)?.dot(),
         Format::Html if let Some(trace) = value.view::<TraceView>() => pages::stepping(trace),
-        Format::Html => pages::folding(&diagram(limits::SAVED_NODES)?),
+        Format::Html => pages::folding(&diagram(limits::SAVED_NODES, full)?),
     };
     Ok(text.into_bytes())
 }
 
+#[cfg(feature = "pictures")]
+fn picture(figure: &Figure, format: Format, author: &dyn Author) -> Result<Vec<u8>> {
+    let picture = figures::pictures::Picture::of(figure)?;
+    let missing: String = picture.missing_letters().into_iter().take(20).collect();
+    if !missing.is_empty() {
+        let warning = Diagnostic::new(hissho_base::Severity::Warning, format!("no font on this machine has {missing}"));
+        author.note(&warning.hint("install a font for that script, or save as .svg"));
+    }
+    if format == Format::Png { picture.png() } else { picture.pdf() }
+}
+
+#[cfg(not(feature = "pictures"))]
+fn picture(_: &Figure, _: Format, _: &dyn Author) -> Result<Vec<u8>> {
+    bail!("this build of Hissho has no fonts to draw a .png or a .pdf file with"; hint: "save it as .svg")
+}
+
+/// Of a plot, a tree or a trace.
+pub fn figure_of(value: &Value, style: TreeStyle, author: &dyn Author) -> Result<Option<Figure>> {
+    if let Some(plot) = value.view::<Plot>() {
+        return Ok(Some(Chart::new(plot).figure()));
+    } else if let Some(trace) = value.view::<TraceView>() {
+        return Ok(Some(figures::of_trace(trace)));
+    }
+    Ok(diagram_of(value, limits::PICTURE_NODES, style, author)?.map(|diagram| diagram.figure()))
+}
+
 /// Of a game tree or of a sort's calls, with up to so many nodes.
-fn diagram_of(value: &Value, nodes: usize, unfold: Unfold) -> Result<Option<Diagram>> {
+pub fn diagram_of(value: &Value, nodes: usize, style: TreeStyle, author: &dyn Author) -> Result<Option<Diagram>> {
     if let Some(tree) = value.view::<Tree>() {
-        return Ok(Some(Diagram::of_tree(&unfold(tree, nodes)?)));
+        let within = |nodes| author.unfold(tree, nodes, !style.is_blank).map(|tree| Diagram::of_tree(&tree, style));
+        // Where positions repeat, a far larger tree may fit.
+        let whole =
+            (!style.is_full && tree.nodes <= limits::SHARED_NODES as u64).then(|| within(2 * limits::SHARED_NODES));
+        return whole.transpose()?.filter(|whole| whole.len() <= nodes).map_or_else(|| within(nodes), Ok).map(Some);
     }
     if let Some(calls) = value.view::<RecursionView>() {
         return Ok(Some(Diagram::of_calls(calls, nodes)));
@@ -117,7 +155,8 @@ pub fn load(path: &Path, dialect: Dialect, read: &dyn Fn() -> Result<Vec<u8>>) -
         _ if dialect.is_given() => bail!("`decimal` and `separator` are for .csv files"),
         Some(Format::Json) => reading::json(&read()?),
         Some(Format::BFile) => reading::b_file(&read()?),
-        Some(Format::Text | Format::Latex | Format::Svg | Format::Png | Format::Dot | Format::Html) | None => {
+        Some(Format::Text | Format::Latex | Format::Svg | Format::Png | Format::Pdf | Format::Dot | Format::Html)
+        | None => {
             return Err(unknown_format(path, "load", ["json", "csv", "b"]));
         }
     };

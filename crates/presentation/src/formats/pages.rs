@@ -1,7 +1,7 @@
 //! HTML pages that need no other file: a tree that folds, and a trace that steps.
 
-use super::diagram::Diagram;
-use super::escape::markup;
+use crate::figures::Diagram;
+use crate::figures::escape::markup;
 use crate::render::TraceView;
 
 /// Levels that are open at first.
@@ -37,7 +37,7 @@ pub fn folding(diagram: &Diagram) -> String {
             false => format!("<div class=\"leaf\">{card}</div>{}\n", "</details>".repeat(node.depth - next_depth)),
         };
     }
-    page(&diagram.heading, &body)
+    page(&diagram.caption(), &body)
 }
 
 pub fn stepping(view: &TraceView) -> String {

@@ -3,7 +3,7 @@
 use hissho_base::{Result, bail, memory, watch};
 use hissho_language::value::{Kind, Value};
 
-use super::escape;
+use crate::figures::escape;
 use crate::render::Table;
 
 /// What a cell may cost, with its text.

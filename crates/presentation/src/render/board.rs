@@ -107,6 +107,11 @@ impl Picture {
         Picture { caption: others.join(", "), ..picture.unwrap_or_default() }
     }
 
+    /// Row by row, with `.` for an empty one, if it is a board.
+    pub fn cells(&self) -> Option<&[Vec<String>]> {
+        self.is_board.then_some(&self.rows)
+    }
+
     pub fn has_drawing(&self) -> bool {
         !self.rows.is_empty()
     }

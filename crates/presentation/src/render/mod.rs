@@ -1,5 +1,6 @@
 //! Values and diagnostics as text for people and as JSON for programs. Nothing here prints.
 
+mod axis;
 mod board;
 mod diagnostic;
 mod json;
@@ -12,13 +13,14 @@ mod table;
 mod trace;
 mod tree;
 
+pub use axis::Axis;
 pub use board::{Picture, position_label, top_level};
 pub use diagnostic::{diagnostic_json, diagnostic_text};
 pub use json::{json, safe_json};
 pub use layout::{WIDTH, clipped, columns, depth_that_fits, flowed, wrapped};
-pub use plot::{Axis, Plot};
+pub use plot::{MOST_SERIES, Plot};
 pub use recursion::RecursionView;
 pub use report::{cost, report};
 pub use table::Table;
-pub use trace::TraceView;
-pub use tree::{Basis, Tree, TreeNode, Verdict};
+pub use trace::{TraceView, totals};
+pub use tree::{Basis, Stakes, Tree, TreeNode, Verdict};

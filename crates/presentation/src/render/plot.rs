@@ -1,13 +1,14 @@
 //! What a plot shows, apart from how it is drawn.
 
-use hissho_base::{Result, bail, memory, text, watch};
+use hissho_base::{Result, bail, memory, watch};
 use hissho_language::builtins::access;
-use hissho_language::value::{Kind, Symbol, Value, View};
+use hissho_language::value::{Kind, Value, View};
 use hissho_theory::forms::Thermograph;
 use num_rational::BigRational;
 use num_traits::{One, Signed};
 
-use super::Table;
+use super::axis::Role;
+use super::{Axis, Table};
 
 pub struct Plot {
     pub title: String,
@@ -15,92 +16,24 @@ pub struct Plot {
     pub up: Axis,
     /// With one, each point is a cell of a map, and otherwise a dot.
     pub shade: Option<Axis>,
-    /// Across, up, and the shade.
+    /// Across, up, and the shade or the index of the series.
     pub points: Vec<[f64; 3]>,
+    /// Their names, where the dots are of several.
+    pub series: Vec<String>,
+    pub curves: Vec<Curve>,
 }
 
-pub struct Axis {
+#[derive(Default)]
+pub struct Curve {
     pub name: String,
-    pub low: f64,
-    pub high: f64,
-    /// For what is not numbers: each stands at its index.
-    pub labels: Vec<String>,
-    pub is_whole: bool,
-    /// Whether its values fall along it.
-    is_reversed: bool,
+    /// Each is one stroke.
+    pub pieces: Vec<Vec<[f64; 2]>>,
 }
 
-/// From the darkest shade.
-const OUTCOMES: [Symbol; 4] = [Symbol::LOSS, Symbol::UNKNOWN, Symbol::DRAW, Symbol::WIN];
+type Columns<'a> = Vec<(&'a str, Vec<Value>)>;
 
-impl Axis {
-    /// With the place of each value. The cells of a map must lie side by side, so there only consecutive integers stand for
-    /// themselves.
-    fn of(name: &str, values: &[Value], is_for_cells: bool) -> Result<(Axis, Vec<f64>)> {
-        let numbers = values.iter().map(|value| value.is_number().then(|| value.as_float().ok()).flatten());
-        let mut places = numbers.collect::<Option<Vec<_>>>();
-        let mut labels = Vec::new();
-        if let Some(at) = places.iter().flatten().position(|place| place.abs() > 1e300) {
-            bail!("{} is too large to plot", values[at].brief());
-        }
-        let is_whole = values.iter().all(|value| value.kind() == Kind::Integer);
-        let mut distinct: Vec<_> = values.iter().filter(|_| places.is_none() || is_for_cells).collect();
-        distinct.dedup();
-        distinct.sort_by_key(|&value| (OUTCOMES.iter().position(|&it| *value == it.into()), value));
-        distinct.dedup();
-        let has_gaps =
-            || distinct.windows(2).any(|it| it[0].to_int().is_none_or(|a| a.checked_add(1) != it[1].to_int()));
-        if places.is_none() || is_for_cells && (!is_whole || has_gaps()) {
-            let index: std::collections::BTreeMap<_, _> = distinct.iter().zip(0..).collect();
-            places = Some(values.iter().map(|value| f64::from(index[&value])).collect());
-            labels = distinct.iter().map(ToString::to_string).collect();
-        }
-        let places = places.unwrap_or_default();
-        let (low, high) = places.iter().fold((f64::MAX, f64::MIN), |(low, high), &it| (low.min(it), high.max(it)));
-        Ok((
-            Axis {
-                name: name.to_owned(),
-                low,
-                high,
-                is_whole: is_whole || !labels.is_empty(),
-                labels,
-                is_reversed: false,
-            },
-            places,
-        ))
-    }
-
-    /// Where a value lies between the ends, from 0 to 1.
-    pub fn share(&self, value: f64) -> f64 {
-        let share = if self.low < self.high { (value - self.low) / (self.high - self.low) } else { 0.5 };
-        if self.is_reversed { 1.0 - share } else { share }
-    }
-
-    /// How many cells lie along it.
-    pub fn cells(&self) -> usize {
-        ((self.high - self.low) as usize).saturating_add(1)
-    }
-
-    pub fn label(&self, value: f64) -> String {
-        match self.labels.get(value as usize) {
-            Some(label) => super::clipped(&text::visible(label).replace(['\n', '\t'], " "), 16),
-            None if value.abs() >= 1e9 || value != 0.0 && value.abs() < 1e-4 => format!("{value:.2e}"),
-            None => ((value * 1e9).round() / 1e9 + 0.0).to_string(),
-        }
-    }
-
-    /// At most so many round values.
-    pub fn ticks(&self, most: usize) -> Vec<f64> {
-        let least_step =
-            ((self.high - self.low) / (most.max(2) - 1) as f64).max(if self.is_whole { 1.0 } else { 1e-300 });
-        let power = 10f64.powf(least_step.log10().floor());
-        let step =
-            [1.0, 2.0, 5.0].map(|it| it * power).into_iter().find(|&it| it >= least_step).unwrap_or(10.0 * power);
-        let ticks = (0..most).map(|count| ((self.low / step).ceil() + count as f64) * step);
-        let ticks: Vec<_> = ticks.filter(|tick| (self.low..=self.high).contains(tick)).collect();
-        if ticks.is_empty() { vec![self.low] } else { ticks }
-    }
-}
+/// So many can be told apart without colour.
+pub const MOST_SERIES: usize = 8;
 
 impl Plot {
     /// Two columns give dots, and three a map.
@@ -109,21 +42,21 @@ impl Plot {
             bail!("there is no point to plot");
         }
         let is_map = columns.len() == 3;
-        let axis = |at: usize| Axis::of(columns[at].0, &columns[at].1, is_map && at < 2);
+        let roles =
+            if is_map { [Role::Cells, Role::Cells, Role::Result] } else { [Role::Given, Role::Result, Role::Result] };
+        let axis = |at: usize| Axis::of(columns[at].0, &columns[at].1, roles[at]);
         let (across, xs) = axis(0)?;
         let (up, ys) = axis(1)?;
         let shade = is_map.then(|| axis(2)).transpose()?;
         let points = (0..xs.len()).map(|at| [xs[at], ys[at], shade.as_ref().map_or(0.0, |it| it.1[at])]).collect();
-        Ok(Plot { title, across, up, shade: shade.map(|it| it.0), points })
+        Ok(Plot { title, across, up, shade: shade.map(|it| it.0), points, series: Vec::new(), curves: Vec::new() })
     }
 
     pub fn of_table(table: &Table, position: Option<&Value>) -> Result<Plot> {
         if table.axes.len() > 2 {
             bail!("a plot has room for two swept names, not {}", table.axes.len(); hint: "give the others one value each");
         }
-        let names = table.axes.iter().map(|axis| axis.0.as_str()).chain([table.heading.as_str()]);
-        let mut columns: Vec<_> = names.map(|name| (name, Vec::new())).collect();
-        table.for_each(&mut |point, value| push_row(&mut columns, point.iter().cloned().chain([value])))?;
+        let columns = columns_of_table(table)?;
         let noun = match table.heading.as_str() {
             "grundy" => "Grundy value",
             "outcome" => "Outcome",
@@ -154,30 +87,88 @@ impl Plot {
     }
 
     pub fn of(data: &Value) -> Result<Plot> {
-        if let Some(table) = data.view::<Table>() {
-            return Plot::of_table(table, None);
+        match (data.view::<Table>(), named_series(data)) {
+            (Some(table), _) => Plot::of_table(table, None),
+            (_, Some(series)) => Plot::of_series(&series),
+            _ => Plot::new(String::new(), &columns_of(data)?),
         }
-        let first =
-            data.items().map_err(|_| data.mismatch("a position with names to sweep, a table or a collection"))?.next();
-        let names: &[&str] = match (data, first.map(|first| first.kind())) {
-            (Value::Map(_), _) => &["key", "value"],
-            (_, Some(Kind::Tuple)) => &["x", "y"],
-            (_, Some(Kind::List)) => &["row", "column", "value"],
-            _ => &["index", "value"],
-        };
-        let mut columns: Vec<_> = names.iter().map(|&name| (name, Vec::new())).collect();
-        for (index, item) in (1i64..).map(Value::from).zip(data.items()?) {
-            watch::check()?;
-            match names {
-                ["key", _] => push_row(&mut columns, [item.clone(), access::index(data, &item)?])?,
-                ["x", _] => push_row(&mut columns, access::unpack(&item, 2)?)?,
-                [_, _] => push_row(&mut columns, [index, item])?,
-                _ => (1i64..)
-                    .zip(item.items()?)
-                    .try_for_each(|(at, it)| push_row(&mut columns, [index.clone(), at.into(), it]))?,
+    }
+
+    fn of_series(series: &[(String, Value)]) -> Result<Plot> {
+        if series.len() > MOST_SERIES {
+            bail!("a plot has room for {MOST_SERIES} series, not {}", series.len());
+        }
+        let mut all = Columns::new();
+        let mut owners = Vec::new();
+        for ((name, data), index) in series.iter().zip(0..) {
+            let columns = data.view::<Table>().map_or_else(|| columns_of(data), columns_of_table)?;
+            if columns.len() != 2 {
+                bail!("the series `{name}` is a map, and needs a plot of its own");
+            }
+            owners.resize(owners.len() + columns[0].1.len(), f64::from(index));
+            for (at, column) in columns.into_iter().enumerate() {
+                match all.get_mut(at) {
+                    Some(earlier) => earlier.1.extend(column.1),
+                    None => all.push(column),
+                }
             }
         }
-        Plot::new(String::new(), &columns)
+        let mut plot = Plot::new(String::new(), &all)?;
+        plot.points.iter_mut().zip(owners).for_each(|(point, owner)| point[2] = owner);
+        plot.series = series.iter().map(|(name, _)| name.clone()).collect();
+        Ok(plot)
+    }
+
+    /// `which` is `"x"`, `"y"` or `"xy"`.
+    pub fn set_logarithmic(&mut self, which: &Value) -> Result<()> {
+        let Some(which) = which.as_str().ok().filter(|which| ["x", "y", "xy"].contains(which)) else {
+            bail!("`log` is \"x\", \"y\" or \"xy\", not {}", which.described());
+        };
+        for (letter, axis) in [('x', &mut self.across), ('y', &mut self.up)] {
+            axis.is_logarithmic = which.contains(letter);
+            if axis.is_logarithmic && (self.shade.is_some() || !axis.labels.is_empty()) {
+                bail!("a logarithmic axis is for dots at numbers");
+            } else if axis.is_logarithmic && axis.low <= 0.0 {
+                bail!("a logarithmic axis has no place for {letter} = {}", axis.label(axis.low);
+                    hint: "leave out the points that are not above 0");
+            }
+        }
+        Ok(())
+    }
+
+    /// Where the function gives `none`, or what the axis has no place for, the curve has a gap.
+    pub fn add_curve(&mut self, name: String, function: &dyn Fn(&Value) -> Result<Value>) -> Result<()> {
+        const STEPS: u32 = 240;
+        if self.shade.is_some() || !self.across.labels.is_empty() || !self.up.labels.is_empty() {
+            bail!("a curve is for a plot of dots at numbers");
+        }
+        let mut places: Vec<_> = (0..=STEPS).map(|step| self.across.at(f64::from(step) / f64::from(STEPS))).collect();
+        places.dedup();
+        let mut pieces = vec![Vec::new()];
+        for x in places {
+            let y = Some(function(&self.across.value(x))?)
+                .filter(|y| *y != Value::None)
+                .map(|y| y.as_float())
+                .transpose()?;
+            match (y.filter(|&y| y.abs() <= 1e300 && (y > 0.0 || !self.up.is_logarithmic)), pieces.last_mut()) {
+                (Some(y), Some(piece)) => piece.push([x, y]),
+                _ => pieces.push(Vec::new()),
+            }
+        }
+        pieces.retain(|piece| !piece.is_empty());
+        for &[_, y] in pieces.iter().flatten() {
+            self.up.low = self.up.low.min(y);
+            self.up.high = self.up.high.max(y);
+        }
+        self.curves.push(Curve { name, pieces });
+        Ok(())
+    }
+
+    /// Each axis with its value at one point, and the series if there are several.
+    pub fn reading(&self, point: &[f64; 3]) -> Vec<(&str, Value)> {
+        let axes = [&self.across, &self.up].into_iter().chain(&self.shade);
+        let series = self.series.get(point[2] as usize).map(|name| ("series", name.as_str().into()));
+        axes.zip(point).map(|(axis, &place)| (axis.name.as_str(), axis.value(place))).chain(series).collect()
     }
 
     /// A map's shades in so many columns and rows, the top row first. Where cells share a place, numbers are averaged, and
@@ -194,6 +185,50 @@ impl Plot {
     }
 }
 
+/// Of a map from names to data, or of a list of such pairs.
+fn named_series(data: &Value) -> Option<Vec<(String, Value)>> {
+    let named = |item: Value| {
+        let [name, points] = match data {
+            Value::Map(map) => [item.clone(), map.get(&item)?.clone()],
+            _ => item.to_size().filter(|&size| size == 2).and_then(|_| item.to_vec().ok()?.try_into().ok())?,
+        };
+        let is_data = matches!(points, Value::List(_) | Value::Map(_)) || points.view::<Table>().is_some();
+        is_data.then(|| (name.as_str().map_or_else(|_| name.brief(), str::to_owned), points))
+    };
+    data.items().ok()?.map(named).collect::<Option<Vec<_>>>().filter(|series| !series.is_empty())
+}
+
+fn columns_of_table(table: &Table) -> Result<Columns<'_>> {
+    let names = table.axes.iter().map(|axis| axis.0.as_str()).chain([table.heading.as_str()]);
+    let mut columns: Vec<_> = names.map(|name| (name, Vec::new())).collect();
+    table.for_each(&mut |point, value| push_row(&mut columns, point.iter().cloned().chain([value])))?;
+    Ok(columns)
+}
+
+fn columns_of(data: &Value) -> Result<Columns<'static>> {
+    let first =
+        data.items().map_err(|_| data.mismatch("a position with names to sweep, a table or a collection"))?.next();
+    let names: &[&str] = match (data, first.map(|first| first.kind())) {
+        (Value::Map(_), _) => &["key", "value"],
+        (_, Some(Kind::Tuple)) => &["x", "y"],
+        (_, Some(Kind::List)) => &["row", "column", "value"],
+        _ => &["index", "value"],
+    };
+    let mut columns: Vec<_> = names.iter().map(|&name| (name, Vec::new())).collect();
+    for (index, item) in (1i64..).map(Value::from).zip(data.items()?) {
+        watch::check()?;
+        match names {
+            ["key", _] => push_row(&mut columns, [item.clone(), access::index(data, &item)?])?,
+            ["x", _] => push_row(&mut columns, access::unpack(&item, 2)?)?,
+            [_, _] => push_row(&mut columns, [index, item])?,
+            _ => (1i64..)
+                .zip(item.items()?)
+                .try_for_each(|(at, it)| push_row(&mut columns, [index.clone(), at.into(), it]))?,
+        }
+    }
+    Ok(columns)
+}
+
 /// A row that ends in `none` is a gap.
 fn push_row(columns: &mut [(&str, Vec<Value>)], row: impl IntoIterator<Item = Value>) -> Result<()> {
     let row: smallvec::SmallVec<[Value; 3]> = row.into_iter().collect();
@@ -208,14 +243,8 @@ fn push_row(columns: &mut [(&str, Vec<Value>)], row: impl IntoIterator<Item = Va
 
 impl View for Plot {
     fn details(&self) -> Vec<(&'static str, Value)> {
-        let axes: Vec<_> = [&self.across, &self.up].into_iter().chain(&self.shade).collect();
-        let value = |axis: &Axis, place: f64| match axis.labels.get(place as usize) {
-            Some(label) => label.as_str().into(),
-            None if axis.is_whole && place.abs() < 9e15 => Value::Int(place as i64),
-            None => Value::Float(place),
-        };
-        let point = |point: &[f64; 3]| Value::list(axes.iter().zip(point).map(|(axis, &place)| value(axis, place)));
-        let names = Value::list(axes.iter().map(|axis| axis.name.as_str()));
+        let point = |point| Value::list(self.reading(point).into_iter().map(|(_, value)| value));
+        let names = Value::list(self.reading(&self.points[0]).into_iter().map(|(name, _)| name));
         vec![
             ("title", self.title.as_str().into()),
             ("names", names),

@@ -17,6 +17,9 @@ pub struct Table {
     pub values: Value,
 }
 
+type Rows<'a> = Box<dyn Iterator<Item = Vec<String>> + 'a>;
+type SheetVisitor<'v> = &'v mut dyn for<'a> FnMut(Option<&str>, &dyn Fn() -> Rows<'a>) -> fmt::Result;
+
 fn follows(last: &Value, next: &Value) -> bool {
     last.to_int().and_then(|last| last.checked_add(1)).is_some_and(|expected| next.to_int() == Some(expected))
 }
@@ -85,30 +88,35 @@ impl Table {
         }
         Ok(())
     }
-    fn write(&self, f: &mut fmt::Formatter, title: &str, axes: &[(String, Value)], values: &Value) -> fmt::Result {
+
+    /// Each matrix with its title, and a way to go through its rows, of which the first is the head.
+    pub fn for_each_sheet(&self, visit: SheetVisitor) -> fmt::Result {
+        self.sheets(visit, &self.heading, &self.axes, &self.values)
+    }
+
+    fn sheets(&self, visit: SheetVisitor, title: &str, axes: &[(String, Value)], values: &Value) -> fmt::Result {
         let cell = |value: Value| {
             if matches!(value, Value::None) { String::new() } else { value.brief().lines().take(1).collect() }
         };
         match axes {
             [] => Ok(()),
-            [(name, axis)] => write_aligned(f, || {
+            [(name, axis)] => visit(None, &|| {
                 let head = vec![name.clone(), self.heading.clone()];
-                [head].into_iter().chain(bands(axis, values).map(|(label, value)| vec![label, cell(value)]))
+                Box::new(
+                    [head].into_iter().chain(bands(axis, values).map(move |(label, value)| vec![label, cell(value)])),
+                )
             }),
             [(down, rows), (across, columns)] => {
-                writeln!(f, "{title}")?;
-                let line = |label: String, cells: &Value| {
+                let line = move |label: String, cells: &Value| {
                     [label].into_iter().chain(cells.items().into_iter().flatten().map(cell)).collect()
                 };
-                write_aligned(f, || {
+                visit(Some(title), &|| {
                     let head = line(format!("{down} \\ {across}"), columns);
-                    [head].into_iter().chain(bands(rows, values).map(|(label, row)| line(label, &row)))
+                    Box::new([head].into_iter().chain(bands(rows, values).map(move |(label, row)| line(label, &row))))
                 })
             }
-            [(name, axis), rest @ ..] => bands(axis, values).enumerate().try_for_each(|(at, (label, inner))| {
-                f.write_str(if at == 0 { "" } else { "\n\n" })?;
-                self.write(f, &format!("{title}, {name} = {label}"), rest, &inner)
-            }),
+            [(name, axis), rest @ ..] => bands(axis, values)
+                .try_for_each(|(label, inner)| self.sheets(visit, &format!("{title}, {name} = {label}"), rest, &inner)),
         }
     }
 
@@ -137,7 +145,12 @@ impl Table {
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.write(f, &self.heading, &self.axes, &self.values)
+        let mut gap = "";
+        self.for_each_sheet(&mut |title, rows| {
+            f.write_str(std::mem::replace(&mut gap, "\n\n"))?;
+            title.into_iter().try_for_each(|title| writeln!(f, "{title}"))?;
+            write_aligned(f, rows)
+        })
     }
 }
 

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use hissho_base::limits;
 use hissho_base::text::{counted, grouped};
+use hissho_base::{Diagnostic, limits};
 use hissho_language::trace::{Counts, Step, Trace};
 use hissho_language::value::{Value, View};
 use unicode_width::UnicodeWidthStr;
@@ -22,7 +22,7 @@ pub struct TraceView {
     pub most: usize,
 }
 
-fn totals(counts: Counts) -> String {
+pub fn totals(counts: Counts) -> String {
     [counted(counts.comparisons, "comparison"), counted(counts.swaps, "swap"), counted(counts.writes, "write")]
         .join(", ")
 }
@@ -114,12 +114,12 @@ impl TraceView {
 
     /// One step on its own, for going through them by hand. The one after the last is the ending.
     pub fn slide(&self, at: usize) -> String {
-        let Some(step) = self.trace.steps.get(at) else { return self.ending(at) };
+        let Some(step) = self.trace.steps.get(at) else { return self.ending(at) + &self.error() };
         let title = format!("Step {} of {}, in {}", at + 1, grouped(self.step_count()), step.call);
         format!("{}\n\n{}\n\n{} so far", clipped(&title, WIDTH), self.draw(step), totals(step.counts))
     }
 
-    fn step_count(&self) -> u64 {
+    pub fn step_count(&self) -> u64 {
         self.trace.counts.comparisons + self.trace.counts.swaps + self.trace.counts.writes
     }
 
@@ -132,11 +132,20 @@ impl TraceView {
         };
         text += &match &trace.endless {
             Some(reason) => format!("It does not halt: {reason}.\nThe trace stops there, at {}", trace.items.brief()),
+            None if trace.error.is_some() => format!("The trace stops at {}", trace.items.brief()),
+            None if trace.result == trace.items => format!("It returns {}", trace.result.brief()),
             None if trace.result == Value::None => format!("It ends with {}", trace.items.brief()),
             None => format!("It ends with {} and returns {}", trace.items.brief(), trace.result.brief()),
         };
         let order = if trace.is_stable { "" } else { "; equal items changed their order" };
         wrapped(&format!("{text}\n{}{order}", totals(trace.counts)), 0)
+    }
+
+    /// It comes last of all, after an empty line.
+    fn error(&self) -> String {
+        let said =
+            |error: &Diagnostic| format!("\n\n{}", wrapped(&format!("It ends with an error: {}", error.message), 2));
+        self.trace.error.as_ref().map(said).unwrap_or_default()
     }
 }
 
@@ -154,7 +163,7 @@ impl fmt::Display for TraceView {
         if self.trace.recursion.levels.len() > 1 {
             write!(f, "\n\n{}", RecursionView(self.trace.clone()))?;
         }
-        Ok(())
+        f.write_str(&self.error())
     }
 }
 

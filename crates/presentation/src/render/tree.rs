@@ -4,7 +4,7 @@ use std::fmt;
 
 use hissho_base::limits;
 use hissho_base::text::{counted, grouped};
-use hissho_language::value::{Position, Record, Value, View};
+use hissho_language::value::{Position, Record, Symbol, Value, View};
 
 use super::Picture;
 use super::layout::{Outline, WIDTH, clipped, columns, left, widest, wrapped};
@@ -16,6 +16,9 @@ pub struct Tree {
     pub depth: Option<usize>,
     pub is_pruned: bool,
     pub basis: Basis,
+    pub stakes: Stakes,
+    /// The one who moves at the root, and the other.
+    pub players: [String; 2],
     /// Each before its children.
     pub shown: Vec<TreeNode>,
 }
@@ -29,7 +32,17 @@ pub enum Basis {
     Endings,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stakes {
+    Winning,
+    Points,
+    /// Of a puzzle.
+    Solving,
+}
+
 pub struct TreeNode {
+    /// Equal positions have equal numbers.
+    pub number: usize,
     pub depth: usize,
     /// The move that leads here.
     pub by: Option<String>,
@@ -38,54 +51,86 @@ pub struct TreeNode {
     pub picture: Picture,
     pub is_max: bool,
     pub verdict: Verdict,
+    /// Whether that is backed up from leaves where play goes on.
+    pub is_estimated: bool,
     pub is_on_best_line: bool,
     pub repeats: bool,
     /// How many nodes after this one are not shown.
     pub folded: u64,
 }
 
-/// For MAX.
-#[derive(Clone)]
+/// For MAX: a score or an outcome.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Exact(Value),
-    Estimated(i64),
+    /// Alpha-beta has learned no more.
+    AtLeast(Value),
+    AtMost(Value),
     /// By this α and β.
     Cut(Value, Value),
 }
 
 impl TreeNode {
-    fn player(&self) -> &'static str {
-        if self.is_max { "MAX" } else { "MIN" }
-    }
-
     pub fn is_cut(&self) -> bool {
         matches!(self.verdict, Verdict::Cut(..))
     }
 
-    fn name(&self) -> String {
+    pub fn name(&self) -> String {
         clipped(self.by.as_deref().unwrap_or("start"), WIDTH / 2)
     }
 
-    fn result(&self) -> String {
-        let star = if self.is_on_best_line { " ★" } else { "" };
-        match &self.verdict {
-            Verdict::Exact(result) => format!("{} {result}{star}", self.player()),
-            Verdict::Estimated(result) => format!("{} ≈{result}{star}", self.player()),
-            Verdict::Cut(alpha, beta) => format!("cut: α = {alpha} ≥ β = {beta}"),
-        }
-    }
-
-    fn remark(&self) -> String {
+    pub fn remark(&self) -> String {
         let folded = (self.folded > 0).then(|| format!("(+{})", grouped(self.folded)));
         self.repeats.then(|| "(repeats)".to_owned()).into_iter().chain(folded).collect::<Vec<_>>().join(" ")
     }
 }
 
 impl Tree {
-    pub fn heading(&self) -> String {
+    pub fn title(&self) -> String {
         let kind = if self.is_pruned { "Pruned tree" } else { "Tree" };
-        let nodes = counted(self.nodes, "node");
         let depth = self.depth.map(|it| format!(" to depth {it}")).unwrap_or_default();
+        format!("{kind} of {}{depth}: {}", self.root, counted(self.nodes, "node"))
+    }
+
+    pub fn player(&self, node: &TreeNode) -> &str {
+        &self.players[usize::from(!node.is_max)]
+    }
+
+    /// Who wins, or the score.
+    pub fn verdict(&self, node: &TreeNode) -> String {
+        let [max, min] = &self.players;
+        let about = if node.is_estimated { "≈" } else { "" };
+        match &node.verdict {
+            Verdict::Exact(Value::Symbol(outcome)) => match (*outcome, self.stakes) {
+                (Symbol::WIN, Stakes::Solving) => "solvable".to_owned(),
+                (Symbol::LOSS, Stakes::Solving) => "unsolvable".to_owned(),
+                (Symbol::WIN, _) => format!("{max} wins"),
+                (Symbol::LOSS, _) => format!("{min} wins"),
+                _ => outcome.name(),
+            },
+            Verdict::AtLeast(Value::Symbol(Symbol::DRAW)) => format!("{min} cannot win"),
+            Verdict::AtMost(Value::Symbol(Symbol::DRAW)) => format!("{max} cannot win"),
+            Verdict::Exact(score) => format!("{about}{score}"),
+            Verdict::AtLeast(score) => format!("≥ {about}{score}"),
+            Verdict::AtMost(score) => format!("≤ {about}{score}"),
+            Verdict::Cut(alpha, beta) => format!("cut: α = {alpha} ≥ β = {beta}"),
+        }
+    }
+
+    /// The same after the player to move, and before the mark of the best line.
+    fn result(&self, node: &TreeNode) -> String {
+        let star = if node.is_on_best_line { " ★" } else { "" };
+        match &node.verdict {
+            Verdict::Cut(..) => self.verdict(node),
+            _ if self.stakes == Stakes::Solving => self.verdict(node) + star,
+            Verdict::Exact(result) | Verdict::AtLeast(result) | Verdict::AtMost(result) => {
+                let colon = if result.is_number() { "" } else { ":" };
+                format!("{}{colon} {}{star}", self.player(node), self.verdict(node))
+            }
+        }
+    }
+
+    pub fn heading(&self) -> String {
         let unsolved = format!("It cannot be solved within {} nodes, so", grouped(limits::NODES_AT_ONCE));
         let basis = match self.basis {
             Basis::Solved => String::new(),
@@ -94,23 +139,30 @@ impl Tree {
                 "\n{unsolved} ≈ marks what is backed up from the leaves. They count as 0, since there is no `estimate`."
             ),
         };
-        let legend = "One child for each option, not for each move.\nResults are for MAX, and ★ marks the best line.";
-        let has_cuts = self.shown.iter().any(TreeNode::is_cut);
-        let cuts =
-            if has_cuts { "\nA node has its true result, even where the search only learns a bound." } else { "" };
-        wrapped(&format!("{kind} of {}{depth}: {nodes}\n{legend}{cuts}{basis}", self.root), 0)
+        let legend = match self.stakes {
+            Stakes::Solving => String::new(),
+            Stakes::Winning if self.basis == Basis::Solved => "Each node says who moves, and who wins. ".to_owned(),
+            _ => format!("Each node says who moves, and the result for {}. ", self.players[0]),
+        };
+        let options = "One child for each option, not for each move.";
+        wrapped(&format!("{}\n{options}\n{legend}★ marks the best line.{basis}", self.title()), 0)
     }
 
     fn as_lines(&self, outline: &Outline) -> String {
         let stems: Vec<_> = self.shown.iter().enumerate().map(|(at, node)| outline.stem(at) + &node.name()).collect();
-        let results: Vec<_> = self.shown.iter().map(|node| format!("{} {}", node.result(), node.remark())).collect();
+        let results: Vec<_> =
+            self.shown.iter().map(|node| format!("{} {}", self.result(node), node.remark())).collect();
         let room = WIDTH.saturating_sub(widest(&stems) + widest(&results) + 4).max(16);
         let positions = self.shown.iter().map(|node| match &node.picture.lines()[..] {
             [row] => clipped(format!("{row}  {}", node.picture.caption).trim_end(), room),
             _ => clipped(&node.picture.caption, room),
         });
         let rows = stems.into_iter().zip(positions).zip(results);
-        columns("<<<", &rows.map(|((stem, position), result)| vec![stem, position, result]).collect::<Vec<_>>())
+        let mut rows: Vec<_> = rows.map(|((stem, position), result)| vec![stem, position, result]).collect();
+        if rows.iter().all(|row| row[1].is_empty()) {
+            rows.iter_mut().for_each(|row| drop(row.remove(1)));
+        }
+        columns("<<<", &rows)
     }
 
     fn as_boards(&self, outline: &Outline) -> String {
@@ -137,7 +189,7 @@ impl Tree {
     /// The move above the board, and the rest below.
     pub fn card(&self, at: usize, widest_caption: usize) -> Vec<String> {
         let node = &self.shown[at];
-        let below = [clipped(&node.picture.caption, widest_caption), node.result(), node.remark()];
+        let below = [clipped(&node.picture.caption, widest_caption), self.result(node), node.remark()];
         [node.name()]
             .into_iter()
             .chain(node.picture.narrow_lines())
@@ -149,11 +201,12 @@ impl Tree {
     fn alone(&self, outline: &Outline, at: usize) -> Vec<String> {
         let node = &self.shown[at];
         if node.is_cut() {
-            return vec![format!("{}{}  {}", outline.stem(at), node.name(), node.result())];
+            return vec![format!("{}{}  {}", outline.stem(at), node.name(), self.result(node))];
         }
         let board = node.picture.narrow_lines();
         let room = WIDTH.saturating_sub(3 * node.depth + widest(&board) + 3).max(16);
-        let words = [node.name(), format!("{} {}", node.result(), node.remark()), clipped(&node.picture.caption, room)];
+        let words =
+            [node.name(), format!("{} {}", self.result(node), node.remark()), clipped(&node.picture.caption, room)];
         let height = board.len().max(if node.picture.caption.is_empty() { 2 } else { 3 });
         let line = |row: usize| {
             let margin = if row == 0 { outline.stem(at) } else { outline.trunk(at) };
@@ -194,18 +247,20 @@ impl fmt::Display for Tree {
 impl View for Tree {
     fn details(&self) -> Vec<(&'static str, Value)> {
         let record = |node: &TreeNode| {
-            let (result, window) = match node.verdict.clone() {
-                Verdict::Exact(result) => (result, None),
-                Verdict::Estimated(result) => (result.into(), None),
-                Verdict::Cut(alpha, beta) => (Value::None, Some(Value::list([alpha, beta]))),
+            let (result, bound, window) = match node.verdict.clone() {
+                Verdict::Exact(result) => (result, None, None),
+                Verdict::AtLeast(result) => (result, Some("lower"), None),
+                Verdict::AtMost(result) => (result, Some("upper"), None),
+                Verdict::Cut(alpha, beta) => (Value::None, None, Some(Value::list([alpha, beta]))),
             };
             let fields = vec![
                 ("depth", node.depth.into()),
                 ("move", node.by.clone().into()),
                 ("position", node.position.clone().into()),
-                ("player", node.player().into()),
+                ("player", if node.is_max { "MAX" } else { "MIN" }.into()),
                 ("result", result),
-                ("estimated", matches!(node.verdict, Verdict::Estimated(_)).into()),
+                ("bound", bound.into()),
+                ("estimated", node.is_estimated.into()),
                 ("best", node.is_on_best_line.into()),
                 ("cut", node.is_cut().into()),
                 ("window", window.into()),

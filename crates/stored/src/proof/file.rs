@@ -16,8 +16,6 @@ use super::Step;
 use crate::{Bytes, Format, Hex, damaged, put_bytes, put_number};
 
 const FORMAT: Format = Format { name: "proof", version: 2 };
-/// What the built-in `octal` is made of.
-const OCTAL_FILE: &str = "<library>/octal.game";
 const COMPRESSION: i32 = 6;
 /// The decoder's window is not counted against `--memory`, so it is kept to 4 MB.
 const WINDOW_BITS: u32 = 22;
@@ -55,7 +53,9 @@ impl Rules {
         let program =
             check::check(Request { script, loads: Vec::new(), library: Library::Unseen }, sources, Arc::new(read))?;
         // What a reader is shown must be what runs: each file once, none besides, and none that reads otherwise than it looks.
-        let loaded = program.files.values().filter(|file| file.0 != OCTAL_FILE).map(|file| (&file.0[..], &*file.1));
+        let is_built_in =
+            |name: &str| check::BUILT_IN_GAMES.iter().any(|game| name == format!("<library>/{game}.game"));
+        let loaded = program.files.values().filter(|file| !is_built_in(&file.0)).map(|file| (&file.0[..], &*file.1));
         let held = self.0.iter().map(|file| (&file.0[..], &file.1[..]));
         let is_named =
             |(name, _): &(&str, &str)| name.strip_suffix(".game").is_some_and(|it| it.chars().all(is_letter));

@@ -24,6 +24,14 @@ pub struct Verdict {
     pub steps: u64,
 }
 
+impl Verdict {
+    pub fn claim(&self) -> String {
+        let verb = if self.result.is_number() { "has the value" } else { "is a" };
+        let position = Value::from(self.position.clone()).brief();
+        format!("{} {verb} {} for the player to move", hissho_base::text::visible(&position), self.result)
+    }
+}
+
 pub fn verify(proof: &Proof, path: &Path, sources: &Sources) -> Result<Verdict> {
     let (sandbox, root) = proof.header.rules.position(sources)?;
     if fingerprint(&sandbox, &root)? != proof.header.fingerprint {

@@ -8,9 +8,8 @@ use hissho_language::interp::Host;
 use hissho_language::syntax::{CONTEXTUAL, RESERVED};
 use hissho_presentation::render::{columns, wrapped};
 
-use super::commands::COMMANDS;
-use super::{Command, Workbench};
-use crate::system::terminal::write_text;
+use crate::commands::COMMANDS;
+use crate::{Command, Workbench};
 
 const OVERVIEW: &str = "\
 Type anything in the language; it goes on over more lines while a bracket is open. `here` is the current position, \
@@ -61,11 +60,16 @@ pub fn help(bench: &mut Workbench, topic: &str) -> Result<()> {
     let is_command = topic.starts_with(':');
     if name.is_empty() {
         let rows: Vec<_> = COMMANDS.iter().map(|it| vec![format!("  {}", it.usage()), it.help.to_owned()]).collect();
-        return write_text(&format!("{}\n\n{}\n\n{}", wrapped(OVERVIEW, 0), columns("<<", &rows), wrapped(TOPICS, 0)));
+        return bench.screen.say(&format!(
+            "{}\n\n{}\n\n{}",
+            wrapped(OVERVIEW, 0),
+            columns("<<", &rows),
+            wrapped(TOPICS, 0)
+        ));
     }
     let command = Command::named(name).filter(|command| is_command || command.name == name);
     let command = command.map(|command| with_example(&command.usage(), command.help, command.example));
-    let others = [own(bench, name), built_in(name), construct(name), from_library(name)];
+    let others = [own(bench, name), of_the_language(name), from_library(name)];
     let pages: Vec<_> = others.into_iter().flatten().filter(|_| !is_command).take(1).chain(command).collect();
     if pages.is_empty() {
         let library = LIBRARY.iter().flat_map(|(_, text)| declared_names(text)).map(|declared| declared.1);
@@ -75,7 +79,12 @@ pub fn help(bench: &mut Workbench, topic: &str) -> Result<()> {
             hissho_language::syntax::habits::of_word(name).unwrap_or("`:help builtins` lists the built-in functions");
         return Err(error.hint(hint).suggest(name, names));
     }
-    write_text(&pages.join("\n\n"))
+    bench.screen.say(&pages.join("\n\n"))
+}
+
+/// Of a built-in or a keyword.
+pub fn of_the_language(name: &str) -> Option<String> {
+    built_in(name).or_else(|| construct(name))
 }
 
 fn built_in(name: &str) -> Option<String> {
@@ -141,9 +150,9 @@ pub fn games(bench: &mut Workbench, _: &str) -> Result<()> {
         ("Sorts", library("fn")),
     ];
     for (title, names) in groups.iter().filter(|(_, names)| !names.is_empty()) {
-        write_text(&wrapped(&format!("{title:<8} {}", names.join(", ")), 9))?;
+        bench.screen.say(&wrapped(&format!("{title:<8} {}", names.join(", ")), 9))?;
     }
-    write_text("\n`:at NAME` moves to a game, and `:help NAME` shows its rules.")
+    bench.screen.say("\n`:at NAME` moves to a game, and `:help NAME` shows its rules.")
 }
 
 /// Whether the line declares a function that needs nothing but an `inout` list.

@@ -1,6 +1,5 @@
 //! The REPL's commands: their names, their help, and what they do.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hissho_base::text::{is_letter, plain, plain_character};
@@ -11,14 +10,15 @@ use hissho_language::trace::{Sort, Trace};
 use hissho_language::value::{Position, Value};
 use hissho_presentation::render::TraceView;
 
-use super::{Keyboard, Workbench, help, play, positions, stepping};
-use crate::system::watchdog::Task;
-use crate::system::{scripts, terminal};
+use crate::{Workbench, help, positions};
 use Action::{Quit, Talk, Work};
 
-#[derive(PartialEq)]
+/// What the shell is to do after an entry.
 pub enum Next {
     Prompt,
+    /// From `here`.
+    Play,
+    Step(TraceView),
     Quit,
 }
 
@@ -34,8 +34,8 @@ pub struct Command {
 
 enum Action {
     Work(fn(&mut Workbench, &str) -> Result<()>),
-    /// One that waits for the user, and so times its own pieces of work.
-    Talk(fn(&mut Workbench, &str, &mut Keyboard) -> Result<()>),
+    /// One that goes on with the user, as only the shell can.
+    Talk(fn(&mut Workbench, &str) -> Result<Next>),
     Quit,
 }
 
@@ -55,7 +55,13 @@ pub const COMMANDS: [Command; 15] = [
     command("at", "EXPR", "Moves to a position.", ":at nim(heaps = [1, 2])", Work(at)),
     command("solve", "", "Says who wins here, and how that was found.", ":at nim\n:solve", Work(solve)),
     command("moves", "", "Lists the moves, with their results and remoteness.", ":at counting(5)\n:moves", Work(moves)),
-    command("go", "MOVE", "Makes a move, by its text or its number in `:moves`.", ":at nim\n:go take(1, 2)", Work(go)),
+    command(
+        "go",
+        "MOVE",
+        "Makes a move, by its text, its arguments or its number.",
+        ":at nim\n:go take(1, 2)",
+        Work(go),
+    ),
     command("back", "", "Takes the last move back.", ":at nim\n:go 1\n:back", Work(back)),
     command(
         "tree",
@@ -120,37 +126,24 @@ impl Command {
         format!(":{} {}", self.name, self.argument).trim_end().to_owned()
     }
 
-    pub fn run(&self, argument: &str, bench: &mut Workbench, keyboard: &mut Keyboard) -> Result<Next> {
+    pub(crate) fn run(&self, argument: &str, bench: &mut Workbench) -> Result<Next> {
         let takes_code = ["load", "at", "trace", "step"].contains(&self.name);
         let argument = if takes_code { argument } else { argument.split('#').next().unwrap_or_default().trim() };
         if argument.is_empty() != self.argument.is_empty() && !self.argument.starts_with('[') {
             bail!("the command is written `{}`", self.usage(); hint: "`:help {}` shows an example", self.name);
         }
         match self.action {
-            Work(work) => {
-                let _task = Task::begin();
-                work(bench, argument)?;
-            }
-            Talk(talk) => talk(bench, argument, keyboard)?,
-            Quit => return Ok(Next::Quit),
+            Work(work) => work(bench, argument).map(|()| Next::Prompt),
+            Talk(talk) => talk(bench, argument),
+            Quit => Ok(Next::Quit),
         }
-        Ok(Next::Prompt)
     }
 }
 
 fn load(bench: &mut Workbench, written: &str) -> Result<()> {
-    let bare = written.trim_matches(['"', '\'']).replace("\\ ", " ");
-    let path = match (bare.strip_prefix("~/"), dirs::home_dir()) {
-        _ if Path::new(written).exists() => PathBuf::from(written),
-        (Some(rest), Some(home)) => home.join(rest),
-        _ if Path::new(&format!("{bare}.game")).is_file() => PathBuf::from(format!("{bare}.game")),
-        _ => PathBuf::from(&bare),
-    };
-    if path == Path::new("-") {
-        bail!("the REPL cannot load its own input");
-    }
-    let input = scripts::read(bench.session, &path).map_err(|error| {
-        match hissho_language::check::library_file(bare.trim_end_matches(".game")) {
+    let path = bench.screen.locate(written)?;
+    let input = bench.screen.read(&path).map_err(|error| {
+        match hissho_language::check::library_file(path.to_string_lossy().trim_end_matches(".game")) {
             Ok(_) => error.hint("the library's games need no loading: `:games` lists them, and `:at` moves to one"),
             Err(_) => error,
         }
@@ -160,7 +153,7 @@ fn load(bench: &mut Workbench, written: &str) -> Result<()> {
 
 fn reload(bench: &mut Workbench, _: &str) -> Result<()> {
     let Some(path) = bench.loaded.clone() else { bail!("no file has been loaded"; hint: "write `:load FILE`") };
-    bench.load(&path, scripts::read(bench.session, &path)?)
+    bench.load(&path, bench.screen.read(&path)?)
 }
 
 fn at(bench: &mut Workbench, expression: &str) -> Result<()> {
@@ -170,7 +163,7 @@ fn at(bench: &mut Workbench, expression: &str) -> Result<()> {
 
 fn answer(bench: &mut Workbench, value: Value) -> Result<()> {
     bench.last_value = value;
-    terminal::write_value(&bench.last_value)
+    bench.screen.show(&bench.engine, &bench.last_value)
 }
 
 fn solve(bench: &mut Workbench, _: &str) -> Result<()> {
@@ -178,14 +171,14 @@ fn solve(bench: &mut Workbench, _: &str) -> Result<()> {
 }
 
 fn moves(bench: &mut Workbench, _: &str) -> Result<()> {
-    terminal::write_text(&positions::rated_moves(&bench.engine, bench.here()?)?)
+    bench.screen.say(&positions::rated_moves(&bench.engine, bench.here()?)?)
 }
 
 fn go(bench: &mut Workbench, typed: &str) -> Result<()> {
     let played = positions::read_move(&bench.engine, bench.here()?, typed)?;
     bench.trail.push(Position::clone(&played.to));
-    terminal::write_text(&format!("after {}:", played.text()))?;
-    positions::show_here(&bench.engine, &played.to)
+    bench.screen.say(&format!("after {}:", played.text()))?;
+    bench.screen.show_here(&bench.engine, &played.to)
 }
 
 fn back(bench: &mut Workbench, _: &str) -> Result<()> {
@@ -193,7 +186,7 @@ fn back(bench: &mut Workbench, _: &str) -> Result<()> {
         bail!("there is no move to take back");
     }
     bench.trail.pop();
-    positions::show_here(&bench.engine, bench.here()?)
+    bench.screen.show_here(&bench.engine, bench.here()?)
 }
 
 fn tree(bench: &mut Workbench, options: &str) -> Result<()> {
@@ -214,11 +207,11 @@ fn tree(bench: &mut Workbench, options: &str) -> Result<()> {
 }
 
 fn why(bench: &mut Workbench, _: &str) -> Result<()> {
-    terminal::write_text(&why::why(&bench.engine, bench.here()?)?)
+    bench.screen.say(&why::why(&bench.engine, bench.here()?)?)
 }
 
-fn play_here(bench: &mut Workbench, _: &str, keyboard: &mut Keyboard) -> Result<()> {
-    play(&bench.engine, bench.here()?, keyboard, bench.sources).map(drop)
+fn play_here(bench: &mut Workbench, _: &str) -> Result<Next> {
+    bench.here().map(|_| Next::Play)
 }
 
 /// Reads `SORT LIST` or `SORT(LIST)`, where more arguments may follow after commas, and bare numbers make a list too.
@@ -252,9 +245,6 @@ fn trace(bench: &mut Workbench, written: &str) -> Result<()> {
     answer(bench, trace_record(TraceView { trace, most: usize::MAX }))
 }
 
-fn step(bench: &mut Workbench, written: &str, keyboard: &mut Keyboard) -> Result<()> {
-    let task = Task::begin();
-    let view = TraceView::new(run_sort(bench, written)?);
-    drop(task);
-    stepping::step_through(&view, keyboard)
+fn step(bench: &mut Workbench, written: &str) -> Result<Next> {
+    Ok(Next::Step(TraceView::new(run_sort(bench, written)?)))
 }

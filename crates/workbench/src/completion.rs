@@ -9,10 +9,15 @@ use hissho_language::check::table::{CONSTANTS, TABLE};
 use hissho_language::check::{LIBRARY, declared_names};
 use hissho_language::syntax::{CONTEXTUAL, RESERVED};
 use hissho_language::value::{Position, Value};
-use rustyline::completion::{FilenameCompleter, Pair};
 
-use super::commands::COMMANDS;
-use super::{Command, Workbench, play};
+use crate::commands::COMMANDS;
+use crate::{Command, Workbench};
+
+pub enum Completion {
+    /// Where the text to replace starts, and what could stand there.
+    Words(usize, Vec<String>),
+    Paths,
+}
 
 #[derive(Default)]
 pub struct Vocabulary {
@@ -40,14 +45,14 @@ impl Vocabulary {
         Vocabulary { names, members, moves, is_in_play: false }
     }
 
-    pub fn of_play(engine: &Engine, position: &Position) -> Vocabulary {
-        let moves =
-            advice::some_move_texts(engine, position).into_iter().chain(play::WORDS.map(String::from)).collect();
+    pub fn of_play(engine: &Engine, position: &Position, words: &[&str]) -> Vocabulary {
+        let mut moves = advice::some_move_texts(engine, position);
+        moves.extend(words.iter().map(|&word| word.to_owned()));
         Vocabulary { moves, is_in_play: true, ..Vocabulary::default() }
     }
 
-    /// Where the text to replace starts, and what could stand there. `line` ends at the cursor.
-    pub fn complete(&self, line: &str) -> (usize, Vec<Pair>) {
+    /// `line` ends at the cursor.
+    pub fn complete(&self, line: &str) -> Completion {
         let (before, word) = line.split_at(line.trim_end_matches(is_letter).len());
         let (first, rest) = line.trim_start().split_once(' ').unwrap_or(("", ""));
         let command = first.strip_prefix(':').and_then(Command::named).map(|command| command.name);
@@ -55,14 +60,14 @@ impl Vocabulary {
         let (typed, candidates): (&str, Vec<&str>) = match command {
             _ if self.is_in_play => (line.trim_start(), self.moves.iter().map(String::as_str).collect()),
             _ if command == Some("load") || first == "use" && rest.starts_with('"') => {
-                return FilenameCompleter::new().complete_path(line, line.len()).unwrap_or_default();
+                return Completion::Paths;
             }
             Some("go") => (rest.trim_start(), self.moves.iter().map(String::as_str).collect()),
             Some("help") => (word, self.names.iter().map(String::as_str).chain(commands()).collect()),
             _ if before.trim_start() == ":" => (word, commands().collect()),
             _ if before.trim() == "use" => (word, LIBRARY.iter().map(|file| file.0).collect()),
             // At the start of a line, Tab indents.
-            _ if line.trim().is_empty() => return (line.len(), vec![pair("  ")]),
+            _ if line.trim().is_empty() => return Completion::Words(line.len(), vec!["  ".to_owned()]),
             _ if before.ends_with('.') && self.members.iter().any(|it| it.starts_with(word)) => {
                 (word, self.members.iter().map(String::as_str).collect())
             }
@@ -71,10 +76,6 @@ impl Vocabulary {
         let squeezed = |text: &str| text.replace(' ', "");
         let fitting: BTreeSet<_> =
             candidates.into_iter().filter(|it| squeezed(it).starts_with(&squeezed(typed))).collect();
-        (line.len() - typed.len(), fitting.into_iter().map(pair).collect())
+        Completion::Words(line.len() - typed.len(), fitting.into_iter().map(str::to_owned).collect())
     }
-}
-
-fn pair(text: &str) -> Pair {
-    Pair { display: text.to_owned(), replacement: text.to_owned() }
 }

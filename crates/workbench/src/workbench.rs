@@ -5,26 +5,51 @@ use std::path::{Path, PathBuf};
 
 use hissho_base::{Diagnostic, Result, Severity, Sources, mistake, text};
 use hissho_engine::Engine;
-use hissho_language::check::{Definition, Entry, IncrementalChecker, Input, Power, Variable};
+use hissho_language::check::tree::{Statement, StatementKind};
+use hissho_language::check::{Definition, Entry, IncrementalChecker, Input, Power, Reader, Variable};
 use hissho_language::interp::{Host, Machine};
 use hissho_language::value::{Callable, GameId, Position, Value};
 
-use super::positions;
-use crate::Session;
-use crate::system::terminal;
+use crate::{Command, Next, Screen};
 
 const FEW_VARIABLES: usize = 100;
 
-pub struct Workbench<'a> {
+pub struct Workbench {
     pub engine: Engine,
     pub checker: IncrementalChecker,
-    pub session: &'a Session,
-    pub sources: &'a Sources,
+    pub screen: Box<dyn Screen>,
     pub variables: BTreeMap<String, Value>,
     /// The positions that `:go` has led through. The last is `here`.
     pub trail: Vec<Position>,
     pub last_value: Value,
     pub loaded: Option<PathBuf>,
+}
+
+type Show<'a> = &'a mut dyn FnMut(&Workbench, &Value) -> Result<()>;
+
+/// Which statements of an entry run again. Its games and functions come back in any case.
+#[derive(Clone, Copy)]
+pub enum Replay {
+    /// All that can change a variable.
+    Whole,
+    /// Only the bindings that come before any other such statement, for an entry that did not end.
+    Bindings,
+    Nothing,
+}
+
+impl Replay {
+    fn select(self, statements: &mut Vec<Statement>) {
+        statements.retain(|statement| match &statement.kind {
+            StatementKind::Expr(expr) => expr.called_builtin().is_none(),
+            kind => !matches!(kind, StatementKind::Assert(..)),
+        });
+        match self {
+            Replay::Whole => {}
+            Replay::Bindings => statements
+                .truncate(statements.iter().take_while(|it| matches!(it.kind, StatementKind::Bind(..))).count()),
+            Replay::Nothing => statements.clear(),
+        }
+    }
 }
 
 /// What an entry changed that bears on `here`.
@@ -34,13 +59,12 @@ struct Changes {
     replaced: Vec<Definition>,
 }
 
-impl<'a> Workbench<'a> {
-    pub fn new(session: &'a Session, engine: Engine, sources: &'a Sources) -> Workbench<'a> {
+impl Workbench {
+    pub fn new(engine: Engine, sources: &Sources, read: Reader, screen: Box<dyn Screen>) -> Workbench {
         Workbench {
             engine,
-            checker: IncrementalChecker::new(sources, session.reader()),
-            session,
-            sources,
+            checker: IncrementalChecker::new(sources, read),
+            screen,
             variables: BTreeMap::new(),
             trail: Vec::new(),
             last_value: Value::None,
@@ -55,11 +79,23 @@ impl<'a> Workbench<'a> {
 
     pub fn move_to(&mut self, position: Position) -> Result<()> {
         self.trail = vec![position];
-        positions::show_here(&self.engine, &self.trail[0])
+        self.screen.show_here(&self.engine, &self.trail[0])
     }
 
-    pub fn enter(&mut self, text: &str) -> Result<()> {
-        self.run_and_show(&typed(text))
+    /// A command, or anything in the language.
+    pub fn enter(&mut self, text: &str) -> Result<Next> {
+        match Command::read(text).transpose()? {
+            Some((command, argument)) => command.run(&argument, self),
+            None => self.run_and_show(&typed(text)).map(|()| Next::Prompt),
+        }
+    }
+
+    /// Takes an earlier entry or file again, without its answers, after all that was known has been lost.
+    pub fn restore(&mut self, text: &str, path: Option<&Path>, replay: Replay) -> Result<()> {
+        let name = path.map_or(typed(text).name, |path| path.display().to_string());
+        let input = Input { name, path: path.map(Path::to_owned), text: text.to_owned() };
+        let (changes, ran) = self.run(&input, Some(replay), &mut |_, _| Ok(()));
+        ran.and(self.follow(&changes))
     }
 
     pub fn load(&mut self, path: &Path, input: Input) -> Result<()> {
@@ -70,7 +106,7 @@ impl<'a> Workbench<'a> {
     /// The value of a command's argument.
     pub fn evaluate(&mut self, text: &str) -> Result<Value> {
         let mut last = Value::None;
-        let (_, ran) = self.run(&typed(text), &mut |_, value| {
+        let (_, ran) = self.run(&typed(text), None, &mut |_, value| {
             last = value.clone();
             Ok(())
         });
@@ -79,16 +115,16 @@ impl<'a> Workbench<'a> {
 
     fn run_and_show(&mut self, input: &Input) -> Result<()> {
         let mut last = None;
-        let (changes, ran) = self.run(input, &mut |engine, value| match value {
+        let (changes, ran) = self.run(input, None, &mut |bench, value| match value {
             Value::None => Ok(()),
-            _ => positions::show_value(engine, last.insert(value.clone())),
+            _ => bench.screen.show(&bench.engine, last.insert(value.clone())),
         });
         self.last_value = last.unwrap_or(std::mem::take(&mut self.last_value));
         if let Err(error) = &ran
             && (changes.last_game.is_some() || !changes.replaced.is_empty())
         {
             // The games of a file are at hand even if one of its queries failed or was stopped.
-            terminal::report(error, self.sources);
+            self.screen.report(error);
             hissho_base::watch::reset();
             return self.follow(&changes);
         }
@@ -112,13 +148,16 @@ impl<'a> Workbench<'a> {
         special.chain(own).unzip()
     }
 
-    fn run(&mut self, input: &Input, show: &mut dyn FnMut(&Engine, &Value) -> Result<()>) -> (Changes, Result<()>) {
+    fn run(&mut self, input: &Input, replay: Option<Replay>, show: Show) -> (Changes, Result<()>) {
         let (given, mut slots) = if input.path.is_none() { self.given(&input.text) } else { Default::default() };
         let entry = match self.engine.grow(|program| self.checker.check(input, &given, program)) {
             Ok(entry) => entry,
             Err(error) => return (Changes::default(), Err(error)),
         };
-        let ran = Machine::run_script(&self.engine, &mut slots, &mut |value| show(&self.engine, value));
+        if let Some(replay) = replay {
+            self.engine.grow(|program| replay.select(&mut program.script.statements));
+        }
+        let ran = Machine::run_script(&self.engine, &mut slots, &mut |value| show(self, value));
         // A typed `let` that failed must not cost the name its value.
         let is_whole = entry.constants.iter().all(|&id| self.engine.world().known_global(id).is_some());
         let changes = if is_whole || input.path.is_some() { self.commit(entry) } else { Changes::default() };
@@ -132,7 +171,7 @@ impl<'a> Workbench<'a> {
     }
 
     fn commit(&mut self, mut entry: Entry) -> Changes {
-        entry.warnings.iter().for_each(|warning| terminal::report(warning, self.sources));
+        entry.warnings.iter().for_each(|warning| self.screen.report(warning));
         for name in &entry.defined {
             self.variables.remove(name);
         }
@@ -158,7 +197,7 @@ impl<'a> Workbench<'a> {
         for (name, value) in constants.chain(self.variables.clone()) {
             if value.any_within(&|value| is_outdated(value, replaced)) {
                 let note = format!("`{name}` keeps the old rules until it is given its value again");
-                terminal::report(&Diagnostic::new(Severity::Note, note), self.sources);
+                self.screen.report(&Diagnostic::new(Severity::Note, note));
             }
         }
     }

@@ -6,40 +6,13 @@ use hissho_engine::Engine;
 use hissho_engine::queries::why::mover;
 use hissho_engine::queries::{advice, moves, why};
 use hissho_language::interp::{Move, move_text};
-use hissho_language::value::{Position, Value};
+use hissho_language::value::Position;
 use hissho_presentation::render;
-use hissho_presentation::render::Picture;
-
-use crate::system::terminal;
-
-/// A value, and under a position or cells its board.
-pub fn show_value(engine: &Engine, value: &Value) -> Result<()> {
-    terminal::write_value(value)?;
-    let picture = match value {
-        _ if terminal::is_json() => None,
-        Value::Position(position) => engine.picture(position).ok(),
-        Value::Cells(_) => Picture::of_board(value),
-        _ => None,
-    };
-    picture.filter(Picture::has_drawing).map_or(Ok(()), |picture| terminal::write_text(&picture.numbered()))
-}
 
 /// Its board or its fields, and how play stands.
 pub fn describe(engine: &Engine, position: &Position) -> Result<String> {
     let status = why::ending_in_words(engine, position)?.or(mover(position).map(|player| format!("{player} to move")));
     Ok([engine.picture(position)?.numbered()].into_iter().chain(status).collect::<Vec<_>>().join("\n"))
-}
-
-pub fn show_here(engine: &Engine, position: &Position) -> Result<()> {
-    let value = Value::from(position.clone());
-    if terminal::is_json() {
-        return terminal::write_value(&value);
-    }
-    terminal::write_text(&render::clipped(&format!("here = {}", value.brief()), render::WIDTH))?;
-    let name = value.brief();
-    let description = describe(engine, position)?;
-    // The name often says it all.
-    if name.contains(description.trim()) { Ok(()) } else { terminal::write_text(&description) }
 }
 
 pub fn rated_moves(engine: &Engine, position: &Position) -> Result<String> {
@@ -58,6 +31,8 @@ pub fn rated_moves(engine: &Engine, position: &Position) -> Result<String> {
         let star = if is_worth_making { "★" } else { "" };
         rows.push(vec![number.to_string(), it.played.text(), result, remoteness, star.to_owned()]);
     }
+    let is_numbered = are_numbered(rated.iter().map(|it| &it.played));
+    rows.iter_mut().filter(|_| !is_numbered).for_each(|row| drop(row.remove(0)));
     let unsolved = format!(
         "\n? was not solved within {} nodes. `:solve` has no such limit,\nbut if play can go on for ever, it will not end either.",
         grouped(limits::NODES_FOR_MOVES)
@@ -67,22 +42,34 @@ pub fn rated_moves(engine: &Engine, position: &Position) -> Result<String> {
     } else {
         unsolved
     };
-    Ok(render::columns("><<><", &rows) + if best.is_none() { &unsolved } else { "" })
+    Ok(render::columns(if is_numbered { "><<><" } else { "<<><" }, &rows) + if best.is_none() { &unsolved } else { "" })
 }
 
-/// By its number in the list, by its text, or by its arguments, as in `2 3`.
+/// Whether these moves may go by their places in the list. They may not if a number is some move's whole argument.
+pub fn are_numbered<'m>(moves: impl IntoIterator<Item = &'m Move>) -> bool {
+    !moves.into_iter().any(|played| matches!(&played.arguments[..], [only] if only.is_number()))
+}
+
+/// By its text, its arguments as in `2 3`, both as in `take 1`, or its number in the list.
 pub fn read_move(engine: &Engine, position: &Position, typed: &str) -> Result<Move> {
     let mut moves = engine.moves(position)?;
     let spelled = plain(typed);
-    match spelled.trim().parse::<usize>() {
-        Ok(number) if (1..=moves.len()).contains(&number) => return Ok(moves.swap_remove(number - 1)),
+    match spelled.trim().parse::<i64>() {
+        Ok(number) if !are_numbered(&moves) => return moves::find_move(engine, position, &number.into()),
+        Ok(number) if (1..=moves.len() as i64).contains(&number) => return Ok(moves.swap_remove(number as usize - 1)),
         Ok(number) if !moves.is_empty() => {
             bail!("there is no move number {number}"; hint: "the list has {}", plural(moves.len(), "move"))
         }
         _ => {}
     }
-    let words: Vec<_> = spelled.split([' ', ',', '(', ')']).filter(|word| !word.is_empty()).collect();
-    moves.retain(|played| move_text("", &played.arguments) == format!("({})", words.join(", ")));
+    let words = |text: &str| {
+        let words = text.split([' ', ',', ':', '(', ')']).filter(|word| !word.is_empty());
+        words.map(str::to_owned).collect::<Vec<_>>()
+    };
+    let wanted = words(&spelled);
+    moves.retain(|played| {
+        !wanted.is_empty() && [played.text(), move_text("", &played.arguments)].iter().any(|it| words(it) == wanted)
+    });
     match moves::find_move(engine, position, &typed.trim().trim_matches('"').into()) {
         Err(_) if moves.len() == 1 => Ok(moves.swap_remove(0)),
         found => found,

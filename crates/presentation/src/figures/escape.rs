@@ -42,6 +42,8 @@ pub fn latex(text: &str) -> String {
             'α' => "$\\alpha$".into(),
             'β' => "$\\beta$".into(),
             '≥' => "$\\geq$".into(),
+            '≤' => "$\\leq$".into(),
+            '×' => "$\\times$".into(),
             '≈' => "$\\approx$".into(),
             '★' => "$\\star$".into(),
             '…' => "\\dots{}".into(),
