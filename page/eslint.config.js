@@ -1,0 +1,10 @@
+import javascript from "@eslint/js";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+export default [
+  { ignores: ["dist"] },
+  javascript.configs.recommended,
+  ...typescript.configs.recommended,
+  { languageOptions: { globals: { ...globals.browser, ...globals.node } } },
+];
