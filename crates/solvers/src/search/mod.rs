@@ -26,6 +26,8 @@ use table::{Entry, NO_MOVE, TranspositionTable, hash};
 use worker::{DEEPEST, MARKS, Shared, Stop, Worker};
 
 const HELPER_STACK: usize = 8 << 20;
+/// In a wide game alpha-beta has little hope, and each of its positions costs as much as dozens in the search for threats.
+const THREATS_FOR_A_POSITION: u64 = 400;
 
 pub(crate) struct Search<K> {
     tuning: Tuning,
@@ -88,7 +90,7 @@ pub fn solve_by_deepening<K: Key>(
 type Turn<'a, K> = &'a dyn Fn(&mut Search<K>, &mut dyn Rules<K>) -> Attempt<K>;
 
 /// Gives `attempt` so many positions in all. For an outcome in a game with forcing moves or threats, they come in turns that
-/// double, and after each, proof-number search may make as many moves.
+/// double. The search for threats goes before each, and after it proof-number search may make as many moves.
 fn by_turns<K: Key>(
     knowledge: &mut Knowledge<K>,
     rules: &mut dyn Rules<K>,
@@ -103,6 +105,12 @@ fn by_turns<K: Key>(
         let has_threats = wants_outcome && knowledge.threats.begin(rules, root, knowledge.tuning.wide)?;
         let has_rival = has_threats || wants_outcome && knowledge.has_forcing_moves != Some(false);
         turn = if has_rival { turn.min(positions) } else { positions };
+        if has_threats
+            && let Some(value) = knowledge.threats.take_turn(rules, turn.saturating_mul(THREATS_FOR_A_POSITION))?
+        {
+            search_of(knowledge, rules)?.note_outcome(root, value);
+            return Ok(Some((value, Method::ProofNumbers)));
+        }
         let search = search_of(knowledge, rules)?;
         let moves_before = search.workers[0].nodes;
         search.deadline = search.workers[0].positions.saturating_add(turn);
@@ -112,9 +120,6 @@ fn by_turns<K: Key>(
         gather_claims(knowledge);
         if !matches!(found, Ok(None)) || is_unsuited {
             return found;
-        } else if has_threats && let Some(value) = knowledge.threats.take_turn(rules, moves)? {
-            search_of(knowledge, rules)?.note_outcome(root, value);
-            return Ok(Some((value, Method::ProofNumbers)));
         } else if has_rival && let Some(found) = proof_numbers::take_turn(knowledge, rules, root, moves)? {
             return Ok(Some(found));
         }

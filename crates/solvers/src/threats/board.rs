@@ -189,7 +189,7 @@ impl Board {
         for (word, counts) in chances.missing.as_chunks::<8>().0.iter().enumerate() {
             let counts = u64::from_le_bytes(*counts);
             // The top bit of each byte whose count is at most `most`.
-            let mut near = !((counts | ONES << 7) - ONES * u64::from(most + 1) | counts) & ONES << 7;
+            let mut near = !(((counts | ONES << 7) - ONES * u64::from(most + 1)) | counts) & ONES << 7;
             while near != 0 {
                 let line = &chances.lines[8 * word + near.trailing_zeros() as usize / 8];
                 near &= near - 1;
