@@ -10,6 +10,9 @@ use hissho_rules::{AGAIN, Edge, GOES_ON, Key, LAST_PART, NO_PART, PART};
 use hissho_testing::grammar::SORTS;
 use hissho_testing::{Interpreter, for_each_seed, generator, is_small, shrinking, start, values_of_script};
 
+/// As WebAssembly the tests have one thread, and each module takes long to link.
+const SLOWNESS: u64 = if cfg!(target_family = "wasm") { 4 } else { 1 };
+
 /// A state that equals only an identical one.
 #[derive(PartialEq)]
 struct Plain(Exact<State>);
@@ -175,7 +178,7 @@ fn compare_at<K: Key>(host: &dyn Host, root: &Part, compiled: &mut Compiled, exp
 fn compiled_code_agrees_with_the_interpreter() {
     let mut roomy = Counts::default();
     let mut tight = Counts::default();
-    for_each_seed(800, |seed| {
+    for_each_seed(800 / SLOWNESS, |seed| {
         shrinking(&generator::any_game(seed), |text| {
             let host = &Interpreter::new(text);
             let root = &start(host).parts[0];
@@ -194,7 +197,7 @@ fn compiled_code_agrees_with_the_interpreter() {
 #[test]
 fn every_phrase_agrees_on_scrambled_positions() {
     let mut counts = Counts::default();
-    for_each_seed(5, |round| {
+    for_each_seed(5 / SLOWNESS, |round| {
         for (phrase, number) in SORTS.iter().flat_map(|sort| sort.2).zip(0..) {
             shrinking(&generator::phrase_game(phrase, round * 10_000 + number), |text| {
                 let host = &Interpreter::new(text);
@@ -213,6 +216,7 @@ fn every_phrase_agrees_on_scrambled_positions() {
 
 /// The interpreter's way is to unpack the key and pack it again.
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "the page has no databases")]
 fn a_foreign_key_is_admitted_only_if_its_fields_fit() {
     let mut admitted = 0;
     let mut refused = 0;
