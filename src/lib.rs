@@ -33,7 +33,7 @@
 //! # Ok::<(), hissho::Error>(())
 //! ```
 //!
-//! The features `cli`, `machine-code`, `threads` and `databases` are all on by default. Without them the crate compiles
+//! The features `cli`, `machine-code`, `threads`, `pictures` and `databases` are all on by default. Without them the crate compiles
 //! for `wasm32-unknown-unknown`.
 #![warn(missing_docs)]
 

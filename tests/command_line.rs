@@ -180,7 +180,8 @@ fn an_assumption_is_named_once_and_an_unused_hint_once_it_costs_time() {
     let assumed = pile("assume known n % 4 == 0 => turn loses");
     let ran = hissho(&["eval", &(assumed.clone() + "outcome(pile(n = 10 ** 15)); best(pile(n = 10 ** 9 + 1))")]);
     assert_eq!((ran.out.as_str(), ran.err.matches("rests on `assume known`").count()), ("loss\n[take(1)]\n", 1));
-    assert_eq!(hissho(&["eval", &(assumed + "refute(pile, fn(n) = n % 4 == 0, n = 0..99); grundy(pile)")]).err, "");
+    let unaided = assumed + "assert refute(pile, fn(n) = n % 4 == 0, n = 0..99) == none; grundy(pile)";
+    assert_eq!(hissho(&["eval", &unaided]).err, "");
 
     let stated = pile("known n % 4 == 0 => turn loses");
     assert_eq!(hissho(&["eval", &(stated.clone() + "outcome(pile)")]).err, "");

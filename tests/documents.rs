@@ -44,7 +44,6 @@ fn split_transcript(block: &str, prompts: &[&str]) -> (String, String) {
 }
 
 #[cfg(unix)]
-#[cfg(unix)]
 #[test]
 fn every_example_in_the_manual_prints_what_it_shows() {
     let mut count = 0;
@@ -93,7 +92,7 @@ fn every_example_in_help_runs() {
         let help = with_input(&[], format!(":help {topic}")).out;
         let example = help.split_once("For example:\n\n").unwrap().1;
         let ran = with_input(&[], example);
-        assert!(ran.has_only_assumptions(), "{example}\n{}", ran.err);
+        assert!(ran.has_only_notes(), "{example}\n{}", ran.err);
         crate::support::assert_fits(&help);
         transcript += &format!("{help}\n{}\n\n", steady(&ran.out).join("\n"));
     }

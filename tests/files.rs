@@ -230,8 +230,8 @@ fn the_colours_of_a_plot_keep_their_order_in_grey() {
     let mut reader = png::Decoder::new(file).read_info().unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
     let frame = reader.next_frame(&mut pixels).unwrap();
-    let row = pixels[frame.line_size * (frame.height as usize / 2 + 9)..][..frame.line_size].as_chunks::<3>().0;
-    let bands = row.chunk_by(|a, b| a == b).filter(|band| band.len() == 100);
+    let row = pixels[frame.line_size * (frame.height as usize / 2 + 9)..][..frame.line_size].as_chunks::<4>().0;
+    let bands = row.chunk_by(|a, b| a == b).filter(|band| band.len() >= 100 && band[0] != [255; 4]);
     let greys: Vec<_> = bands
         .map(|band| band[0].iter().zip([0.299, 0.587, 0.114]).map(|(&it, weight)| f64::from(it) * weight).sum::<f64>())
         .collect();

@@ -111,8 +111,7 @@ fn only_memory_limits_the_length_of_a_play() {
 
 #[test]
 fn a_sort_that_never_repeats_itself_is_stopped_too() {
-    let ran =
-        hissho(&["eval", "fn away(inout A, k = 0) { away(A, k + 1) }; counterexample(away, 3)\ntrace(away, [1])"]);
+    let ran = hissho(&["eval", "fn away(inout A, k = 0) { away(A, k + 1) }; counterexample(away, 3)\ncost(away, 1)"]);
     assert!(ran.out == "[]\n" && ran.code == 3 && ran.err.contains("`away` nest deeper"), "{}", ran.err);
 }
 

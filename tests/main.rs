@@ -1,6 +1,7 @@
 //! The tests of the whole program, as one binary so that they are linked once.
 
 mod api;
+mod classroom;
 mod cluster;
 mod command_line;
 mod databases;

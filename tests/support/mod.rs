@@ -37,6 +37,10 @@ impl Ran {
     }
 
     /// On standard error. The library's games say that they rest on theirs.
+    pub fn has_only_notes(&self) -> bool {
+        self.err.lines().all(|line| line.starts_with("  ☞ note: ") || line.starts_with("  │ "))
+    }
+
     pub fn has_only_assumptions(&self) -> bool {
         self.err.lines().all(|line| line.contains("note: this rests on `assume"))
     }

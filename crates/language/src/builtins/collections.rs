@@ -165,8 +165,12 @@ pub fn sort(collection: &Value, by: Option<&Value>, caller: &mut dyn Caller) -> 
 
 fn refuse_item(value: &Value) -> Result<()> {
     if value.holds_items() {
-        bail!("the built-in `sort` cannot take the items of a trace, since its comparisons would not be counted";
-            hint: "write that part of the sort yourself; to check the result, compare neighbours or use `counterexample`");
+        let error = mistake!(
+            "the built-in `sort` cannot take the items of a trace, since its comparisons would not be counted"
+        );
+        let hint =
+            "write that part of the sort yourself; to check the result, compare neighbours or use `counterexample`";
+        return Err(error.hint(hint).because(hissho_base::Cause::LostItem));
     }
     Ok(())
 }

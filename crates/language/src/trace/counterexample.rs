@@ -138,7 +138,8 @@ fn shrunk(
     }
 }
 
-/// Without a run of items, the longest runs first; with the numbers closed up; and with those above some number lowered.
+/// Without a run of items, the longest runs first; with the numbers closed up; with those above some number lowered; and
+/// with one lowered.
 fn simpler_lists(numbers: &[usize]) -> impl Iterator<Item = Vec<usize>> {
     let lengths =
         std::iter::successors(Some(numbers.len()), |length| Some(length / 2)).take_while(|&length| length > 0);
@@ -150,5 +151,10 @@ fn simpler_lists(numbers: &[usize]) -> impl Iterator<Item = Vec<usize>> {
     let ranks: Vec<_> = numbers.iter().map(|number| distinct.partition_point(|it| it <= number)).collect();
     let lowered = distinct.into_iter().filter(|&least| least > 1);
     let lowered = lowered.map(|least| numbers.iter().map(|&number| number - usize::from(number >= least)).collect());
-    shorter.chain((ranks != numbers).then_some(ranks)).chain(lowered)
+    let with_one_lowered = (0..numbers.len()).filter(|&at| numbers[at] > 1).map(|at| {
+        let mut simpler = numbers.to_vec();
+        simpler[at] -= 1;
+        simpler
+    });
+    shorter.chain((ranks != numbers).then_some(ranks)).chain(lowered).chain(with_one_lowered)
 }

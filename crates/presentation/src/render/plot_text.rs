@@ -106,10 +106,11 @@ impl fmt::Display for Plot {
         }
         let mut rule = vec!['─'; rows[0].len()];
         let mut labels = String::new();
-        // Labels would not fit side by side, so letters stand for them.
-        let has_letters = self.across.names_each(26.min(room / 2));
+        let names_each = self.across.names_each(26.min(room / 2));
+        // Where labels would not fit side by side, letters stand for them.
+        let has_letters = names_each && widest(&self.across.labels) >= column(1.0).abs_diff(column(0.0));
         let letter = |tick: f64| char::from(b'a' + tick as u8).to_string();
-        let mut ticks = self.across.ticks(if has_letters { room } else { rule.len() / 7 + 2 });
+        let mut ticks = self.across.ticks(if names_each { room } else { rule.len() / 7 + 2 });
         ticks.sort_by_key(|&tick| column(tick));
         for tick in ticks {
             let at = margin + 2 + column(tick);
