@@ -5,7 +5,7 @@
 //! 3. [`check`] resolves names, and finds the mistakes that need no run.
 //! 4. [`builtins`] has the operators and the pure built-in functions.
 //! 5. [`interp`] is the interpreter, which defines what a program means.
-//! 6. [`symbolic`] reads the rules of heap games, [`lint`] finds likely slips, and [`trace`] watches sorts.
+//! 6. [`symbolic`] reads rules for all integers at once, [`lint`] finds likely slips, and [`trace`] watches sorts.
 
 pub mod builtins;
 pub mod check;

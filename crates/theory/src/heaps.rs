@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hissho_base::{Result, memory, watch};
 
+use crate::period;
+
 /// Grundy values from here on are left to other methods.
 const VALUES: usize = 1 << 15;
 /// Pairs of heaps between two looks at whether a value has turned up.
@@ -58,6 +60,15 @@ impl HeapRules {
         breaks.fold(self.from.max(start + self.most_taken().max(1)), i64::max) - 1 + length
     }
 
+    /// The start and the length of the least period that these values, from heap 0 on, prove.
+    pub fn period(&self, values: &[u16]) -> Result<Option<(usize, usize)>> {
+        memory::ensure(values.len(), size_of::<i64>())?;
+        let starts = period::starts(&values.iter().map(|&value| value.into()).collect::<Vec<_>>())?;
+        let is_proved =
+            |&(start, length): &(usize, usize)| self.last_needed(start as i64, length as i64) < values.len() as i64;
+        Ok((1..values.len()).map(|length| (starts[length], length)).find(is_proved))
+    }
+
     /// How many values [`HeapRules::extend`] must be given, if it can serve at all.
     pub fn first_values(&self) -> Option<usize> {
         let beside = || self.takes.iter().flat_map(|take| &take.beside);
@@ -69,7 +80,7 @@ impl HeapRules {
     ///
     /// A mask divides the values in two, so that two common ones always add up to a rare one. A common value can then come
     /// only from a pair with a rare heap, and those are few. A rare value needs a scan, which nearly always soon finds it.
-    /// The mask decides only the time.
+    /// The mask decides only the time. Once the values prove a period, the rest are copied.
     pub fn extend(&self, values: &mut Vec<u16>, count: usize) -> Result<()> {
         memory::reserve(values, count.saturating_sub(values.len()))?;
         let mut space = Space::of(values);
@@ -78,6 +89,10 @@ impl HeapRules {
         for heap in values.len()..count {
             watch::count_position()?;
             if heap.is_power_of_two() {
+                if let Some((_, length)) = self.period(values)? {
+                    (heap..count).for_each(|heap| values.push(values[heap - length]));
+                    break;
+                }
                 space = Space::of(values);
             }
             // 1. The takes, and the breaks that leave a rare heap.

@@ -2,6 +2,7 @@
 
 use hissho_base::{Result, memory, watch};
 
+use crate::value::Axis;
 use crate::value::{Set, Value};
 
 /// Fails unless `count` collections of `length` items fit.
@@ -57,6 +58,9 @@ pub fn next_permutation(indices: &mut [usize]) -> bool {
 }
 
 pub fn cartesian(collections: &Value) -> Result<Value> {
+    if collections.items()?.take(64).any(|factor| factor.view::<Axis>().is_some()) {
+        return Ok(Axis::Product(collections.items()?.map(|factor| Axis::of(&factor)).collect()).into());
+    }
     let factors = collections.items()?.map(|factor| factor.to_vec()).collect::<Result<Vec<_>>>()?;
     if factors.iter().any(Vec::is_empty) {
         return Ok(Vec::new().into());

@@ -52,6 +52,7 @@ pub fn call(function: Pure, arguments: &Arguments, caller: &mut dyn Caller) -> R
         Pure::Round => numbers::round(first, given(arguments, 1)),
         Pure::Valuation => numbers::valuation(first, arguments.get(1)),
         Pure::Recurrence => numbers::recurrence(first, &arguments[1], &arguments[2], caller),
+        Pure::Zeckendorf => numbers::zeckendorf(first),
         Pure::Digits => numbers::digits(first, arguments.get(1)),
 
         Pure::Min | Pure::Max => collections::extreme(builtin, arguments, caller),

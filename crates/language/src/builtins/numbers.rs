@@ -253,6 +253,29 @@ pub fn digits(number: &Value, base: Option<&Value>) -> Result<Value> {
     Ok(Value::list(digits.into_iter().rev()))
 }
 
+pub fn zeckendorf(number: &Value) -> Result<Value> {
+    let mut rest = at_least(0, number)?;
+    // The terms together have about a seventh of the square of its bits.
+    memory::ensure(rest.bits() as usize, rest.bits() as usize / 32 + 64)?;
+    let mut pair = [BigInt::one(), BigInt::from(2)];
+    while pair[1] <= rest {
+        watch::check()?;
+        pair[0] = &pair[0] + &pair[1];
+        pair.swap(0, 1);
+    }
+    let mut terms = Vec::new();
+    while !rest.is_zero() {
+        watch::check()?;
+        if pair[0] <= rest {
+            rest -= &pair[0];
+            terms.push(pair[0].clone());
+        }
+        pair[1] = &pair[1] - &pair[0];
+        pair.swap(0, 1);
+    }
+    Ok(Value::list(terms))
+}
+
 pub fn valuation(number: &Value, base: Option<&Value>) -> Result<Value> {
     let mut rest = number.as_big()?;
     let base = base.map_or(Ok(2.into()), |base| at_least(2, base))?;

@@ -179,6 +179,9 @@ pub fn range(first: &Value, last: &Value) -> Result<Value> {
     let last = last.bare();
     match (first, last) {
         (Value::Int(first), Value::Int(last)) => Ok(List::range(*first, *last)?.into()),
+        (_, &Value::Float(f64::INFINITY)) => {
+            bail!("an open range stands only in the sweep of `theorem`, alone or in `cartesian`"; hint: "give this one an end")
+        }
         _ => super::collections::range(first, last, None).map_err(|error| match error.severity {
             Severity::Limit => error.hint("a range takes no room only while its ends are within the limit of 64 bits"),
             _ => error,

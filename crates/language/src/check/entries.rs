@@ -83,6 +83,8 @@ builtins! {
         Round "round(x, places?)" "The nearest integer, with halves going away from zero. With `places`, a float."
             "round(5 / 2)" => "3";
         Digits "digits(n, base = 10)" "The digits, from the most significant." "digits(6, 2)" => "[1, 1, 0]";
+        Zeckendorf "zeckendorf(n)" "The Fibonacci numbers, no two neighbours, that add up to `n`, the largest first."
+            "zeckendorf(100)" => "[89, 8, 3]";
         Valuation "valuation(n, base = 2)" "How often `base` divides `n`, which is not 0." "valuation(24)" => "3";
         Recurrence "recurrence(first, next, limit)"
             "The terms up to `limit` of a rising sequence. It starts with `first`, and `next` makes a term from as many \
@@ -296,13 +298,17 @@ builtins! {
             "The first point where `claim`, a function of the swept names, is wrong, or `none`. A bool claims that the \
              position is lost, and an integer claims its Grundy value or score."
             "refute(subtraction, fn(n) = n % 7 == 0, n = 0..99)" => "2";
+        Theorem "theorem(p, claim?, SWEEP, only = none)"
+            "Decides such a claim for a sweep that may have no end, as in `n = 0..inf`. Without one it looks for the lost \
+             points. It has `holds`, `why`, `counterexample`, `text`, `test` and `automaton`."
+            "theorem(subtraction, fn(n) = n % 7 in {0, 2}, n = 0..inf).holds" => "true";
         Period "period(p, SWEEP)"
             "The least period of the Grundy values, scores or outcomes along one name, or of a list: `start`, `length`, \
              `saltus`, whether a theorem has `proved` it, and what it is `of`. `none` if there is none."
             "period(kayles, n = 0..200).length" => "12";
         Guess "guess(p, SWEEP, only = none)"
-            "Short conjectures for which points are lost, the best first. Each has its `text`, and as `test` a claim for \
-             `refute`."
+            "Short conjectures for which points are lost, or for the items of a list, the best first. Each has its `text`, \
+             as `test` a claim for `refute`, and whether it is `proved`."
             "guess(subtraction, n = 0..100)[1].text" => "n % 7 in {0, 2}";
         GuessGrundy "guess_grundy(p, SWEEP, only = none)" "The same for Grundy values, or for the scores of a scoring game."
             "guess_grundy(subtraction({1..3}), n = 0..50)[1].text" => "n % 4";
@@ -332,7 +338,7 @@ builtins! {
             "Reads `.json` as values, `.csv` as a list of rows, and an OEIS `.b` file as a map. `decimal` and \
              `separator` settle what a CSV file leaves open."
             "for path in [\"x.csv\"] { save([[1, 2]], path); print(load(path)) }" => "[[1, 2]]";
-        Prove [Print] "prove(p, path)" "Writes a proof of the outcome or score of `p` for `hissho verify`, and gives that result."
+        Prove [Print] "prove(p, path)" "Writes a proof of the outcome or score of `p` for `hissho verify`, and gives that result. It also takes a theorem or a proved period."
             "prove(tictactoe, \"x.proof\")" => "draw";
         Tabulate [Print] "tabulate(p, directory)"
             "Solves every position that `p` reaches into the directory, going on from what is there. Later queries use it."

@@ -13,6 +13,8 @@ pub struct Signature {
     pub rest_after: Option<usize>,
     /// Whether other names are taken, as fields and parameters to set or sweep.
     pub takes_sweep: bool,
+    /// How many parameters stand before those.
+    pub before_sweep: usize,
     /// Whether other names are taken, to be passed on.
     pub takes_names: bool,
 }
@@ -54,7 +56,10 @@ impl Signature {
         for parameter in parameters.split(", ") {
             match parameter {
                 "..." => signature.rest_after = Some(signature.parameters.len()),
-                "SWEEP" => signature.takes_sweep = true,
+                "SWEEP" => {
+                    signature.takes_sweep = true;
+                    signature.before_sweep = signature.parameters.len();
+                }
                 "NAMED" => signature.takes_names = true,
                 _ => signature.parameters.push(Formal {
                     name: parameter.split([' ', '?']).next().unwrap_or(parameter).to_owned(),
@@ -76,11 +81,8 @@ impl Signature {
         let mut bound = Bound { slots, rest: Vec::new(), sweep: Vec::new() };
         // A game may well have a field that is named like the position's parameter.
         let unnamed = usize::from(self.takes_sweep);
-        let positional = if self.takes_sweep {
-            self.parameters.iter().filter(|it| !it.is_optional).count()
-        } else {
-            self.rest_after.unwrap_or(self.parameters.len())
-        };
+        let positional =
+            if self.takes_sweep { self.before_sweep } else { self.rest_after.unwrap_or(self.parameters.len()) };
         for (at, (name, argument)) in arguments.into_iter().enumerate() {
             let Some(name) = name else {
                 match self.rest_after {

@@ -1,6 +1,6 @@
 //! Calls: what is called, how its arguments get there, and how `inout` ones come back.
 
-use hissho_base::{Locate, Result, Span, bail, mistake};
+use hissho_base::{Diagnostic, Locate, Result, Span, bail, mistake};
 use smallvec::SmallVec;
 
 use super::places::{Place, Root};
@@ -30,6 +30,7 @@ enum Target<'v> {
     Parsed(&'v str),
     Game(GameId),
     Position(&'v Position),
+    Record(&'v Value),
 }
 
 impl<'a> Machine<'a> {
@@ -107,9 +108,13 @@ impl<'a> Machine<'a> {
                 target_of(&held).at(callee.span)?
             }
         };
-        for argument in written {
-            arguments.push(self.argument(argument, may_take_inout)?);
-        }
+        let allowed = self.allows_open_ranges;
+        self.allows_open_ranges =
+            matches!(target, Target::Builtin(it) if it == Builtin::Theorem || allowed && it == Builtin::Cartesian);
+        let evaluated =
+            written.iter().try_for_each(|it| self.argument(it, may_take_inout).map(|it| arguments.push(it)));
+        self.allows_open_ranges = allowed;
+        evaluated?;
         self.call_span = Some(span);
         Ok(self.dispatch(target, arguments)?.marked(receiver_mark))
     }
@@ -197,6 +202,13 @@ impl<'a> Machine<'a> {
             Target::Parsed(text) => {
                 Ok(self.world.call_parsed(text, arguments.into_iter().map(|it| (it.name, it.value)))?)
             }
+            Target::Record(callee) => {
+                let view = if let Value::Record(record) = callee { record.view.as_deref() } else { None };
+                let values: Vec<_> = arguments.iter().map(|it| it.value.unmarked()).collect();
+                let result =
+                    view.filter(|_| arguments.iter().all(|it| it.name.is_none())).and_then(|it| it.call(&values));
+                Ok(result.unwrap_or_else(|| Err(not_callable(callee)))?)
+            }
             Target::Game(id) => Ok(self.call_game(id, None, &arguments)?.into()),
             Target::Position(position) => Ok(self.call_position(position, &arguments)?.into()),
         }
@@ -281,7 +293,12 @@ fn target_of(callee: &Value) -> Result<Target<'_>> {
             Callable::Builtin(index) => Target::Builtin(TABLE[index].builtin),
         }),
         Value::Position(position) => Ok(Target::Position(position)),
-        _ => Err(mistake!("{} cannot be called", callee.described())
-            .hint("an index is written `xs[i]`; and a name of your own hides a built-in function")),
+        Value::Record(_) => Ok(Target::Record(callee.bare())),
+        _ => Err(not_callable(callee)),
     }
+}
+
+fn not_callable(callee: &Value) -> Diagnostic {
+    mistake!("{} cannot be called", callee.described())
+        .hint("an index is written `xs[i]`; and a name of your own hides a built-in function")
 }

@@ -7,7 +7,7 @@ use crate::builtins::{self, access, operators};
 use crate::check::tree::{
     Binary, Clause, Collect, Comparison, Comprehension, Expr, ExprKind, FunctionId, Item, Logic, Stop,
 };
-use crate::value::{Callable, Deep, Function, Part, State, Value};
+use crate::value::{Axis, Callable, Deep, Function, Part, State, Value};
 
 impl Machine<'_> {
     #[inline]
@@ -64,7 +64,10 @@ impl Machine<'_> {
             ExprKind::Collection(collect, items) => self.collection(*collect, items)?,
             ExprKind::Negate(operand) => self.eval(operand).and_then(|value| Ok(self.negate(&value)?))?,
             ExprKind::Not(operand) => (!self.test(operand)?).into(),
-            ExprKind::Range(ends) => operators::range(&self.eval(&ends[0])?, &self.eval(&ends[1])?)?,
+            ExprKind::Range(ends) => match [self.eval(&ends[0])?, self.eval(&ends[1])?] {
+                [first, Value::Float(f64::INFINITY)] if self.allows_open_ranges => Axis::From(first.as_big()?).into(),
+                [first, last] => operators::range(&first, &last)?,
+            },
             ExprKind::Slice(parts) => {
                 access::slice(&self.eval(&parts[0])?, &self.eval(&parts[1])?, &self.eval(&parts[2])?)?
             }

@@ -108,6 +108,8 @@ pub struct Machine<'a> {
     unwatched_rounds: usize,
     /// Where the built-in that is running was called.
     call_span: Option<Span>,
+    /// While the arguments of `theorem` are evaluated.
+    allows_open_ranges: bool,
 }
 
 impl<'a> Machine<'a> {
@@ -127,6 +129,7 @@ impl<'a> Machine<'a> {
             watcher: None,
             unwatched_rounds: 0,
             call_span: None,
+            allows_open_ranges: false,
         }
     }
 

@@ -69,10 +69,20 @@ impl World {
         text: &str,
         arguments: impl Iterator<Item = (Option<&'n str>, Value)>,
     ) -> Result<Value> {
+        self.with_parsed(text, |host, function| Machine::new(host, Power::Pure).apply(function, arguments))
+    }
+
+    /// `work` gets the function, and the host of its own program.
+    pub fn with_parsed<T>(&self, text: &str, work: impl FnOnce(&dyn Host, &Value) -> Result<T>) -> Result<T> {
         let parsed = self.parsed(text)?;
         let parsed = parsed.lock().unwrap_or_else(PoisonError::into_inner);
-        let result = Machine::new(&parsed.sandbox, Power::Pure).apply(&parsed.function, arguments);
-        result.map_err(|error| unplaced(error, text))
+        work(&parsed.sandbox, &parsed.function).map_err(|error| unplaced(error, text))
+    }
+
+    /// Whether these names are the function's parameters, in any order. A claim then takes each by its name.
+    pub fn takes_just(&self, function: &Value, names: &[&str]) -> bool {
+        let own = self.parameter_names(function).unwrap_or_default();
+        own.len() == names.len() && own.iter().all(|name| names.contains(&name.as_str()))
     }
 
     /// `None` for a built-in.
@@ -83,9 +93,7 @@ impl World {
                 Some(self.program.functions[id].signature.parameters.iter().map(|it| it.name.clone()).collect())
             }
             Callable::Parsed => {
-                let parsed = self.parsed(&function.label).ok()?;
-                let parsed = parsed.lock().unwrap_or_else(PoisonError::into_inner);
-                parsed.sandbox.0.parameter_names(&parsed.function)
+                self.with_parsed(&function.label, |host, function| Ok(host.world().parameter_names(function))).ok()?
             }
             Callable::Builtin(_) => None,
         }

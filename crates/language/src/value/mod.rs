@@ -2,6 +2,7 @@
 //!
 //! Compound values are shared and copied on write, so that every value behaves as if it were copied.
 
+mod axis;
 mod board;
 mod item;
 mod kind;
@@ -25,6 +26,7 @@ use num_rational::BigRational;
 use num_traits::ToPrimitive;
 use smallvec::SmallVec;
 
+pub use axis::Axis;
 pub use board::{Board, Cell, Cells, Grid, ones};
 pub use item::{Item, Mark};
 pub use kind::Kind;

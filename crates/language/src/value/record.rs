@@ -22,13 +22,25 @@ pub trait View: Any + fmt::Display + Send + Sync {
         None
     }
 
+    fn call(&self, _arguments: &[Value]) -> Option<Result<Value>> {
+        None
+    }
+
+    fn is_one_line(&self) -> bool {
+        false
+    }
+
     /// What JSON should hold beyond the record's fields.
     fn details(&self) -> Vec<(&'static str, Value)> {
         Vec::new()
     }
 }
 
-impl View for String {}
+impl View for String {
+    fn is_one_line(&self) -> bool {
+        !self.contains('\n')
+    }
+}
 
 impl Value {
     /// A record's view, if it is of this type.
@@ -41,8 +53,7 @@ impl Value {
 impl Record {
     /// Whether it prints as several lines, which have no place in a sentence.
     pub fn is_picture(&self) -> bool {
-        let is_one_line = |view: &dyn Any| view.downcast_ref::<String>().is_some_and(|text| !text.contains('\n'));
-        self.view.as_deref().is_some_and(|view| !is_one_line(view))
+        self.view.as_deref().is_some_and(|view| !view.is_one_line())
     }
 
     pub fn field(&self, name: &str) -> Result<&Value> {
