@@ -3,6 +3,8 @@
 //! `shape` bounds the positions that play can reach, `reader` turns the rules into a `circuit` over all of them, and
 //! `model` holds the result. `symmetry`, `bounds`, `invariants`, `lemmas` and `lines` then ask a SAT solver about it. A
 //! proof that fails or runs out of its budget is no error, and refutes nothing.
+//!
+//! [`theorems`] stands apart. It is about integers of any size, and asks automata.
 
 mod bounds;
 mod budget;
@@ -20,6 +22,7 @@ mod score_lemmas;
 mod shape;
 mod study;
 mod symmetry;
+pub mod theorems;
 
 use hissho_base::Result;
 use hissho_language::check::tree::Game;
