@@ -17,6 +17,7 @@ const MANUAL = [
   "repl",
   "sorts",
   "discovery",
+  "all-n",
   "partizan",
   "proofs",
 ];

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hissho_base::text::{counted, visible};
+use hissho_base::text::visible;
 use hissho_base::{Result, Sources, files};
 use hissho_language::value::Value;
 use hissho_presentation::render;
@@ -22,21 +22,21 @@ pub fn verify(session: &Session, path: &Path, shows_rules: bool, sources: &Sourc
             terminal::write_if_read(&visible(&format!("==> {name} <==\n{text}")))?;
         }
     }
-    let verdict = proof::verify(&proof, path, sources)?;
-    let claim = verdict.claim();
-    let Verdict { position, result, steps } = verdict;
+    let Verdict { position, result, steps, claim, checked } = proof::verify(&proof, path, sources)?;
     let position = Value::from(position);
     let report = if terminal::is_json() {
         let result: serde_json::Value = serde_json::from_str(&render::json(&result)?).unwrap_or_default();
         let mut report = serde_json::json!({ "position": position.to_text()?, "result": result, "steps": steps, "fingerprint": fingerprint });
+        if proof.header.theorem.is_some() {
+            report["theorem"] = claim.into();
+        }
         if shows_rules {
             report["rules"] = serde_json::json!(rules);
         }
         render::safe_json(report.to_string())
     } else {
-        let steps = counted(steps, "step");
         let reminder = if shows_rules { "" } else { "; `--rules` prints the rules that they follow" };
-        format!("verified: {claim}\n  checked {steps}{reminder}\n  fingerprint {fingerprint}")
+        format!("verified: {claim}\n  checked {checked}{reminder}\n  fingerprint {fingerprint}")
     };
     terminal::write_if_read(&report).map(drop)
 }

@@ -219,8 +219,8 @@ fn verify(name: &Path, bytes: &[u8]) -> Result<Json> {
         Err(error) => return Ok(json!({ "failure": output::of_diagnostic(&error, &sources) })),
     };
     Ok(json!({
-        "claim": verdict.claim(),
-        "steps": counted(verdict.steps, "step"),
+        "claim": verdict.claim,
+        "steps": verdict.checked,
         "fingerprint": String::from(proof.header.fingerprint.clone()),
         "rules": proof.header.rules.0,
     }))

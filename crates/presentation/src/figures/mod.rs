@@ -1,5 +1,6 @@
-//! Plots, trees and traces as drawings. Each becomes one [`Figure`], and every format of picture is made from its SVG.
+//! Plots, trees, traces and automata as drawings. Each becomes one [`Figure`], and every format of picture is made from its SVG.
 
+pub(crate) mod automaton;
 mod chart;
 mod diagram;
 mod drawing;

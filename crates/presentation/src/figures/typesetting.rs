@@ -53,7 +53,7 @@ fn pen(pen: Pen) -> String {
 }
 
 impl Figure {
-    /// Of a tree, which has no dots of data and no images.
+    /// Of a tree or an automaton, which have no images.
     pub(crate) fn tikz(&self) -> String {
         let shapes: String = self.shapes.iter().map(|shape| self.tikz_of(shape)).collect();
         // TeX has no length beyond 16,383 pt, so sizes are in hundreds of points until they are scaled.
@@ -105,7 +105,15 @@ impl Figure {
                 escape::latex(&text.words)
             ),
             Shape::Node { shapes, .. } => shapes.iter().map(|shape| self.tikz_of(shape)).collect(),
-            Shape::Block(..) | Shape::Polygon(..) | Shape::Image(..) => unreachable!("only plots have these"),
+            Shape::Block(area, fill) => {
+                let corners = [[area.x, area.y], [area.right(), area.bottom()]].map(at);
+                format!("  \\path[fill={}] {};\n", colour(*fill), corners.join(" rectangle "))
+            }
+            Shape::Polygon(points, fill) => {
+                let corners: Vec<_> = points.iter().copied().map(at).collect();
+                format!("  \\path[fill={}] {} -- cycle;\n", colour(*fill), corners.join(" -- "))
+            }
+            Shape::Image(..) => unreachable!("only plots have these"),
         }
     }
 }

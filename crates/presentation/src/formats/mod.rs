@@ -1,6 +1,7 @@
 //! Values as the bytes of a file, and back. The path's extension names the format. Nothing here touches the disk.
 
 mod csv;
+pub mod mathematics;
 mod pages;
 mod reading;
 mod sheet;
@@ -8,11 +9,12 @@ mod sheet;
 use std::path::Path;
 
 use hissho_base::{Diagnostic, Result, bail, limits, mistake};
+use hissho_language::symbolic::Recogniser;
 use hissho_language::value::Value;
 
 pub use crate::figures::TreeStyle;
 use crate::figures::{self, Chart, Diagram, Figure};
-use crate::render::{self, Plot, RecursionView, Table, TraceView, Tree};
+use crate::render::{self, Finding, Plot, RecursionView, Table, Theorem, TraceView, Tree};
 pub use csv::Dialect;
 
 /// Whoever made the value that is being saved.
@@ -42,12 +44,12 @@ const FORMATS: [(Format, &str, &str); 10] = [
     (Format::Text, "txt", "anything"),
     (Format::Json, "json", "anything"),
     (Format::Csv, "csv", "tables and lists"),
-    (Format::Latex, "tex", "tables, lists and trees"),
+    (Format::Latex, "tex", "tables, lists, trees and theorems that hold"),
     (Format::BFile, "b", "sequences of integers"),
-    (Format::Svg, "svg", "plots, trees and traces"),
-    (Format::Png, "png", "plots, trees and traces"),
-    (Format::Pdf, "pdf", "plots, trees and traces"),
-    (Format::Dot, "dot", "trees"),
+    (Format::Svg, "svg", "plots, trees, traces and automata"),
+    (Format::Png, "png", "plots, trees, traces and automata"),
+    (Format::Pdf, "pdf", "plots, trees, traces and automata"),
+    (Format::Dot, "dot", "trees and automata"),
     (Format::Html, "html", "trees and traces"),
 ];
 
@@ -96,6 +98,11 @@ pub fn save(value: &Value, path: &Path, style: TreeStyle, author: &dyn Author) -
         Format::Text => render::top_level(value)? + "\n",
         Format::Json => render::json(value)? + "\n",
         Format::Csv => csv::write(&rows()?),
+        Format::Latex if let Some(Theorem { finding: Finding::Proved { latex, .. }, .. }) = value.view() => {
+            latex.clone()
+        }
+        Format::Latex if let Some(recogniser) = value.view() => figures::automaton::figure(recogniser)?.tikz(),
+        Format::Dot if let Some(recogniser) = automaton_of(value) => figures::automaton::dot(recogniser),
         Format::Latex if let Some(rows) = sheet::rows(value)? => sheet::latex(&rows),
         Format::Latex => diagram(limits::TIKZ_NODES, style)?.figure().tikz(),
         Format::BFile => sheet::b_file(&rows()?)?,
@@ -124,12 +131,21 @@ fn picture(_: &Figure, _: Format, _: &dyn Author) -> Result<Vec<u8>> {
     bail!("this build of Hissho has no fonts to draw a .png or a .pdf file with"; hint: "save it as .svg")
 }
 
-/// Of a plot, a tree or a trace.
+fn automaton_of(value: &Value) -> Option<&Recogniser> {
+    match value.view() {
+        Some(Theorem { finding: Finding::Proved { automaton, .. }, .. }) => automaton.view(),
+        _ => value.view(),
+    }
+}
+
+/// Of a plot, a tree, a trace or an automaton.
 pub fn figure_of(value: &Value, style: TreeStyle, author: &dyn Author) -> Result<Option<Figure>> {
     if let Some(plot) = value.view::<Plot>() {
         return Ok(Some(Chart::new(plot).figure()));
     } else if let Some(trace) = value.view::<TraceView>() {
         return Ok(Some(figures::of_trace(trace)));
+    } else if let Some(recogniser) = automaton_of(value) {
+        return figures::automaton::figure(recogniser).map(Some);
     }
     Ok(diagram_of(value, limits::PICTURE_NODES, style, author)?.map(|diagram| diagram.figure()))
 }

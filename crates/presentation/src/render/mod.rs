@@ -10,6 +10,7 @@ mod plot_text;
 mod recursion;
 mod report;
 mod table;
+mod theorem;
 mod trace;
 mod tree;
 
@@ -22,5 +23,6 @@ pub use plot::{MOST_SERIES, Plot};
 pub use recursion::RecursionView;
 pub use report::{cost, report};
 pub use table::Table;
+pub use theorem::{Finding, Theorem};
 pub use trace::{TraceView, totals};
 pub use tree::{Basis, Stakes, Tree, TreeNode, Verdict};

@@ -5,10 +5,10 @@ use std::fmt::Write;
 use std::path::Path;
 
 use hissho_base::text::is_letter;
-use hissho_base::{FileId, Result, Span, memory};
+use hissho_base::{FileId, Span, memory};
 use hissho_language::check::Definition;
 use hissho_language::check::tree::{Expr, Program};
-use hissho_language::value::{Callable, Position, Symbol, Value};
+use hissho_language::value::{Callable, Symbol, Value};
 
 use super::Rules;
 
@@ -31,13 +31,13 @@ struct Excerpt<'a> {
     seen: HashSet<Definition>,
 }
 
-pub fn excerpt(program: &Program, position: &Position) -> Result<Rules> {
+/// `script` is made of the printed forms of these values.
+pub fn excerpt(program: &Program, script: String, values: &[Value]) -> Rules {
     let mut excerpt = Excerpt { program, files: BTreeMap::new(), seen: HashSet::new() };
-    let position = Value::from(position.clone());
-    excerpt.files.entry(None).or_default().declarations.insert(0, position.to_text()?);
-    excerpt.value(&position);
+    excerpt.files.entry(None).or_default().declarations.insert(0, script);
+    values.iter().for_each(|value| excerpt.value(value));
     excerpt.declare_grid_symbols();
-    Ok(excerpt.into_rules())
+    excerpt.into_rules()
 }
 
 impl Excerpt<'_> {

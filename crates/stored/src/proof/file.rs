@@ -12,7 +12,7 @@ use hissho_language::interp::{Machine, Sandbox, World};
 use hissho_language::value::Position;
 use serde::{Deserialize, Serialize};
 
-use super::Step;
+use super::{Evidence, Step};
 use crate::{Bytes, Format, Hex, damaged, put_bytes, put_number};
 
 const FORMAT: Format = Format { name: "proof", version: 2 };
@@ -34,15 +34,24 @@ pub struct Header {
     pub by_parts: bool,
     pub fingerprint: Hex,
     pub rules: Rules,
+    /// With it, there is no value and no step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub theorem: Option<Evidence>,
 }
 
-/// Names and texts. The first file is a script whose last value is the position, and it can `use` only the others.
+/// Names and texts. The first file is a script whose last value is the position or the theorem, and it can `use` only the others.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Rules(pub Vec<(String, String)>);
 
 impl Rules {
-    /// They run where no query, file or output can be reached.
     pub fn position(&self, sources: &Sources) -> Result<(Sandbox, Position)> {
+        let sandbox = self.sandbox(sources)?;
+        let last = Machine::last_value(&sandbox, &mut Vec::new())?;
+        Ok((sandbox, last.as_position()?.clone()))
+    }
+
+    /// They run where no query, file or output can be reached.
+    pub(super) fn sandbox(&self, sources: &Sources) -> Result<Sandbox> {
         let input = |(name, text): &(String, String)| Input { name: name.clone(), path: None, text: text.clone() };
         let files = self.0.clone();
         let read = move |path: &Path| {
@@ -63,9 +72,7 @@ impl Rules {
         if loaded != held || held.len() != self.0.len() {
             bail!("the files that the proof shows are not those that it runs");
         }
-        let sandbox = Sandbox(World::new(program));
-        let last = Machine::last_value(&sandbox, &mut Vec::new())?;
-        Ok((sandbox, last.as_position()?.clone()))
+        Ok(Sandbox(World::new(program)))
     }
 }
 

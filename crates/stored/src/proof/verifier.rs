@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use hissho_base::text::{counted, visible};
 use hissho_base::{Diagnostic, Result, Severity, Sources, bail, memory, watch};
 use hissho_language::check::Power;
 use hissho_language::check::tree::Features;
@@ -13,30 +14,46 @@ use hissho_language::interp::{Machine, Move, Sandbox};
 use hissho_language::value::{Position, Value};
 use smallvec::SmallVec;
 
-use super::{Claim, Proof, Step, encoded};
+use super::{Claim, Proof, Step, encoded, theorem};
 use crate::fingerprint;
 
 /// What a proof has been found to show.
 pub struct Verdict {
     pub position: Position,
-    /// An outcome or a score.
+    /// An outcome or a score, or `true` for a theorem.
     pub result: Value,
     pub steps: u64,
-}
-
-impl Verdict {
-    pub fn claim(&self) -> String {
-        let verb = if self.result.is_number() { "has the value" } else { "is a" };
-        let position = Value::from(self.position.clone()).brief();
-        format!("{} {verb} {} for the player to move", hissho_base::text::visible(&position), self.result)
-    }
+    /// As a sentence.
+    pub claim: String,
+    /// Such as `200 steps`.
+    pub checked: String,
 }
 
 pub fn verify(proof: &Proof, path: &Path, sources: &Sources) -> Result<Verdict> {
-    let (sandbox, root) = proof.header.rules.position(sources)?;
-    if fingerprint(&sandbox, &root)? != proof.header.fingerprint {
-        bail!("`{}` holds other rules than those that it was made for", path.display());
+    let require_own_rules = |sandbox: &Sandbox, root: &Position| {
+        if fingerprint(sandbox, root)? != proof.header.fingerprint {
+            bail!("`{}` holds other rules than those that it was made for", path.display());
+        }
+        Ok(())
+    };
+    let (verdict, sandbox) = if let Some(evidence) = &proof.header.theorem {
+        let sandbox = proof.header.rules.sandbox(sources)?;
+        let statement = theorem::statement(&sandbox)?;
+        require_own_rules(&sandbox, &statement.position)?;
+        let [claim, checked] = theorem::check(&sandbox, &statement, evidence)?;
+        (Verdict { position: statement.position, result: true.into(), steps: 0, claim, checked }, sandbox)
+    } else {
+        let (sandbox, root) = proof.header.rules.position(sources)?;
+        require_own_rules(&sandbox, &root)?;
+        (check_steps(proof, &sandbox, root)?, sandbox)
+    };
+    if sandbox.0.has_drawn() {
+        bail!("the rules in `{}` draw random numbers, so they are not one game", path.display());
     }
+    Ok(Verdict { claim: visible(&verdict.claim).to_string(), ..verdict })
+}
+
+fn check_steps(proof: &Proof, sandbox: &Sandbox, root: Position) -> Result<Verdict> {
     let count = proof.steps().count();
     memory::ensure(count, 160)?;
     let mut steps = HashMap::<_, SmallVec<_>>::with_capacity(count);
@@ -48,7 +65,7 @@ pub fn verify(proof: &Proof, path: &Path, sources: &Sources) -> Result<Verdict> 
     }
     let game = sandbox.0.features(&root);
     let value = proof.header.value;
-    let mut verifier = Verifier { sandbox: &sandbox, root: &root, game, steps, waiting: Vec::new() };
+    let mut verifier = Verifier { sandbox, root: &root, game, steps, waiting: Vec::new() };
     if proof.header.by_parts {
         verifier.rely_on_parts(value)?;
     } else {
@@ -61,10 +78,10 @@ pub fn verify(proof: &Proof, path: &Path, sources: &Sources) -> Result<Verdict> 
         verifier.check(&position, claim, step)?;
         checked += 1;
     }
-    if sandbox.0.has_drawn() {
-        bail!("the rules in `{}` draw random numbers, so they are not one game", path.display());
-    }
-    Ok(Verdict { result: game.result(value), position: root, steps: checked })
+    let result = game.result(value);
+    let verb = if result.is_number() { "has the value" } else { "is a" };
+    let claim = format!("{} {verb} {result} for the player to move", Value::from(root.clone()).brief());
+    Ok(Verdict { result, position: root, steps: checked, claim, checked: counted(checked, "step") })
 }
 
 struct Filed {
