@@ -22,6 +22,8 @@ const UNARY: [Unary; 10] = {
     use Unary::*;
     [Popcount, Valuation(2), Root, Square, PowerOfTwo, BitLength, OddPart, Valuation(3), DigitSum(3), DigitSum(10)]
 };
+/// These are slow to compute, and so are taken only of short terms.
+const UNARY_OF_SHORT: [Unary; 2] = [Unary::LeastFibonacci, Unary::FibonacciCount];
 const WITH_CONSTANTS: [(Binary, Range<i64>); 7] = [
     (Binary::Add, 1..4),
     (Binary::Subtract, 1..4),
@@ -138,7 +140,8 @@ impl Bank {
                     _ => Formula::Binary(operator, terms[at].clone(), constant),
                 });
             }
-            for operator in UNARY {
+            let is_short = self.ends.get(1).is_none_or(|&end| at < end);
+            for operator in UNARY.into_iter().chain(UNARY_OF_SHORT.into_iter().filter(|_| is_short)) {
                 self.add(
                     |lane| operator.apply(values[lane].into()),
                     |terms| Formula::Unary(operator, terms[at].clone()),

@@ -55,6 +55,7 @@ pub fn candidates(facts: &[&Fact]) -> Result<Vec<Term>> {
     found.extend(side(&holding, &failing, 0..HALF, HALF..LANES).covers()?);
     found.extend(side(&failing, &holding, HALF..LANES, 0..HALF).covers()?.iter().map(negated));
     found.extend(super::residues::candidates(facts, &bank, true)?);
+    found.extend(super::bands::geometric(facts, &sample, &bank)?);
     Ok(found)
 }
 

@@ -2,10 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
+use super::bands::runs;
 use super::ratios::Ratio;
 
 pub type Term = Rc<Formula>;
+
+const LONGEST_DESCENT: usize = 1_000;
 
 pub enum Formula {
     Name(usize),
@@ -19,12 +23,19 @@ pub enum Formula {
     Shrunk(Ratio, Term),
     /// The entry at an index from 0.
     Table(Vec<i64>, Term),
+    /// The members ascend.
     In(Term, Vec<i64>),
     /// Whether it is a term of the sequence that starts so. The names of `next` are the latest terms.
     Recurs {
         subject: Term,
         first: Vec<i64>,
         next: Term,
+    },
+    /// Of one name, which is replaced by `index` for as long as it is positive and meets the condition. Then `last` is taken.
+    Descent {
+        condition: Term,
+        index: Term,
+        last: Term,
     },
     Not(Term),
     If(Term, Term, Term),
@@ -46,6 +57,24 @@ pub enum Unary {
     DigitSum(i64),
     Valuation(i64),
     OddPart,
+    LeadingDigit(i64),
+    /// The last term of Zeckendorf's sum, and how many it has.
+    LeastFibonacci,
+    FibonacciCount,
+}
+
+/// From the largest.
+fn zeckendorf(number: i64) -> impl Iterator<Item = i64> {
+    static FIBONACCI: LazyLock<Vec<i64>> = LazyLock::new(|| {
+        std::iter::successors(Some((1i64, 2i64)), |&(a, b)| Some((b, a.checked_add(b)?))).map(|pair| pair.0).collect()
+    });
+    let mut rest = number;
+    let fitting = &FIBONACCI[..FIBONACCI.partition_point(|&term| term <= number)];
+    fitting.iter().rev().copied().filter(move |&term| {
+        let fits = term <= rest;
+        rest -= if fits { term } else { 0 };
+        fits
+    })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,7 +110,10 @@ impl Unary {
             Unary::Popcount => x.count_ones().into(),
             Unary::BitLength => (x.max(1).ilog2() + 1).into(),
             Unary::DigitSum(base) => quotients(base).take_while(|&rest| rest > 0).map(|rest| rest % base).sum(),
+            Unary::LeadingDigit(base) => quotients(base).find(|&rest| rest < base)?,
+            Unary::FibonacciCount => zeckendorf(x).count() as i64,
             _ if x == 0 => return None,
+            Unary::LeastFibonacci => zeckendorf(x).last()?,
             Unary::Valuation(base) => quotients(base).take_while(|rest| rest % base == 0).count() as i64,
             Unary::OddPart => x >> x.trailing_zeros(),
         })
@@ -178,7 +210,7 @@ impl Formula {
             Formula::Scaled(ratio, x) => ratio.floor_of_multiple(x.at(point)?),
             Formula::Shrunk(ratio, x) => ratio.inverse().ceiling_of_multiple(x.at(point)?),
             Formula::Table(entries, index) => entries.get(usize::try_from(index.at(point)?).ok()?).copied(),
-            Formula::In(x, members) => Some(members.contains(&x.at(point)?).into()),
+            Formula::In(x, members) => Some(members.binary_search(&x.at(point)?).is_ok().into()),
             Formula::Recurs { subject, first, next } => {
                 let wanted = subject.at(point)?;
                 let mut terms = first.clone();
@@ -186,6 +218,16 @@ impl Formula {
                     terms.push(next.at(&terms[terms.len() - first.len()..]).filter(|&next| next > last)?);
                 }
                 Some(terms.contains(&wanted).into())
+            }
+            Formula::Descent { condition, index, last } => {
+                let mut number = point[0];
+                for _ in 0..LONGEST_DESCENT {
+                    if number <= 0 || condition.at(&[number])? == 0 {
+                        return last.at(&[number]);
+                    }
+                    number = index.at(&[number]).filter(|&next| next < number)?;
+                }
+                None
             }
             Formula::Not(truth) => Some(1 - truth.at(point)?),
             Formula::If(condition, a, b) => if condition.at(point)? == 1 { a } else { b }.at(point),
@@ -200,12 +242,19 @@ impl Formula {
             Formula::Name(_) | Formula::Truth(_) => 1,
             Formula::Number(value) => digits(*value),
             Formula::Unary(Unary::OddPart | Unary::DigitSum(_) | Unary::BitLength, x) => 3 + x.length(),
+            Formula::Unary(Unary::LeastFibonacci | Unary::FibonacciCount, x) => 3 + x.length(),
+            Formula::Unary(Unary::LeadingDigit(base), x) => 3 + digits(*base) + x.length(),
             Formula::Unary(_, x) => 2 + x.length(),
             Formula::Binary(_, a, b) => 1 + a.length() + b.length(),
             Formula::Scaled(ratio, x) => 1 + ratio.length() + x.length(),
             Formula::Shrunk(_, x) => 2 + x.length(),
-            Formula::Table(numbers, x) | Formula::In(x, numbers) => 1 + of_all(numbers) + x.length(),
+            Formula::Table(numbers, x) => 1 + of_all(numbers) + x.length(),
+            Formula::In(x, members) => {
+                let of_run = |[first, last]: [i64; 2]| digits(first) + if first == last { 0 } else { digits(last) };
+                1 + runs(members).map(of_run).sum::<usize>() + x.length()
+            }
             Formula::Recurs { subject, first, next } => 2 + subject.length() + of_all(first) + next.length(),
+            Formula::Descent { condition, index, last } => 3 + condition.length() + index.length() + last.length(),
             Formula::Not(truth) => truth.length(),
             Formula::If(condition, a, b) => 1 + condition.length() + a.length() + b.length(),
             Formula::Except { points, rule, is_truth } => {

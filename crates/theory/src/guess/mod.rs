@@ -3,8 +3,10 @@
 //! The points are ranked by their distance from the origin. The outer fifth is held back, and only tests. The innermost
 //! ones are often irregular, so the searches skip them, and they may become exceptions.
 
+mod bands;
 mod bank;
 mod conditions;
+mod descents;
 mod formula;
 mod numbers;
 mod ratios;
@@ -18,6 +20,7 @@ use hissho_base::{Result, watch};
 
 use formula::Formula;
 pub use formula::Term;
+pub use text::Name;
 
 /// With fewer, nothing is left to test on.
 pub const FEWEST_FACTS: usize = 10;
@@ -42,9 +45,10 @@ pub fn holds(formula: &Term, facts: &[Fact]) -> bool {
 pub fn are_alike(a: &Term, b: &Term, facts: &[Fact]) -> bool {
     let further = |fact: &Fact, factor: i64| fact.point.iter().map(|it| it * factor + factor / 4).collect::<Vec<_>>();
     let mut points = facts.iter().rev().take(2_000).flat_map(|fact| [3, 5, 17, 64].map(|factor| further(fact, factor)));
-    let names = vec![String::new(); facts[0].point.len()];
+    let names: Vec<_> = (0..facts[0].point.len()).map(|at| Name::number(format!("x{at}"))).collect();
     let is_fitted = |formula: &Term| formula.as_mathematics(&names).is_some();
-    !is_fitted(a) && !is_fitted(b) && points.all(|point| a.at(&point) == b.at(&point))
+    a.text(&names) == b.text(&names)
+        || !is_fitted(a) && !is_fitted(b) && points.all(|point| a.at(&point) == b.at(&point))
 }
 
 /// So many of the facts, from all over. If they are fewer, they repeat.

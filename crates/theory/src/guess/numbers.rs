@@ -45,6 +45,7 @@ pub fn candidates(facts: &[&Fact]) -> Result<Vec<Term>> {
     let mut found = vec![number(target[0].into())];
     found.extend(search.one_step(&target, bank.terms.len())?);
     found.extend(search.two_steps(&target)?);
+    found.extend(search.over_a_name(&target)?);
     found.extend(by_cases(&bank, &target));
     for term in &bank.terms[bank.within(1)] {
         let bounds = ratios::bounds(facts.iter().filter_map(|fact| Some((term.at(&fact.point)?, fact.value))));
@@ -118,6 +119,23 @@ impl<'a> Search<'a> {
             }
         }
         found.extend(sums.into_iter().chain(others));
+        Ok(found)
+    }
+
+    /// Where taking a short term out leaves multiples of a name, such as a parameter, looks the quotients up.
+    fn over_a_name(&self, target: &Lanes) -> Result<Vec<Term>> {
+        let Bank { terms, values, .. } = self.bank;
+        let mut found = Vec::new();
+        for (at, name) in self.bank.within(2).flat_map(|at| self.bank.within(0).map(move |name| (at, name))) {
+            watch::check()?;
+            let quotient = |lane: usize| {
+                let rest = i64::from(target[lane]) - i64::from(values[at][lane]);
+                let by = i64::from(values[name][lane]);
+                (rest.checked_rem(by)? == 0).then(|| rest / by)
+            };
+            let inner = lanes(quotient).filter(|_| found.len() < MOST_OF_A_KIND).and_then(|it| self.affine(&it));
+            found.extend(inner.map(|inner| Binary::Add.of(&terms[at], &Binary::Multiply.of(&terms[name], &inner))));
+        }
         Ok(found)
     }
 

@@ -33,11 +33,16 @@ pub fn candidates(facts: &[Fact], is_truth: bool) -> Result<Vec<Term>> {
         let rise = linear(&[(period.saltus, &Binary::Divide.by(&name, length))], 0);
         found.push(if period.saltus == 0 { table } else { Binary::Add.of(&table, &rise) });
     }
+    if !is_truth && pairs.len() >= 3 * FEWEST_FACTS && pairs.windows(2).all(|it| it[0].0 + 1 == it[1].0) {
+        let ascending: Vec<_> = pairs.iter().map(|&(at, value)| Fact { point: vec![at], value }).collect();
+        found.extend(super::descents::candidates(&ascending)?);
+    }
     for truth in [1, 0].into_iter().filter(|_| is_truth) {
         let members: Vec<_> = pairs.iter().filter(|pair| pair.1 == truth).map(|pair| pair.0).collect();
         let sets = (0..members.len().min(MOST_SKIPPED + 1)).flat_map(|skipped| recurrences(&members[skipped..], &name));
         let searched = if 3 * members.len() <= pairs.len() { any_recurrence(&members, &name)? } else { Vec::new() };
-        let sets = sets.chain(beatty(&members, &name)).chain(searched);
+        let sets =
+            sets.chain(beatty(&members, &name)).chain(searched).chain(super::bands::of_one_name(&members, &name));
         found.extend(sets.map(|set| if truth == 1 { set } else { Formula::Not(set).into() }));
     }
     Ok(found)
