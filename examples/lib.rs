@@ -11,5 +11,5 @@ library! {
     "amazons" "breakthrough" "checkers" "chess" "chomp" "clobber" "coins" "col" "connect_four" "counting" "digits"
     "domineering" "dots_and_boxes" "go" "gomoku" "hackenbush" "hex" "kalah" "minimax_tree" "morris" "multiply"
     "nim" "octal" "othello" "partizan_subtraction" "queens" "quicksort" "quicksort_costs" "sliding" "sorts"
-    "subtraction" "tictactoe" "toads_and_frogs" "tree_sizes" "wythoff"
+    "subtraction" "theorems" "tictactoe" "toads_and_frogs" "tree_sizes" "wythoff"
 }

@@ -183,7 +183,7 @@ fn an_assumption_is_named_once_and_an_unused_hint_once_it_costs_time() {
     let unaided = assumed + "assert refute(pile, fn(n) = n % 4 == 0, n = 0..99) == none; grundy(pile)";
     assert_eq!(hissho(&["eval", &unaided]).err, "");
 
-    let stated = pile("known n % 4 == 0 => turn loses");
+    let stated = pile("known n * n % 16 == 0 => turn loses; move never if n * n < 0 { n = 0 }");
     assert_eq!(hissho(&["eval", &(stated.clone() + "outcome(pile)")]).err, "");
     let ran = hissho(&["eval", &(stated + "outcome(pile(n = 10 ** 15))"), "--memory", "64M"]);
     assert_eq!((ran.code, ran.err.matches("write `assume known`").count()), (3, 1), "{}", ran.err);

@@ -257,9 +257,12 @@ fn latex_takes_trees_and_tables() {
     let folder = saved(&format!(
         "{HOSTILE}use tictactoe; use quicksort; use wythoff\n\
          save(tree(王_の), 'a.tex'); save(cells, 'b.tex'); save(tree(tictactoe, 2, prune = true), 'c.tex')\n\
-         save(trace(quicksort, [3, 1, 2]).tree, 'd.tex'); save(table(wythoff, a = 0..3, b = 0..3), 'e.tex')"
+         save(trace(quicksort, [3, 1, 2]).tree, 'd.tex'); save(table(wythoff, a = 0..3, b = 0..3), 'e.tex')\n\
+         fn 黄_金(n) = (n + isqrt(5 * n * n)) // 2\n\
+         let t = theorem(wythoff, fn(a, b) = if a in {{0..b}} {{ a == 黄_金(b - a) }} else {{ b == 黄_金(a - b) }}, a = 0..inf, b = 0..inf)\n\
+         save(t, 'f.tex'); save(t.automaton, 'g.tex')"
     ));
-    let inputs: String = "abcde".chars().map(|name| format!("\\input{{{name}}}\\par")).collect();
+    let inputs: String = "abcdefg".chars().map(|name| format!("\\input{{{name}}}\\par")).collect();
     let paper = format!("\\documentclass{{article}}\\usepackage{{tikz}}\\begin{{document}}{inputs}\\end{{document}}");
     std::fs::write(folder.path().join("paper.tex"), paper).unwrap();
     assert!(

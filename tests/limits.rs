@@ -117,7 +117,8 @@ fn a_sort_that_never_repeats_itself_is_stopped_too() {
 
 #[test]
 fn the_timeout_stops_scripts_searches_and_counts() {
-    for script in ["while true { }", "outcome(connect_four)", "perft(othello, 30)", "grundy(kayles, n = 0..3_000_000)"]
+    for script in
+        ["while true { }", "outcome(connect_four)", "perft(othello, 30)", "grundy(octal('0.007'), n = 0..9_000_000)"]
     {
         let ran = hissho(&["eval", script, "--timeout", "0.3"]);
         // A place shows that the work stopped by itself.

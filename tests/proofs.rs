@@ -45,6 +45,41 @@ fn published_results_are_proved_and_verified() {
 }
 
 #[test]
+fn theorems_and_periods_are_proved_and_verified() {
+    let golden = "fn golden(n) = (n + isqrt(5 * n * n)) // 2; let claim = fn(b, a) = min(a, b) == golden(abs(a - b))";
+    let cases = [
+        (
+            golden,
+            "theorem(wythoff, claim, a = 0..inf, b = 0..inf)",
+            "for all a ≥ 0, b ≥ 0, wythoff is lost just when min(",
+        ),
+        ("", "theorem(octal('0.3'), fn(n) = n % 2, n = 3..inf, only = fn(n) = n < 99)", "n ≥ 3 with n < 99, octal("),
+        ("", "period(kayles, n = 0..200)", "kayles has the Grundy value if n < 71"),
+        ("", "period(misere(subtraction({1, 2})), n = 0..50)", "misere(subtraction(takes = {1, 2})) is lost just when"),
+    ];
+    for (definitions, theorem, sentence) in cases {
+        let folder = Folder::new();
+        folder.eval(&format!("{definitions}\nprove({theorem}, 'a.proof')"), &[]).succeeds();
+        let ran = folder.run(&["verify", "a.proof"]).succeeds();
+        assert!(ran.out.starts_with("verified: ") && ran.out.contains(sentence), "{}", ran.out);
+    }
+    let refused = |script: &str, words: &str| drop(Folder::new().eval(script, &[]).fails(2, words));
+    refused("prove(theorem(subtraction, fn(n) = true, n = 0..inf), 'a.proof')", "is false");
+    refused("prove(period([1, 1, 1, 1]), 'a.proof')", "a proved period");
+    refused(
+        "for k in [7] { prove(theorem(subtraction, fn(n) = n % k in {0, 2}, n = 0..inf), 'a.proof') }",
+        "on its own",
+    );
+}
+
+#[test]
+fn automata_that_outgrow_the_memory_leave_a_theorem_undecided() {
+    let script = "game g { state n = 0; move take if n > 0 { n -= 1 } }\n\
+        theorem(g, fn(n) = n % 2 == 0 and n % 1_000_003 + n % 999_983 >= n % 99_991 - 10 ** 6 * n, n = 0..inf).why";
+    assert!(hissho(&["eval", script, "--memory", "64M"]).succeeds().out.contains("outgrow"));
+}
+
+#[test]
 fn a_proof_holds_all_that_its_rules_use_and_nothing_else() {
     let folder = Folder::new();
     folder.write("parts/base.game", "use nim\nsymbols Q\nlet most = 1 + 2\nlet secret = 1234567\nfn limit() = (most)\ngame base(f = limit) {\n state n = 8\n state g = grid(\"Q.\")\n move take(k in 1..f()) if k <= n { n -= k } }");
@@ -171,7 +206,7 @@ fn proofs_of_every_version_verify() {
 
 #[test]
 fn the_verifier_rests_on_no_solver_or_compiler() {
-    let trusted = ["base", "examples", "grammar", "language", "theory"];
+    let trusted = ["automata", "base", "examples", "grammar", "language", "theory"];
     assert_eq!(Vec::from_iter(crate::support::dependencies_of("stored")), trusted);
 }
 

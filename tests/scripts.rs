@@ -25,6 +25,11 @@ fn periods_and_conjectures_match_the_literature() {
 }
 
 #[test]
+fn theorems_match_the_literature() {
+    passes("tests/theorems", "auto");
+}
+
+#[test]
 fn games_of_many_kinds_are_compiled() {
     passes("tests/games", "native");
 }

@@ -56,6 +56,9 @@ pub const NODES_FOR_A_GUESS: u64 = 12_000_000;
 /// Nodes for the wider sweep on which `guess` tests its conjectures.
 pub const NODES_FOR_A_WIDER_SWEEP: u64 = 30_000_000;
 
+/// Nodes for the small positions on which `theorem` tries a claim first.
+pub const NODES_FOR_A_CLAIM: u64 = 2_000_000;
+
 /// What a node counts for in those, where the interpreter makes it.
 pub const INTERPRETED_NODE: usize = 20;
 

@@ -6,6 +6,7 @@ pub enum Method {
     Array,
     Database,
     Known,
+    Theorem,
     AlphaBeta,
     NullWindows,
     ProofNumbers,
@@ -31,6 +32,7 @@ impl Method {
             Method::Database => ("a look in a database", "`tabulate` has solved the position"),
             Method::AlphaBeta => ("alpha-beta with a table", "one value was asked for, and play met no cycle"),
             Method::Known => ("no search", "a `known` rule settles the position"),
+            Method::Theorem => ("a theorem", "the numbers are large, and a period or an automaton is proved for all"),
             Method::NullWindows => {
                 ("alpha-beta with null windows and a shared table", "one value of a large game was asked for")
             }

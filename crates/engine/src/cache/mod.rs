@@ -13,6 +13,7 @@ mod rules;
 #[cfg(feature = "databases")]
 pub mod stored_keys;
 mod sums;
+pub mod theorems;
 mod turns;
 mod variants;
 
@@ -45,6 +46,7 @@ type ReductionTables = (Reduction, Knowledge<[u64; 1]>);
 /// Variants go by their ids.
 #[derive(Default)]
 pub struct Cache {
+    pub theorems: theorems::Theorems,
     variants: RefCell<HashMap<(usize, Trust), variants::VariantCache>>,
     proving: RefCell<HashMap<usize, proving::Proving>>,
     lines: RefCell<HashMap<usize, Option<hissho_prover::Lines>>>,
@@ -63,6 +65,7 @@ impl Cache {
         self.variants.borrow_mut().retain(|(id, _), _| !ids.contains(id));
         self.proving.borrow_mut().retain(|id, _| !ids.contains(id));
         self.lines.borrow_mut().retain(|id, _| !ids.contains(id));
+        self.theorems.forget(ids);
         self.arrays.borrow_mut().retain(|(id, _), _| !ids.contains(id));
         self.sums.take();
         self.reductions.take();

@@ -8,13 +8,16 @@ use hissho_rules::lattice::{FILLED, Measure, Point};
 use hissho_rules::{Halt, Step, Trust};
 use hissho_solvers::dense::Array;
 use hissho_solvers::{Method, dense};
+use hissho_theory::heaps::HeapRules;
 
 use crate::cache::questions::Grundy;
-use crate::planner::{Worth, grundy};
+use crate::planner::{Worth, grundy, theorems};
 use crate::{Backend, Engine, cache};
 
 /// Expansions that a search gets before an array is tried.
 const FIRST_BUDGET: u64 = 1 << 14;
+/// And that it gets on large integers, before a theorem is looked for.
+const BUDGET_BEFORE_A_THEOREM: u64 = 1 << 17;
 /// A searched position costs about as much time and memory as this many entries.
 const ENTRIES_PER_POSITION: u64 = 256;
 
@@ -85,13 +88,19 @@ pub fn fill_array(engine: &Engine, part: &Part, measure: Measure, corners: [&[i6
 
 /// Says whether the game is a take-and-break game, and now has an array from 0 to `last`.
 fn fill_by_sparse_space(engine: &Engine, part: &Part, last: i64, budget: usize) -> Result<bool> {
-    let has_one_heap = engine.world.game(&part.variant).features.split.is_some() && part.state.fields.len() == 1;
-    if !has_one_heap || last < SPARSE_FROM as i64 || last as u64 >= budget.min(memory::available() / 8) as u64 {
+    if last < SPARSE_FROM as i64 || last as u64 >= budget.min(memory::available() / 8) as u64 {
         return Ok(false);
     }
-    let Some(rules) = symbolic::heap_rules(engine, part, 0)?.filter(|rules| !rules.breaks.is_empty()) else {
-        return Ok(false);
-    };
+    let Some((_, values)) = heap_values(engine, part, last as usize + 1)? else { return Ok(false) };
+    cache::keep_array(engine, part, Measure::Grundy, Array::of_grundy_values(&values));
+    Ok(true)
+}
+
+/// The rules of a take-and-break game, and up to so many of its Grundy values.
+pub fn heap_values(engine: &Engine, part: &Part, count: usize) -> Result<Option<(HeapRules, Vec<u16>)>> {
+    let has_one_heap = engine.world.game(&part.variant).features.split.is_some() && part.state.fields.len() == 1;
+    let rules = if has_one_heap { symbolic::heap_rules(engine, part, 0)? } else { None };
+    let Some(rules) = rules.filter(|rules| !rules.breaks.is_empty()) else { return Ok(None) };
     let value = |heap: usize| {
         let state = State { fields: vec![heap.into()], turn: 0 };
         // Arrays serve every query, so they rest on no assumption.
@@ -100,10 +109,9 @@ fn fill_by_sparse_space(engine: &Engine, part: &Part, last: i64, budget: usize) 
         u16::try_from(value).ok().filter(|&value| value < FILLED)
     };
     let first = rules.first_values().filter(|&count| count < SPARSE_FROM);
-    let Some(mut values) = first.and_then(|count| (0..count).map(value).collect()) else { return Ok(false) };
-    rules.extend(&mut values, last as usize + 1)?;
-    cache::keep_array(engine, part, Measure::Grundy, Array::of_grundy_values(&values));
-    Ok(true)
+    let Some(mut values) = first.and_then(|count| (0..count).map(value).collect()) else { return Ok(None) };
+    rules.extend(&mut values, count)?;
+    Ok(Some((rules, values)))
 }
 
 /// Where an array is likely to be quicker than even a short search.
@@ -121,9 +129,37 @@ fn fill_at_once(engine: &Engine, part: &Part, measure: Measure, point: &[i64]) -
     Ok(())
 }
 
+fn search(engine: &Engine, part: &Part, measure: Measure, budget: u64) -> Step<(i64, Method), Position> {
+    match measure {
+        Measure::Grundy => cache::ask_part(engine, part, false, &Grundy {}, budget),
+        Measure::Outcome { is_misere } => cache::ask_part(engine, part, is_misere, &Worth {}, budget),
+    }
+}
+
+/// Large integers may still leave little play, so a short search comes first.
+fn by_theorem(engine: &Engine, part: &Part, measure: Measure) -> Step<Option<(i64, Method)>, Position> {
+    let proved = || Ok(theorems::look_up(engine, part, measure)?.map(|value| (value, Method::Theorem)));
+    if engine.cache.theorems.was_attempted(part, measure) || proved()?.is_some() {
+        return proved();
+    }
+    if !theorems::is_wide(engine, part) {
+        let searched = search(engine, part, measure, BUDGET_BEFORE_A_THEOREM);
+        if !matches!(searched.as_ref().map_err(|halt| &**halt), Err(Halt::Spent)) {
+            return searched.map(Some);
+        }
+    }
+    theorems::try_to_prove(engine, part, measure)?;
+    proved()
+}
+
 /// A search and an array take turns, each with eight times its last budget. Which is better depends on how much
 /// of the box play reaches, and this way the worse one costs only a share of the time.
 pub fn measure(engine: &Engine, part: &Part, measure: Measure) -> Step<(i64, Method), Position> {
+    if theorems::is_large(engine, part)
+        && let Some(found) = by_theorem(engine, part, measure)?
+    {
+        return Ok(found);
+    }
     let point = point_of(engine, part);
     point.iter().try_for_each(|point| fill_at_once(engine, part, measure, point))?;
     let mut budget = if point.is_some() { FIRST_BUDGET } else { u64::MAX };
@@ -133,10 +169,7 @@ pub fn measure(engine: &Engine, part: &Part, measure: Measure) -> Step<(i64, Met
         {
             return Ok((value, Method::Array));
         }
-        let searched = match measure {
-            Measure::Grundy => cache::ask_part(engine, part, false, &Grundy {}, budget),
-            Measure::Outcome { is_misere } => cache::ask_part(engine, part, is_misere, &Worth {}, budget),
-        };
+        let searched = search(engine, part, measure, budget);
         let (Err(Halt::Spent), Some(point)) = (searched.as_ref().map_err(|halt| &**halt), &point) else {
             return searched;
         };

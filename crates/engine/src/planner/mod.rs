@@ -8,6 +8,8 @@ pub mod forms;
 pub mod grundy;
 pub mod puzzles;
 mod reduced;
+pub mod tables;
+pub mod theorems;
 pub mod unknown;
 
 use hissho_base::{Result, activity, mistake};
@@ -101,7 +103,7 @@ pub fn searched_value(engine: &Engine, position: &Position) -> Result<(i64, Meth
     let shape = shape_of(engine, position);
     for row in FOR_A_POSITION.iter().filter(|row| (row.suits)(shape)) {
         let Some((value, method)) = (row.solve)(engine, position)? else { continue };
-        if !matches!(method, Method::Ending | Method::Array) {
+        if !matches!(method, Method::Ending | Method::Array | Method::Theorem) {
             hints::disclose(engine, position, &[HintKind::Symmetry, HintKind::Known]);
         }
         return Ok((value, method));

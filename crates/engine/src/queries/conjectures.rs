@@ -1,170 +1,224 @@
-//! `guess` and `guess_grundy`: gathers the facts, tests on a wider sweep, and makes records of what holds.
+//! `guess` and `guess_grundy`: finds formulas, tests them on a wider sweep, tries to prove them, and keeps the best.
 
 use hissho_base::text::counted;
-use hissho_base::{Diagnostic, Result, Severity, limits, memory, mistake, watch};
+use hissho_base::{Diagnostic, Result, Severity, watch};
 use hissho_language::check::Power;
 use hissho_language::interp::Machine;
-use hissho_language::value::{List, Record, Symbol, Value};
+use hissho_language::symbolic::Statement;
+use hissho_language::value::{Record, Value};
+use hissho_prover::theorems::Effort;
+use hissho_rules::Trust;
 use hissho_theory::guess;
 use hissho_theory::guess::{Fact, Term};
 
-use super::sweep::{Plan, Quantity, Sweep};
+use super::facts::{Facts, Names, left_open};
+use super::sweep::{Quantity, Sweep};
+use super::theorems::{Ruling, point_text, with_judge};
 use crate::Engine;
 use crate::planner::unknown;
 
 const MOST_SHOWN: usize = 3;
-const MOST_WIDER_POINTS: usize = 20_000;
+/// Formulas that say different things, and are put to the prover.
+const MOST_JUDGED: usize = 6;
 /// Facts on which a conjecture's parsed text is checked against the search's own arithmetic.
 const CHECKED_FACTS: usize = 2_000;
 
-fn facts_of(sweep: &Sweep, quantity: Quantity) -> Result<Vec<Fact>> {
-    let mut facts = Vec::new();
-    sweep.table_of(quantity)?.for_each(&mut |point, value| {
-        let whole = |value: &Value| {
-            value.to_int().ok_or_else(|| mistake!("a formula needs integers, but {} is swept", value.described()))
-        };
-        let value = match value {
-            Value::Symbol(outcome) if outcome == Symbol::UNKNOWN => return Ok(()),
-            Value::Symbol(outcome) => (outcome == Symbol::LOSS).into(),
-            value => value.as_int()?,
-        };
-        memory::push(&mut facts, Fact { point: point.iter().map(whole).collect::<Result<_>>()?, value })
-    })?;
-    Ok(facts)
+struct Conjecture {
+    formula: Term,
+    test: Value,
+    holds_wider: Option<bool>,
+    standing: Standing,
 }
 
-/// Each range goes on upward, by as much as the budget of points allows.
-fn widened<'a>(sweep: &Sweep<'a>, most: f64) -> Option<Plan<'a>> {
-    let mut plan = sweep.plan.clone();
-    let points = sweep.size_below(0) as f64;
-    let factor = (MOST_WIDER_POINTS as f64 / points).powf(1.0 / plan.axes.len() as f64);
-    for (name, axis) in &mut plan.axes {
-        if let Value::List(list) = axis
-            && let List::Range { start, len } = **list
-        {
-            // Each value of a parameter is a variant to make.
-            let longer = (len as f64 * factor.min(if sweep.is_parameter(name) { 2.0 } else { most })) as i64;
-            *axis = List::range(start, start.checked_add(longer - 1)?).ok()?.into();
-        }
-    }
-    (factor > 1.1).then_some(plan)
+/// With its ranges left open.
+#[derive(PartialEq)]
+enum Standing {
+    Proved,
+    /// It may fail at a point where play has ended, which the sweep kept clear of.
+    Open(Option<String>),
+    FailsAt(String),
+}
+
+struct Search<'a> {
+    engine: &'a Engine,
+    names: Names,
+    facts: Facts,
+    wider: Option<Facts>,
+    is_truth: bool,
 }
 
 pub fn guess(engine: &Engine, sweep: &Sweep, is_truth: bool) -> Result<Value> {
-    let quantity = match is_truth {
-        true => Quantity::Outcome,
-        false if sweep.is_scoring() => Quantity::Value,
-        false => Quantity::Grundy,
+    let (quantity, words) = match is_truth {
+        true => (Quantity::Outcome, "lost just when"),
+        false if sweep.integer_quantity() == Quantity::Grundy => (Quantity::Grundy, "the Grundy value is"),
+        false => (sweep.integer_quantity(), "the value is"),
     };
-    let mut facts = facts_of(sweep, quantity)?;
+    let mut search = Search::of_sweep(engine, sweep, quantity)?;
     unknown::note_unknowns(engine, sweep.unknowns.get());
-    if facts.len() < guess::FEWEST_FACTS {
-        let note = format!("a conjecture needs at least {}", counted(guess::FEWEST_FACTS as u64, "point"));
-        engine.console.note(&Diagnostic::new(Severity::Note, note));
+    search.note_if_too_few();
+    let mut found = search.conjectures(Some((sweep, quantity)))?;
+    if let Some(statement) = open_statement(sweep).filter(|_| matches!(quantity, Quantity::Outcome | Quantity::Grundy))
+    {
+        judge(engine, sweep, &statement, &mut found)?;
     }
-    let longest = guess::longest(&facts);
-    let mut found = guess::conjectures(&mut facts, is_truth, longest)?;
-    let wider = if found.is_empty() { None } else { wider_facts(engine, sweep, quantity)? };
-    let (wider_range, mut wider) = wider.filter(|(_, wider)| wider.len() > facts.len()).unzip();
-    if let Some(wider) = &mut wider {
-        // All that were found have fitted an accident of the small range.
-        if !found.iter().any(|formula| guess::holds(formula, wider)) {
-            found.extend(guess::conjectures(wider, is_truth, longest)?);
-        }
-        found.sort_by_cached_key(|formula| !guess::holds(formula, wider));
+    Ok(search.records(found, words))
+}
+
+pub fn guess_items(engine: &Engine, items: &Value) -> Result<Value> {
+    let (facts, is_truth) = Facts::of_list(items)?;
+    let mut search = Search { engine, names: Names::new([("n", Value::Int(1))]), facts, wider: None, is_truth };
+    search.note_if_too_few();
+    let found = search.conjectures(None)?;
+    Ok(search.records(found, if is_truth { "item n is true just when" } else { "item n is" }))
+}
+
+/// A formula for the lost points of a small sweep that is proved for all of the statement's.
+pub fn proved_test(engine: &Engine, sweep: &Sweep, statement: &Statement) -> Result<Option<Value>> {
+    let mut found =
+        Search::of_sweep(engine, sweep, Quantity::Outcome)?.conjectures(Some((sweep, Quantity::Outcome)))?;
+    judge(engine, sweep, statement, &mut found)?;
+    Ok(found.into_iter().find(|it| it.standing == Standing::Proved).map(|it| it.test))
+}
+
+fn open_statement(sweep: &Sweep) -> Option<Statement> {
+    let position = sweep.position(&[]).ok().filter(|position| position.as_single().is_some())?;
+    let axes = sweep.plan.axes.iter().map(|(name, axis)| ((*name).to_owned(), left_open(axis))).collect();
+    Some(Statement { position, axes, claim: None, only: sweep.plan.only.cloned() })
+}
+
+/// Stops at the first that is proved.
+fn judge(engine: &Engine, sweep: &Sweep, statement: &Statement, found: &mut [Conjecture]) -> Result<()> {
+    if found.is_empty() {
+        return Ok(());
     }
-    let names: Vec<_> = sweep.plan.axes.iter().map(|axis| axis.0.to_owned()).collect();
-    let mut records = Vec::new();
-    let mut shown = Vec::new();
-    let mut best = None;
-    for formula in found {
-        let text = formula.text(&names);
-        let holds_wider = wider.as_ref().map(|wider| guess::holds(&formula, wider));
-        let (best_length, best_holds) = best.unwrap_or((formula.length(), holds_wider));
-        let is_repeat = |earlier: &Term| earlier.text(&names) == text || guess::are_alike(earlier, &formula, &facts);
-        let is_rival = formula.length() <= best_length + 2 && holds_wider == best_holds && !shown.iter().any(is_repeat);
-        if records.len() < MOST_SHOWN
-            && is_rival
-            && let Some(test) = parsed(engine, &formula, &names, &facts, is_truth)?
-        {
-            let evidence = match (&wider, &wider_range) {
-                (Some(wider), Some(range)) if holds_wider == Some(true) => {
-                    Evidence { points: wider.len(), range: range.clone(), holds_wider, failing_range: None }
+    let has_ended =
+        |point: &[Value]| sweep.position(point).and_then(|it| engine.terminal_value(&it)).is_ok_and(|it| it.is_some());
+    let judged = engine.trusting(Trust::Nothing, || {
+        with_judge(engine, statement, Effort::SLIGHT, |judge| {
+            for conjecture in found.iter_mut().filter(|it| it.holds_wider != Some(false)) {
+                conjecture.standing = match judge.decide(&conjecture.test)? {
+                    Ruling::Holds(_) => Standing::Proved,
+                    Ruling::FailsAt(point) if has_ended(&point) => {
+                        Standing::Open(Some(point_text(&statement.names(), &point)))
+                    }
+                    Ruling::FailsAt(point) => Standing::FailsAt(point_text(&statement.names(), &point)),
+                    Ruling::Undecided(_) => Standing::Open(None),
+                };
+                if conjecture.standing == Standing::Proved {
+                    break;
                 }
-                _ => {
-                    let range = range_text(&sweep.plan);
-                    Evidence { points: facts.len(), range, holds_wider, failing_range: wider_range.clone() }
-                }
-            };
-            records.push(record(&formula, &names, test, quantity, evidence));
-            shown.push(formula);
-            best = Some((best_length, best_holds));
+            }
+            Ok(())
+        })
+    });
+    judged.map(drop)
+}
+
+impl Conjecture {
+    /// The lower the better.
+    fn grade(&self) -> u8 {
+        match self.standing {
+            Standing::Proved => 0,
+            _ if self.holds_wider == Some(false) => 3,
+            Standing::Open(_) => 1,
+            Standing::FailsAt(_) => 2,
         }
     }
-    Ok(records.into())
 }
 
-/// With their range. Nothing where that is not cheap, or where the rules fail beyond what was asked.
-fn wider_facts(engine: &Engine, sweep: &Sweep, quantity: Quantity) -> Result<Option<(String, Vec<Fact>)>> {
-    for plan in [10.0, 2.5].into_iter().filter_map(|most| widened(sweep, most)) {
-        let range = range_text(&plan);
-        match engine.within(limits::NODES_FOR_A_WIDER_SWEEP, || facts_of(&Sweep::of(engine, plan), quantity)) {
-            Err(error) if error.severity < Severity::Interrupted && !error.is_out_of_resources() => {}
-            Ok(None) => {}
-            facts => return Ok(facts?.map(|facts| (range, facts))),
+impl<'a> Search<'a> {
+    fn of_sweep(engine: &'a Engine, sweep: &Sweep, quantity: Quantity) -> Result<Search<'a>> {
+        let names = Names::of(sweep);
+        let facts = Facts::of_sweep(sweep, &names, quantity)?;
+        Ok(Search { engine, names, facts, wider: None, is_truth: quantity == Quantity::Outcome })
+    }
+
+    fn note_if_too_few(&self) {
+        if self.facts.facts.len() < guess::FEWEST_FACTS {
+            let note = format!("a conjecture needs at least {}", counted(guess::FEWEST_FACTS as u64, "point"));
+            self.engine.console.note(&Diagnostic::new(Severity::Note, note));
         }
     }
-    Ok(None)
-}
 
-/// The function that the text stands for. Nothing if it differs, as where a swept name hides a built-in.
-fn parsed(engine: &Engine, formula: &Term, names: &[String], facts: &[Fact], is_truth: bool) -> Result<Option<Value>> {
-    let test = engine.world.parse_function(&format!("fn({}) = {}", names.join(", "), formula.text(names)))?;
-    let agrees = |fact: &Fact| {
-        let claimed = Machine::new(engine, Power::Pure).apply(&test, fact.point.iter().map(|&it| (None, it.into())));
-        claimed == Ok(if is_truth { Value::Bool(fact.value == 1) } else { fact.value.into() })
-    };
-    let is_faithful = facts.iter().step_by(facts.len().div_ceil(CHECKED_FACTS)).all(agrees);
-    watch::check().map(|()| is_faithful.then_some(test))
-}
-
-/// The points that a conjecture is known to fit.
-struct Evidence {
-    points: usize,
-    range: String,
-    holds_wider: Option<bool>,
-    failing_range: Option<String>,
-}
-
-/// Such as `a = 0..40, b = 0..40`.
-fn range_text(plan: &Plan) -> String {
-    let values = |axis: &Value| match axis {
-        Value::List(list) if let List::Range { start, len: len @ 1.. } = **list => {
-            format!("{start}..{}", start + (len as i64 - 1))
+    /// Those that hold on a wider sweep come first, and otherwise the shortest.
+    fn conjectures(&mut self, source: Option<(&Sweep, Quantity)>) -> Result<Vec<Conjecture>> {
+        let longest = guess::longest(&self.facts.facts);
+        let mut formulas = guess::conjectures(&mut self.facts.facts, self.is_truth, longest)?;
+        if let Some((sweep, quantity)) = source.filter(|_| !formulas.is_empty()) {
+            self.wider = self.facts.wider(self.engine, sweep, &self.names, quantity)?;
         }
-        _ => axis.brief(),
-    };
-    plan.axes.iter().map(|(name, axis)| format!("{name} = {}", values(axis))).collect::<Vec<_>>().join(", ")
-}
+        if let Some(Facts { facts: wider, .. }) = &mut self.wider {
+            // All that were found have fitted an accident of the small range.
+            if !formulas.iter().any(|formula| guess::holds(formula, wider)) {
+                formulas.extend(guess::conjectures(wider, self.is_truth, longest)?);
+            }
+            formulas.sort_by_cached_key(|formula| !guess::holds(formula, wider));
+        }
+        let mut found: Vec<Conjecture> = Vec::new();
+        for formula in formulas {
+            let is_repeat = |earlier: &Conjecture| guess::are_alike(&earlier.formula, &formula, &self.facts.facts);
+            if found.len() < MOST_JUDGED
+                && !found.iter().any(is_repeat)
+                && let Some(test) = self.parsed(&formula)?
+            {
+                let holds_wider = self.wider.as_ref().map(|wider| guess::holds(&formula, &wider.facts));
+                found.push(Conjecture { formula, test, holds_wider, standing: Standing::Open(None) });
+            }
+        }
+        Ok(found)
+    }
 
-fn record(formula: &Term, names: &[String], test: Value, quantity: Quantity, evidence: Evidence) -> Value {
-    let Evidence { points, range, holds_wider, failing_range } = evidence;
-    let claim = match quantity {
-        Quantity::Outcome => "lost just when",
-        Quantity::Grundy => "the Grundy value is",
-        _ => "the value is",
-    };
-    let text = formula.text(names);
-    let mathematics = formula.as_mathematics(names).map(|it| format!("\n  That is, {it}.")).unwrap_or_default();
-    let failure = failing_range.map(|range| format!(", but fails within {range}")).unwrap_or_default();
-    let fit = format!("It fits {} of {range}{failure}.", counted(points as u64, "point"));
-    let view = format!("conjecture: {claim} {text}{mathematics}\n  {fit}");
-    let fields = vec![
-        ("text", text.into()),
-        ("test", test),
-        ("points", points.into()),
-        ("range", range.into()),
-        ("wider", holds_wider.into()),
-    ];
-    Record { kind: "conjecture", fields, view: Some(Box::new(view)) }.into()
+    /// The function that the text stands for. Nothing if it differs, as where a swept name hides a built-in.
+    fn parsed(&self, formula: &Term) -> Result<Option<Value>> {
+        let names = &self.names;
+        let facts = &self.facts.facts;
+        let test = self.engine.world.parse_function(&format!(
+            "fn({}) = {}",
+            names.swept.join(", "),
+            formula.text(&names.numbers)
+        ))?;
+        let agrees = |fact: &Fact| {
+            let arguments = names.point_of(&fact.point).into_iter().map(|value| (None, value));
+            let claimed = Machine::new(self.engine, Power::Pure).apply(&test, arguments);
+            claimed == Ok(if self.is_truth { Value::Bool(fact.value == 1) } else { fact.value.into() })
+        };
+        let is_faithful = facts.iter().step_by(facts.len().div_ceil(CHECKED_FACTS)).all(agrees);
+        watch::check().map(|()| is_faithful.then_some(test))
+    }
+
+    /// Of the best, and of its rivals while the matter is open.
+    fn records(&self, mut found: Vec<Conjecture>, words: &str) -> Value {
+        found.sort_by_key(Conjecture::grade);
+        let Some((grade, length)) = found.first().map(|best| (best.grade(), best.formula.length())) else {
+            return Vec::new().into();
+        };
+        let rivals = found.into_iter().filter(|it| it.grade() == grade && it.formula.length() <= length + 2);
+        Value::list(rivals.take(if grade == 1 { MOST_SHOWN } else { 1 }).map(|it| self.record(it, words)))
+    }
+
+    fn record(&self, conjecture: Conjecture, words: &str) -> Value {
+        let Conjecture { formula, test, holds_wider, standing } = conjecture;
+        let text = formula.text(&self.names.numbers);
+        let mathematics =
+            formula.as_mathematics(&self.names.numbers).map(|it| format!("\n  That is, {it}.")).unwrap_or_default();
+        let Facts { facts, range } = self.wider.as_ref().filter(|_| holds_wider == Some(true)).unwrap_or(&self.facts);
+        let verdict = match (&standing, &self.wider) {
+            (_, Some(wider)) if holds_wider == Some(false) => format!(", but fails within {}.", wider.range),
+            (Standing::Proved, _) => ".\n  It is proved, with the ranges left open.".to_owned(),
+            (Standing::FailsAt(point), _) => format!(", but fails at {point}."),
+            (Standing::Open(Some(point)), _) => format!(", but not {point}, where play has ended."),
+            (Standing::Open(None), _) => ".".to_owned(),
+        };
+        let points = counted(facts.len() as u64, "point");
+        let view = format!("conjecture: {words} {text}{mathematics}\n  It fits {points} of {range}{verdict}");
+        let fields = vec![
+            ("text", text.into()),
+            ("test", test),
+            ("points", facts.len().into()),
+            ("range", range.as_str().into()),
+            ("wider", holds_wider.into()),
+            ("proved", (standing == Standing::Proved).into()),
+        ];
+        Record { kind: "conjecture", fields, view: Some(Box::new(view)) }.into()
+    }
 }

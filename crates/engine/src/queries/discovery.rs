@@ -30,25 +30,36 @@ pub fn classes(engine: &Engine, positions: &[Value], named: &[(String, Value)], 
 }
 
 pub fn refute(engine: &Engine, sweep: &Sweep, claim: &Value) -> Result<Value> {
+    let point = first_wrong_point(engine, sweep, claim)?;
+    unknown::note_unknowns(engine, sweep.unknowns.get());
+    Ok(point.map(|point| member_for(&point)).into())
+}
+
+/// What a claim says at one point.
+pub fn claimed(engine: &Engine, sweep: &Sweep, claim: &Value, point: &[Value]) -> Result<Value> {
     let names: Vec<_> = sweep.plan.axes.iter().map(|axis| axis.0).collect();
-    // A claim that has just the swept names takes each by its name, in whatever order they come.
-    let own_names = engine.world.parameter_names(claim).unwrap_or_default();
-    let is_by_name = own_names.len() == names.len() && own_names.iter().all(|name| names.contains(&name.as_str()));
+    applied(engine, claim, engine.world.takes_just(claim, &names).then_some(&names), point)
+}
+
+fn applied(engine: &Engine, claim: &Value, names: Option<&[&str]>, point: &[Value]) -> Result<Value> {
+    let arguments = point.iter().enumerate().map(|(at, value)| (names.map(|names| names[at]), value.clone()));
+    Machine::new(engine, Power::Print).apply(claim, arguments).map_err(|error| {
+        let error = error.note(format!("at the point {}", member_for(point).brief()));
+        if error.span.is_none() { error.hint("a claim is a function of the swept names") } else { error }
+    })
+}
+
+pub fn first_wrong_point(engine: &Engine, sweep: &Sweep, claim: &Value) -> Result<Option<Vec<Value>>> {
+    let names: Vec<_> = sweep.plan.axes.iter().map(|axis| axis.0).collect();
+    let names = engine.world.takes_just(claim, &names).then_some(&names[..]);
     let depth = sweep.variant_depth();
     let mut filled = None;
     let mut point = Vec::new();
     let is_refuted = sweep.find(&mut point, &mut |point| {
-        let arguments = names.iter().zip(point).map(|(name, value)| (is_by_name.then_some(*name), value.clone()));
-        let claimed = Machine::new(engine, Power::Print).apply(claim, arguments).map_err(|error| match error.span {
-            None => error
-                .note(format!("at the point {}", member_for(point).brief()))
-                .hint("a claim is a function of the swept names"),
-            Some(_) => error.note(format!("at the point {}", member_for(point).brief())),
-        })?;
+        let claimed = applied(engine, claim, names, point)?;
         let quantity = match claimed.kind() {
             Kind::Bool => Quantity::Outcome,
-            Kind::Integer if sweep.is_scoring() => Quantity::Value,
-            Kind::Integer => Quantity::Grundy,
+            Kind::Integer => sweep.integer_quantity(),
             _ => bail!("the claim gives {} at {}", claimed.described(), member_for(point).brief();
                     hint: "a bool claims that the position is lost, and an integer claims its Grundy value or score"),
         };
@@ -60,6 +71,5 @@ pub fn refute(engine: &Engine, sweep: &Sweep, claim: &Value) -> Result<Value> {
             value => claimed != value,
         })
     })?;
-    unknown::note_unknowns(engine, sweep.unknowns.get());
-    Ok(is_refuted.then(|| member_for(&point)).into())
+    Ok(is_refuted.then_some(point))
 }

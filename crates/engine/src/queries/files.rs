@@ -10,7 +10,7 @@ use hissho_presentation::render::Tree;
 use hissho_stored::proof::Proof;
 
 use crate::Engine;
-use crate::queries::{proofs, trees};
+use crate::queries::{certificates, proofs, trees};
 
 fn files_of(engine: &Engine) -> Result<&dyn Files> {
     engine.console.files().ok_or_else(|| mistake!("no file can be used here"))
@@ -37,14 +37,15 @@ impl formats::Author for Engine {
     }
 }
 
-pub fn prove(engine: &Engine, root: &Position, path: &Path) -> Result<Value> {
+pub fn prove(engine: &Engine, subject: &Value, path: &Path) -> Result<Value> {
     let disk = files_of(engine)?;
     // Asked before the work too, which may take hours.
     require_room_for_a_proof(disk, path)?;
-    let proof = proofs::proof(engine, root)?;
+    let root = subject.as_position().ok();
+    let proof = root.map_or_else(|| certificates::proof(engine, subject), |root| proofs::proof(engine, root))?;
     require_room_for_a_proof(disk, path)?;
     files::write(disk, path, &proof.to_bytes()?)?;
-    Ok(engine.features(root).result(proof.header.value))
+    Ok(root.map_or(true.into(), |root| engine.features(root).result(proof.header.value)))
 }
 
 fn require_room_for_a_proof(disk: &dyn Files, path: &Path) -> Result<()> {

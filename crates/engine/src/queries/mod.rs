@@ -1,9 +1,11 @@
 //! Reads each query's arguments, asks the planner or the cache, and makes a value of the answer.
 
 pub mod advice;
+pub mod certificates;
 mod conjectures;
 mod counts;
 mod discovery;
+mod facts;
 mod family;
 pub mod files;
 mod forms;
@@ -21,6 +23,7 @@ mod stored_moves;
 mod sweep;
 #[cfg(feature = "databases")]
 pub mod tabulate;
+mod theorems;
 pub mod trees;
 pub mod why;
 
@@ -29,6 +32,7 @@ use std::path::Path;
 use hissho_base::{Result, bail};
 use hissho_language::builtins::given;
 use hissho_language::check::{Bound, Builtin, Query};
+use hissho_language::symbolic::Statement;
 use hissho_language::value::{Position, Record, Symbol, Value};
 use hissho_presentation::formats::{Dialect, TreeStyle};
 use hissho_rules::Trust;
@@ -98,8 +102,10 @@ pub fn answer(engine: &Engine, query: Query, arguments: &Bound<Value>) -> Result
 
         Query::Classes => discovery::classes(engine, &subject.to_vec()?, named, given(arguments, 1)),
         Query::Refute => engine.trusting(Trust::Nothing, || discovery::refute(engine, &swept(2)?, &arguments[1])),
+        Query::Theorem => theorems::theorem(engine, Statement::new(engine, arguments)?),
         Query::Period if is_data => periods::of_list(subject),
         Query::Period => periods::period(engine, &swept(1)?),
+        Query::Guess if is_data => conjectures::guess_items(engine, subject),
         Query::Guess => conjectures::guess(engine, &swept(1)?, true),
         Query::GuessGrundy => conjectures::guess(engine, &swept(1)?, false),
         Query::Plot => plots::plot(engine, subject, named, given(arguments, 1)),
@@ -113,7 +119,7 @@ pub fn answer(engine: &Engine, query: Query, arguments: &Bound<Value>) -> Result
 
         Query::Save => files::save(engine, subject, path(1)?, TreeStyle::new(given(arguments, 2), flag(3)?)?),
         Query::Load => files::load(engine, path(0)?, Dialect::new(given(arguments, 1), given(arguments, 2))?),
-        Query::Prove => files::prove(engine, position()?, path(1)?),
+        Query::Prove => files::prove(engine, subject, path(1)?),
         Query::Tabulate => files::tabulate(engine, position()?, path(1)?),
     }
 }

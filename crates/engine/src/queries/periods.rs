@@ -1,8 +1,12 @@
 //! `period`: finds the least one, and whether a theorem proves it.
 
+use std::fmt;
+
 use hissho_base::{Diagnostic, Result, Severity, bail, memory};
-use hissho_language::symbolic;
-use hissho_language::value::{Record, Value};
+use hissho_language::symbolic::{self, Statement};
+use hissho_language::value::{Axis, Callable, Deep, Function, Record, Symbol, Value, View};
+use hissho_presentation::render::Table;
+use hissho_prover::theorems::Effort;
 use hissho_rules::Trust;
 use hissho_theory::heaps::HeapRules;
 use hissho_theory::period;
@@ -10,7 +14,31 @@ use hissho_theory::period::Period;
 use indexmap::IndexSet;
 
 use super::sweep::{Quantity, Sweep};
+use super::theorems::{Ruling, with_judge};
 use crate::Engine;
+
+/// The most values, to the end of the first period, that automata are asked about.
+const LONGEST_FOR_AUTOMATA: usize = 200;
+
+/// What `prove` needs. It prints as any other period does.
+pub struct ProvedPeriod {
+    text: String,
+    pub statement: Statement,
+    /// Its start and its length, if the theorem of Guy and Smith proves it.
+    pub of_heaps: Option<[u32; 2]>,
+}
+
+impl fmt::Display for ProvedPeriod {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl View for ProvedPeriod {
+    fn is_one_line(&self) -> bool {
+        true
+    }
+}
 
 /// Integers as they are, and else a number for each different item. Says which.
 fn numbers(items: &Value) -> Result<(Vec<i64>, bool)> {
@@ -24,7 +52,7 @@ fn numbers(items: &Value) -> Result<(Vec<i64>, bool)> {
 }
 
 /// `of` names the sequence.
-fn record(period: Period, start: Value, of: &str) -> Value {
+fn record(period: Period, start: Value, of: &str) -> Record {
     let fields = vec![
         ("start", start),
         ("length", period.length.into()),
@@ -32,7 +60,7 @@ fn record(period: Period, start: Value, of: &str) -> Value {
         ("proved", period.is_proved.into()),
         ("of", of.into()),
     ];
-    Record { kind: "period", fields, view: None }.into()
+    Record { kind: "period", fields, view: None }
 }
 
 pub fn of_list(items: &Value) -> Result<Value> {
@@ -66,24 +94,56 @@ fn least_period(engine: &Engine, sweep: &Sweep) -> Result<Value> {
         Some((last, last < first_heap + values.len() as i64))
     };
     let proves = |start, length| last_needed(start, length).is_some_and(|(_, is_reached)| is_reached);
-    let Some(period) = period::least(&values, may_rise, proves)? else { return Ok(Value::None) };
+    let Some(mut period) = period::least(&values, may_rise, proves)? else { return Ok(Value::None) };
     if let Some((last, false)) = last_needed(period.start, period.length).filter(|_| period.saltus == 0) {
         engine
             .console
             .note(&Diagnostic::new(Severity::Note, format!("to prove this period, sweep `{name}` at least to {last}")));
     }
-    let start = axis.items()?.nth(period.start).into();
-    Ok(record(period, start, &table.heading))
+    let start: Value = axis.items()?.nth(period.start).into();
+    let is_by_window = period.is_proved;
+    let suits_automata =
+        (grounds.is_none() || period.saltus != 0) && period.start + period.length <= LONGEST_FOR_AUTOMATA;
+    let statement = if is_by_window || suits_automata { statement(sweep, &table, period)? } else { None };
+    if let Some(statement @ Statement { claim: Some(claim), .. }) = statement.as_ref().filter(|_| !is_by_window) {
+        let ruling = with_judge(engine, statement, Effort::SLIGHT, |judge| judge.decide(claim))?;
+        period.is_proved = matches!(ruling, Ok(Ruling::Holds(_)));
+    }
+    let plain = || record(period, start.clone(), &table.heading);
+    let Some(statement) = statement.filter(|_| period.is_proved) else { return Ok(plain().into()) };
+    let of_heaps = start.to_int().and_then(|start| Some([start.try_into().ok()?, period.length.try_into().ok()?]));
+    let of_heaps = of_heaps.filter(|_| is_by_window && table.heading == "grundy");
+    let view = ProvedPeriod { text: Value::from(plain()).to_string(), statement, of_heaps };
+    Ok(Record { view: Some(Box::new(view)), ..plain() }.into())
+}
+
+/// That the period goes on for ever.
+fn statement(sweep: &Sweep, table: &Table, period: Period) -> Result<Option<Statement>> {
+    let (name, axis) = &sweep.plan.axes[0];
+    let position = sweep.position(&[])?;
+    let first =
+        first_of_run(axis).filter(|&first| first >= 0 && position.as_single().is_some() && table.heading != "value");
+    let Some(first) = first else { return Ok(None) };
+    let claimed =
+        |value: Value| if let Value::Symbol(outcome) = value { (outcome == Symbol::LOSS).into() } else { value };
+    let values: Vec<_> = table.values.items()?.take(period.start + period.length).map(claimed).collect();
+    let text = symbolic::periodic_claim(name, first, first + period.start as i64, &values, period.saltus);
+    let claim = Function { callable: Callable::Parsed, label: text.into(), captures: Deep::default(), context: None };
+    let axes = vec![((*name).to_owned(), Axis::From(first.into()))];
+    Ok(Some(Statement { position, axes, claim: Some(claim.into()), only: None }))
+}
+
+/// Of consecutive integers.
+fn first_of_run(axis: &Value) -> Option<i64> {
+    let Value::List(list) = axis else { return None };
+    let is_consecutive =
+        list.iter().zip(list.iter().skip(1)).all(|(a, b)| a.to_int().is_some_and(|a| b.to_int() == a.checked_add(1)));
+    list.get(0).and_then(|first| first.to_int()).filter(|first| is_consecutive && first.unsigned_abs() < 1 << 40)
 }
 
 fn grounds(engine: &Engine, sweep: &Sweep, are_grundy_values: bool) -> Result<Option<Grounds>> {
     let (name, axis) = &sweep.plan.axes[0];
-    let Value::List(list) = axis else { return Ok(None) };
-    let is_consecutive =
-        list.iter().zip(list.iter().skip(1)).all(|(a, b)| a.to_int().is_some_and(|a| b.to_int() == a.checked_add(1)));
-    let first =
-        list.get(0).and_then(|first| first.to_int()).filter(|first| is_consecutive && first.unsigned_abs() < 1 << 40);
-    let Some(first_heap) = first else { return Ok(None) };
+    let Some(first_heap) = first_of_run(axis) else { return Ok(None) };
     let position = sweep.position(&[first_heap.into()])?;
     let Some(part) = position.as_single().filter(|_| !engine.has_unknown(&position) && !sweep.is_scoring()) else {
         return Ok(None);

@@ -68,7 +68,7 @@ fn find_proof(engine: &Engine, root: &Position) -> Result<Proof> {
         steps.extend(filed.into_iter().filter_map(|(claim, step)| Some((claim.key(&position), step?))));
     }
     steps.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    Proof::new(Header { value, by_parts, fingerprint, rules }, steps)
+    Proof::new(Header { value, by_parts, fingerprint, rules, theorem: None }, steps)
 }
 
 /// The rules as the verifier will see them, once they have been found to make the same position there.
@@ -77,7 +77,8 @@ fn standalone_rules(engine: &Engine, root: &Position) -> Result<(Rules, Hex)> {
         let mut bytes = Vec::new();
         put_position(&mut bytes, position, position).map(|_| bytes)
     };
-    let rules = proof::excerpt(&engine.world.program, root)?;
+    let position = Value::from(root.clone());
+    let rules = proof::excerpt(&engine.world.program, position.to_text()?, &[position]);
     let own = fingerprint(engine, root)?;
     let sources = Sources::default();
     let refusal = |cause: String| {

@@ -30,7 +30,7 @@ pub struct Plan<'a> {
     pub base: &'a Position,
     fixed: Vec<(&'a str, Value)>,
     pub axes: Vec<(&'a str, Value)>,
-    only: Option<&'a Value>,
+    pub only: Option<&'a Value>,
     pub function: Option<&'a Value>,
 }
 
@@ -85,6 +85,12 @@ impl<'a> Sweep<'a> {
             group.push((name.as_str(), given.clone()));
         }
         Ok(Sweep::of(engine, Plan { base, fixed, axes, only, function: None }))
+    }
+
+    /// Every name is swept.
+    pub fn over(engine: &'a Engine, base: &'a Position, axes: &'a [(String, Value)], only: Option<&'a Value>) -> Self {
+        let axes = axes.iter().map(|(name, axis)| (name.as_str(), axis.clone())).collect();
+        Sweep::of(engine, Plan { base, fixed: Vec::new(), axes, only, function: None })
     }
 
     pub fn of(engine: &'a Engine, plan: Plan<'a>) -> Self {
@@ -322,6 +328,15 @@ impl<'a> Sweep<'a> {
 
     pub fn is_scoring(&self) -> bool {
         self.engine.features(self.plan.base).scores.is_some()
+    }
+
+    /// What an integer stands for in a claim.
+    pub fn integer_quantity(&self) -> Quantity {
+        match self.plan.base.side() {
+            _ if self.is_scoring() => Quantity::Value,
+            Some(_) => Quantity::Form,
+            None => Quantity::Grundy,
+        }
     }
 
     /// Of the Grundy values if every point has one, and else of the scores or the outcomes.

@@ -1,0 +1,184 @@
+//! Answers for positions whose integers are too large for any search, from a period or an automaton that is proved.
+
+use std::sync::Arc;
+
+use hissho_automata::games::{self, Solution, VALUE};
+use hissho_automata::{Budget, Compiler, Formula, Linear};
+use hissho_base::{Diagnostic, Result, Severity};
+use hissho_language::interp::{Host, Machine};
+use hissho_language::symbolic::{Layout, Reading, Statement};
+use hissho_language::value::{Axis, Kind, Part, Position, Value};
+use hissho_prover::theorems::{Effort, TheoremProver};
+use hissho_rules::lattice::Measure;
+use num_bigint::BigInt;
+
+use super::arrays;
+use super::tables::SmallPositions;
+use crate::Engine;
+use crate::cache::theorems::Proved;
+
+/// A position is *large* if one integer is at least the first, and their product at least the second.
+const LARGE: [f64; 2] = [500.0, 2e9];
+/// The same where `known` rules say what to prove.
+const LARGE_WITH_LEMMAS: [f64; 2] = [500.0, 2e5];
+/// The most Grundy values that are computed to prove a period.
+const MOST_HEAPS: usize = 1 << 19;
+const STEPS_FOR_MOVES: u64 = 20_000;
+
+/// An error that means only that there is no theorem.
+pub fn is_no_theorem(error: &Diagnostic) -> bool {
+    error.severity < Severity::Interrupted && !error.is_out_of_resources()
+}
+
+/// A field's own, or those of a short list.
+fn integers(value: &Value) -> Option<Vec<BigInt>> {
+    match value.kind() {
+        Kind::Integer => value.as_big().ok().map(|number| vec![number]),
+        Kind::List | Kind::Tuple if (1..=games::WIDEST).contains(&value.to_size()?) => {
+            value.items().ok()?.map(|item| (item.kind() == Kind::Integer).then(|| item.as_big().ok())?).collect()
+        }
+        _ => None,
+    }
+}
+
+pub fn is_large(engine: &Engine, part: &Part) -> bool {
+    let game = engine.world.game(&part.variant);
+    let [largest, product] = if game.exact_lemmas.is_empty() { LARGE } else { LARGE_WITH_LEMMAS };
+    let items = |field: &'_ Value| match field {
+        Value::List(_) | Value::Tuple(_) => field.items().into_iter().flatten().take(games::WIDEST).collect(),
+        _ => vec![field.clone()],
+    };
+    let sizes = |so_far: [f64; 2], value: &Value| match value {
+        Value::Int(_) | Value::Big(_) => {
+            value.as_float().map_or(so_far, |it| [so_far[0].max(it), so_far[1] * (it.abs() + 1.0)])
+        }
+        _ => so_far,
+    };
+    let found = part.state.fields.iter().fold([0.0, 1.0], |so_far, field| match field.owns_memory() {
+        true => items(field).iter().fold(so_far, sizes),
+        false => sizes(so_far, field),
+    });
+    let is_vouched_for = game.exact_lemmas.iter().any(|hint| hint.is_assumed);
+    found[0] >= largest
+        && found[1] >= product
+        && !is_vouched_for
+        && game.features.scores.is_none()
+        && !game.features.is_puzzle
+}
+
+/// Whether even its moves are too many to list.
+pub fn is_wide(engine: &Engine, part: &Part) -> bool {
+    let moves = Machine::at(engine, part.clone()).with_steps(STEPS_FOR_MOVES).legal_moves(usize::MAX);
+    moves.is_err_and(|error| error.severity == Severity::Limit)
+}
+
+pub fn remember(engine: &Engine, layout: &Layout, solution: &Solution) {
+    if layout.is_of_one_variant() {
+        let proved = Proved::Solved(layout.clone(), solution.clone());
+        engine.cache.theorems.keep(&layout.base.parts[0], proved);
+    }
+}
+
+/// From what has been proved.
+pub fn look_up(engine: &Engine, part: &Part, measure: Measure) -> Result<Option<i64>> {
+    let is_misere = measure == Measure::Outcome { is_misere: true };
+    let of_grundy = |value: i64| if measure == Measure::Grundy { value } else { 2 * value.signum() - 1 };
+    for proved in engine.cache.theorems.of(part) {
+        let value = match &*proved {
+            Proved::Periodic { .. } if is_misere => None,
+            Proved::Periodic { values, start } => {
+                let beyond =
+                    part.state.fields[0].as_big().ok().map(|heap| heap - start).filter(|it| *it >= BigInt::ZERO);
+                beyond.and_then(|it| usize::try_from(it % values.len()).ok()).map(|at| of_grundy(values[at].into()))
+            }
+            Proved::Settled(layout, sets) => {
+                let point = layout.point(part).filter(|_| measure == Measure::Outcome { is_misere: false });
+                let holding = point
+                    .and_then(|point| sets.iter().position(|it| it.accepts(|track| point[track as usize].clone())));
+                holding.map(|at| [-1, 1][at])
+            }
+            Proved::Solved(layout, solution) => {
+                let is_covered = |point: &Vec<BigInt>| solution.domain.accepts(|track| point[track as usize].clone());
+                match (
+                    layout.point(part).filter(is_covered).filter(|_| layout.base.is_misere == is_misere),
+                    solution.measure,
+                ) {
+                    (None, _) => None,
+                    (_, games::Measure::Outcome) if measure == Measure::Grundy => None,
+                    (Some(point), games::Measure::Outcome) => {
+                        Some(if solution.values.accepts(|track| point[track as usize].clone()) { -1 } else { 1 })
+                    }
+                    (Some(point), _) => grundy_value(solution, &point)?.map(of_grundy),
+                }
+            }
+        };
+        if value.is_some() {
+            return Ok(value);
+        }
+    }
+    Ok(None)
+}
+
+/// If it fits 64 bits.
+fn grundy_value(solution: &Solution, point: &[BigInt]) -> Result<Option<i64>> {
+    let number = |track| point.get(track as usize).map_or(Linear::variable(track), |it| Linear::number(it.clone()));
+    let mut compiler = Compiler::new(solution.values.table().system, Budget::new(u64::MAX));
+    let value = compiler.automaton(&Formula::accepts(&solution.values, number))?.least(VALUE);
+    Ok(value.and_then(|value| match solution.measure {
+        games::Measure::PowerOfGrundy(base) => Some(value.to_radix_le(base.into()).1.len() as i64 - 1),
+        _ => i64::try_from(value).ok(),
+    }))
+}
+
+/// Once for each variant and measure.
+pub fn try_to_prove(engine: &Engine, part: &Part, measure: Measure) -> Result<()> {
+    if !engine.cache.theorems.note_attempt(part, measure) {
+        return Ok(());
+    }
+    if measure == Measure::Grundy
+        && let Some((rules, values)) = arrays::heap_values(engine, part, MOST_HEAPS)?
+        && let Some((start, length)) = rules.period(&values)?
+    {
+        engine.cache.theorems.keep(part, Proved::Periodic { values: Arc::from(&values[start..][..length]), start });
+        return Ok(());
+    }
+    match solve(engine, part, measure) {
+        Err(error) if is_no_theorem(&error) => Ok(()),
+        solved => solved,
+    }
+}
+
+/// For all positive values of the integers. The prover goes on to 0 where play does.
+fn solve(engine: &Engine, part: &Part, measure: Measure) -> Result<()> {
+    let game = engine.world().game(&part.variant);
+    let axis = |value: &Value| {
+        let mut axes: Vec<_> = integers(value)?.into_iter().map(|number| Axis::From(number.min(1.into()))).collect();
+        if value.kind() == Kind::Integer {
+            axes.pop()
+        } else {
+            (value.kind() == Kind::List).then_some(Axis::Product(axes))
+        }
+    };
+    let named = game.header.fields.iter().zip(&part.state.fields);
+    let axes = named.filter_map(|(name, value)| Some((name.clone(), axis(value)?))).collect();
+    let position = Position::single(part.clone(), measure == Measure::Outcome { is_misere: true });
+    let statement = Statement { position, axes, claim: None, only: None };
+    let reading = Reading::new(engine, &statement)?;
+    let tables = SmallPositions::new(engine, &reading.layout);
+    let mut prover = TheoremProver::new(engine, &reading, &tables, Effort::SLIGHT)?;
+    if !game.exact_lemmas.is_empty() && measure == (Measure::Outcome { is_misere: false }) {
+        match reading.lemmas(engine, &statement).and_then(|claimed| prover.settle(&claimed)) {
+            Ok(Some(settled)) => engine.cache.theorems.keep(part, Proved::Settled(reading.layout.clone(), settled)),
+            Err(error) if !is_no_theorem(&error) => return Err(error),
+            _ => {}
+        }
+        if look_up(engine, part, measure)?.is_some() {
+            return Ok(());
+        }
+    }
+    let wanted = if measure == Measure::Grundy { games::Measure::Grundy } else { games::Measure::Outcome };
+    if let Some(solution) = prover.solve(wanted)? {
+        remember(engine, &reading.layout, &solution);
+    }
+    Ok(())
+}
