@@ -2,7 +2,7 @@
 
 use hissho_base::{Result, Severity, bail, limits, memory, mistake};
 use hissho_language::interp::Machine;
-use hissho_language::value::{Axis, List, Symbol, Value};
+use hissho_language::value::{Axis, Items, List, Symbol, Value};
 use hissho_theory::guess::{Fact, Name};
 
 use super::sweep::{Plan, Quantity, Sweep};
@@ -155,16 +155,17 @@ fn widened<'a>(sweep: &Sweep<'a>, most: f64) -> Option<Plan<'a>> {
     (factor > 1.1).then_some(plan)
 }
 
-/// Going by its last point.
+/// Going by its last point. A field that follows the swept names has as many values as they give it.
 fn has_few_moves(engine: &Engine, sweep: &Sweep) -> bool {
-    let last = |(_, axis): &(&str, Value)| axis.items().ok()?.last();
-    let position = sweep.plan.axes.iter().map(last).collect::<Option<Vec<_>>>().and_then(|it| sweep.position(&it).ok());
-    let steps = MOST_WIDER_STEPS / sweep.size_below(0).max(1) as u64;
-    let is_costly = |part: &_| {
-        let moves = Machine::at(engine, Clone::clone(part)).with_steps(steps).legal_moves(usize::MAX);
-        moves.is_err_and(|error| error.severity == Severity::Limit)
+    let end = |pick: fn(Items) -> Option<Value>| {
+        let point = sweep.plan.axes.iter().map(|(_, axis)| pick(axis.items().ok()?)).collect::<Option<Vec<_>>>()?;
+        sweep.position(&point).ok()?.as_single().cloned()
     };
-    !position.is_some_and(|position| position.parts.iter().any(is_costly))
+    let (Some(first), Some(last)) = (end(|mut items| items.next()), end(|items| items.last())) else { return true };
+    let span = |(a, b): (&Value, &Value)| Some(a.to_int()?.abs_diff(b.to_int()?).saturating_add(1));
+    let positions = first.state.fields.iter().zip(&last.state.fields).filter_map(span).fold(1, u64::saturating_mul);
+    let steps = MOST_WIDER_STEPS / positions.max(sweep.size_below(0) as u64);
+    !Machine::at(engine, last).with_steps(steps).legal_moves(usize::MAX).is_err_and(|it| it.severity == Severity::Limit)
 }
 
 /// The axis without its upper end, where it has one.

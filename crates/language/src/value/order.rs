@@ -173,6 +173,10 @@ impl Value {
         match self {
             Value::Int(number) => number.hash(state),
             Value::Float(number) if Value::Int(*number as i64) == *self => (*number as i64).hash(state),
+            // No float equals it, and its neighbours would round to the same one.
+            Value::Big(big) if big.bits() - big.trailing_zeros().unwrap_or(0) > f64::MANTISSA_DIGITS.into() => {
+                big.hash(state)
+            }
             Value::Float(_) | Value::Big(_) | Value::Fraction(_) => self.as_float().ok().map(f64::to_bits).hash(state),
             Value::None | Value::Record(_) => {}
             Value::Item(item) => item.value.hash_some(state, items_left),

@@ -141,7 +141,10 @@ impl<'a> TheoremProver<'a> {
             .take(&systems, most, |it| witnesses::refuse_any(host, reading, reading.failures(Some(claim)), it))?;
         let repair = match claim.measure {
             Measure::Outcome if self.has_sums() => Repair::Hopeless,
-            measure => self.repaired(&claim.formula, measure, &start, &systems, most)?,
+            measure => match self.repaired(&claim.formula, measure, &start, &systems, most) {
+                Err(error) if is_outgrown(&error) && self.ground.domain != start => Repair::Hopeless,
+                repair => repair?,
+            },
         };
         let solution = match repair {
             Repair::Solved(solution) => solution,
