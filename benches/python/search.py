@@ -152,7 +152,9 @@ def timed(command: list[str], script: str = "") -> tuple[float, str]:
     )
     if ran.returncode != 0:
         sys.exit(ran.stderr)
-    counts = re.findall(r"nodes (\d+)|([\d,]+) (?:positions|nodes)", ran.stdout + ran.stderr)
+    counts = re.findall(
+        r"nodes (\d+)|([\d,]+) (?:positions|nodes)", ran.stdout + ran.stderr
+    )
     count = f"{int(''.join(counts[-1]).replace(',', '')):,}" if counts else ""
     return time.monotonic() - start, count
 
