@@ -27,11 +27,15 @@ fn endless_work_ends_within_the_memory_limit() {
         "puzzle g { state xs = []; move add(k in 1..2) { xs += [k] }; goal false }; shortest(g)",
         "var xs = []; while true { xs += [[len(xs)]] }",
     ];
+    // The limit allows for the program's own pages in a release build. This one is less optimised, and has more.
+    const KILOBYTES_OF_A_RELEASE: i64 = 16 << 10;
+    support::hissho(&["eval", "outcome(multiply)"]).succeeds();
+    let more_pages = (getrusage(UsageWho::RUSAGE_CHILDREN).unwrap().max_rss() - KILOBYTES_OF_A_RELEASE).max(0);
     for script in scripts {
         let ran = support::hissho(&["eval", script, "--memory", "200M"]);
         let kilobytes = getrusage(UsageWho::RUSAGE_CHILDREN).unwrap().max_rss();
         assert!(ran.code == 3 && ran.err.contains("memory limit of 200 MB"), "{script}\n{}", ran.err);
-        assert!(kilobytes <= 200 << 10, "{script} held {kilobytes} KB");
+        assert!(kilobytes - more_pages <= 200 << 10, "{script} held {kilobytes} KB");
     }
 }
 
