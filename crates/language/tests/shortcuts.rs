@@ -127,7 +127,7 @@ fn called(text: &str, has_shortcuts: bool) -> Result<String, String> {
 }
 
 /// The same after a traced call, and all that the trace counted and saw.
-fn traced(text: &str, has_shortcuts: bool) -> Result<(String, String), String> {
+fn traced(text: &str, has_shortcuts: bool) -> Result<(Result<String, String>, String), String> {
     ARE_OFF.set(!has_shortcuts);
     let host = Interpreter::new(&format!("{text}f\ninput"));
     let trace = values_of_script(&host).and_then(|values| {
@@ -139,7 +139,8 @@ fn traced(text: &str, has_shortcuts: bool) -> Result<(String, String), String> {
     let steps: Vec<_> =
         trace.steps.iter().map(|it| (&it.call, &it.deed, &it.list, &it.involved, &it.markers, &it.held)).collect();
     let work = format!("{counts:?} {:?} {} {:?} {steps:?}", trace.calls, trace.is_stable, trace.endless);
-    Ok((Value::tuple([trace.items.clone(), trace.result.clone()]).to_string(), work))
+    let ending = Value::tuple([trace.items.clone(), trace.result.clone()]).to_string();
+    Ok((trace.error.map_or(Ok(ending), |error| Err(error.message.clone())), work))
 }
 
 #[test]
@@ -154,7 +155,7 @@ fn shortcuts_and_marks_change_nothing() {
             assert_eq!(traced(text, true), plain_trace);
             let is_refused = plain_trace.as_ref().is_err_and(|message| message.contains("cannot be right"));
             if !is_refused {
-                assert_eq!(plain_trace.map(|(ending, _)| ending), plain);
+                assert_eq!(plain_trace.and_then(|(ending, _)| ending), plain);
             }
             runs += 1;
             successes += usize::from(plain.is_ok() && !is_refused);
