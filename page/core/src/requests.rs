@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
-use hissho_base::text::{counted, decode};
+use hissho_base::text::decode;
 use hissho_base::{Result, Sources, bail};
 use hissho_engine::queries::sorts::trace_record;
 use hissho_language::check::table::{CONSTANTS, TABLE};
