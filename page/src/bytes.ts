@@ -6,8 +6,12 @@ export function toBase64(bytes: Uint8Array): string {
 
 export const textToBase64 = (text: string): string => toBase64(new TextEncoder().encode(text));
 
-export async function fromBase64(data: string): Promise<Blob> {
-  return (await fetch(`data:application/octet-stream;base64,${data}`)).blob();
+/** Fetching a data URL would do, but is several times slower for the core. */
+export function fromBase64(data: string): Blob {
+  const text = atob(data);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return new Blob([bytes]);
 }
 
 export function download(name: string, contents: Blob): void {

@@ -20,7 +20,7 @@ export const isLink = (address: string): boolean => address.includes(PREFIX);
 export async function readLink(address: string): Promise<Document> {
   try {
     const data = address.slice(address.indexOf(PREFIX) + PREFIX.length).trim();
-    const packed = await fromBase64(data.replaceAll("-", "+").replaceAll("_", "/"));
+    const packed = fromBase64(data.replaceAll("-", "+").replaceAll("_", "/"));
     let bytes = 0;
     const bounded = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, stream) {

@@ -19,7 +19,7 @@ import type { Host } from "./views/host";
 declare const STARTER: string;
 
 async function compileCore(): Promise<WebAssembly.Module> {
-  const packed = await fromBase64(byId("core").textContent ?? "");
+  const packed = fromBase64(byId("core").textContent ?? "");
   byId("core").remove();
   const bytes = packed.stream().pipeThrough(new DecompressionStream("gzip"));
   return WebAssembly.compileStreaming(new Response(bytes, { headers: { "content-type": "application/wasm" } }));

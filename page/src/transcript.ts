@@ -49,7 +49,7 @@ function viewOf(output: Output, host: Host): HTMLElement {
     case "diagnostic":
       return diagnosticView(output, host);
     case "file":
-      return tools(button(`Download ${output.name}`, async () => download(output.name, await fromBase64(output.data))));
+      return tools(button(`Download ${output.name}`, () => download(output.name, fromBase64(output.data))));
     case "here":
       return tools(
         make("code", {}, `here = ${output.text}`),

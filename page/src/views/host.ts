@@ -16,7 +16,7 @@ export interface Host {
 export function saver(label: string, name: string, view: () => View, host: Host): HTMLElement {
   const save = async (): Promise<void> => {
     const { data } = await host.session.ask("save", { view: view(), name });
-    download(name, await fromBase64(data));
+    download(name, fromBase64(data));
   };
   return button(label, () => save().catch(host.complain), { title: `Download ${name}` });
 }
