@@ -13,6 +13,7 @@ mod heaps;
 mod layout;
 mod paths;
 mod play;
+mod reader;
 mod reading;
 mod recogniser;
 mod statement;
@@ -21,6 +22,7 @@ mod values;
 
 pub use heaps::{heap_rules, periodic_claim};
 pub use layout::Layout;
-pub use reading::{Claim, Reading, Start};
+pub use reader::Start;
+pub use reading::{Claim, Reading};
 pub use recogniser::Recogniser;
 pub use statement::Statement;
