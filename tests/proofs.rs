@@ -205,6 +205,16 @@ fn proofs_of_every_version_verify() {
 }
 
 #[test]
+fn stored_theorems_verify() {
+    let paths = files_in("tests/stored/2/theorems", "proof");
+    assert_eq!(paths.len(), 2);
+    for path in paths {
+        let ran = hissho(&["verify", path.to_str().unwrap()]).succeeds();
+        assert!(ran.out.starts_with("verified: for all "), "{}", ran.out);
+    }
+}
+
+#[test]
 fn the_verifier_rests_on_no_solver_or_compiler() {
     let trusted = ["automata", "base", "examples", "grammar", "language", "theory"];
     assert_eq!(Vec::from_iter(crate::support::dependencies_of("stored")), trusted);

@@ -166,7 +166,13 @@ impl Layout {
         if !self.is_of_one_variant() || part.variant.id != base.variant.id || part.is_negated {
             return None;
         }
-        let mut point = vec![BigInt::default(); self.width];
+        self.point_beside(&vec![BigInt::default(); self.width], part)
+    }
+
+    /// For a part of the same variant as the position at that point.
+    pub fn point_beside(&self, point: &[BigInt], part: &Part) -> Option<Vec<BigInt>> {
+        let base = &self.base.parts[0];
+        let mut point = point.to_vec();
         for ((slot, value), usual) in
             self.slots.iter().zip(values_of(part)).zip(values_of(base)).skip(self.first_field())
         {

@@ -8,6 +8,7 @@ mod claims;
 mod excerpt;
 mod file;
 mod period;
+mod replay;
 mod theorem;
 mod verifier;
 

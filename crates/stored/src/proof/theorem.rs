@@ -14,7 +14,7 @@ use hissho_language::value::{Record, Value, View};
 use num_bigint::BigInt;
 use serde::{Deserialize, Serialize};
 
-use super::period;
+use super::{period, replay};
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -113,6 +113,9 @@ pub fn check(sandbox: &Sandbox, statement: &Statement, evidence: &Evidence) -> R
     let solution = Solution { domain: admitted(domain)?, rank, measure, values: admitted(values)? };
     if let Some(objection) = reading.objection(&solution, claim.as_ref(), &mut Compiler::new(values.system, budget))? {
         return Err(wrong(objection));
+    }
+    if let Some(position) = replay::first_flaw(sandbox, &reading.layout, &solution)? {
+        return Err(wrong(format!("by the interpreter's moves, its automaton is wrong at {position}")));
     }
     let is_of_outcomes = claim.is_none_or(|claim| claim.measure == Measure::Outcome);
     let checked = format!("an automaton in {}", values.system.numeration);
