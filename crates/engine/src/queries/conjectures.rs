@@ -129,7 +129,7 @@ impl Conjecture {
 impl<'a> Search<'a> {
     fn of_sweep(engine: &'a Engine, sweep: &Sweep, quantity: Quantity) -> Result<Search<'a>> {
         let names = Names::of(sweep);
-        let facts = Facts::of_sweep(sweep, &names, quantity)?;
+        let facts = Facts::of_sweep(sweep, &names, quantity, None)?;
         Ok(Search { engine, names, facts, wider: None, is_truth: quantity == Quantity::Outcome })
     }
 
@@ -175,12 +175,15 @@ impl<'a> Search<'a> {
         let test = self.engine.world.parse_function(&format!(
             "fn({}) = {}",
             names.swept.join(", "),
-            formula.text(&names.numbers)
+            self.facts.legend.text(formula.text(&names.numbers))
         ))?;
         let agrees = |fact: &Fact| {
             let arguments = names.point_of(&fact.point).into_iter().map(|value| (None, value));
             let claimed = Machine::new(self.engine, Power::Pure).apply(&test, arguments);
-            claimed == Ok(if self.is_truth { Value::Bool(fact.value == 1) } else { fact.value.into() })
+            claimed.is_ok_and(|claimed| match self.is_truth {
+                true => claimed == Value::Bool(fact.value == 1),
+                false => self.facts.legend.number(&claimed) == Some(fact.value),
+            })
         };
         let is_faithful = facts.iter().step_by(facts.len().div_ceil(CHECKED_FACTS)).all(agrees);
         watch::check().map(|()| is_faithful.then_some(test))
@@ -198,10 +201,11 @@ impl<'a> Search<'a> {
 
     fn record(&self, conjecture: Conjecture, words: &str) -> Value {
         let Conjecture { formula, test, holds_wider, standing } = conjecture;
-        let text = formula.text(&self.names.numbers);
+        let text = self.facts.legend.text(formula.text(&self.names.numbers));
         let mathematics =
             formula.as_mathematics(&self.names.numbers).map(|it| format!("\n  That is, {it}.")).unwrap_or_default();
-        let Facts { facts, range } = self.wider.as_ref().filter(|_| holds_wider == Some(true)).unwrap_or(&self.facts);
+        let Facts { facts, range, .. } =
+            self.wider.as_ref().filter(|_| holds_wider == Some(true)).unwrap_or(&self.facts);
         let verdict = match (&standing, &self.wider) {
             (_, Some(wider)) if holds_wider == Some(false) => format!(", but fails within {}.", wider.range),
             (Standing::Proved, _) => ".\n  It is proved, with the ranges left open.".to_owned(),

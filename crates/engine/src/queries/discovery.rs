@@ -60,6 +60,7 @@ pub fn first_wrong_point(engine: &Engine, sweep: &Sweep, claim: &Value) -> Resul
         let quantity = match claimed.kind() {
             Kind::Bool => Quantity::Outcome,
             Kind::Integer => sweep.integer_quantity(),
+            Kind::Fraction | Kind::Form if sweep.integer_quantity() == Quantity::Form => Quantity::Form,
             _ => bail!("the claim gives {} at {}", claimed.described(), member_for(point).brief();
                     hint: "a bool claims that the position is lost, and an integer claims its Grundy value or score"),
         };

@@ -4,10 +4,14 @@ use hissho_base::{Result, Severity, bail, limits, memory, mistake};
 use hissho_language::interp::Machine;
 use hissho_language::value::{Axis, Items, List, Symbol, Value};
 use hissho_theory::guess::{Fact, Name};
+use indexmap::IndexSet;
+use num_bigint::BigInt;
 
 use super::sweep::{Plan, Quantity, Sweep};
 use crate::Engine;
 
+const LARGEST_DENOMINATOR: i64 = 64;
+const MOST_FORMS: usize = 12;
 const MOST_WIDER_POINTS: usize = 20_000;
 /// Of all its points together. An array heeds no node budget.
 const MOST_WIDER_STEPS: u64 = 400_000_000;
@@ -16,6 +20,49 @@ pub struct Facts {
     pub facts: Vec<Fact>,
     /// Such as `a = 0..40, b = 0..40`.
     pub range: String,
+    pub legend: Legend,
+}
+
+/// How the integer that a formula gives stands for a partizan value.
+#[derive(Clone)]
+pub enum Legend {
+    /// It is the numerator over this. With 1, it stands for itself.
+    Over(i64),
+    /// It is an index, from 0.
+    Among(Vec<Value>),
+}
+
+impl Legend {
+    fn of(values: &IndexSet<Value>) -> Result<Legend> {
+        let denominator = |value: &Value| i64::try_from(value.to_exact()?.denom()).ok();
+        let common = values.iter().try_fold(1, |common, value| Some(denominator(value)?.max(common)));
+        match common.filter(|&it| it <= LARGEST_DENOMINATOR) {
+            Some(denominator) => Ok(Legend::Over(denominator)),
+            None if values.len() <= MOST_FORMS => Ok(Legend::Among(values.iter().cloned().collect())),
+            None => bail!("a formula gives numbers with a small denominator, or one of up to {MOST_FORMS} forms";
+                hint: "`table` and `period` take `canonical`, whatever the values are"),
+        }
+    }
+
+    pub fn number(&self, value: &Value) -> Option<i64> {
+        match self {
+            Legend::Over(denominator) => Value::from(value.to_exact()? * BigInt::from(*denominator)).to_int(),
+            Legend::Among(values) => values.iter().position(|it| it == value).map(|at| at as i64),
+        }
+    }
+
+    /// An expression for the value that a formula stands for.
+    pub fn text(&self, formula: String) -> String {
+        let written = |value: &Value| if value.is_number() { value.to_string() } else { format!("form(\"{value}\")") };
+        let operand = if formula.contains(' ') { format!("({formula})") } else { formula.clone() };
+        match self {
+            Legend::Over(1) => formula,
+            Legend::Over(denominator) => format!("{operand} / {denominator}"),
+            Legend::Among(values) => {
+                format!("[{}][{operand} + 1]", values.iter().map(written).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
 }
 
 /// How the swept names make up the numbers of a fact: a list has one for each item.
@@ -75,15 +122,20 @@ impl Names {
 }
 
 impl Facts {
-    pub fn of_sweep(sweep: &Sweep, names: &Names, quantity: Quantity) -> Result<Facts> {
+    /// A value that the given legend has no number for gets one that no formula gives.
+    pub fn of_sweep(sweep: &Sweep, names: &Names, quantity: Quantity, legend: Option<&Legend>) -> Result<Facts> {
+        let table = sweep.table_of(quantity)?;
+        let mut forms = IndexSet::new();
+        if quantity == Quantity::Form {
+            table.for_each(&mut |_, value| Ok(_ = forms.insert(value)))?;
+        }
+        let legend = legend.map_or_else(|| Legend::of(&forms), |it| Ok(it.clone()))?;
         let mut facts = Vec::new();
-        sweep.table_of(quantity)?.for_each(&mut |point, value| {
+        table.for_each(&mut |point, value| {
             let value = match value {
                 Value::Symbol(outcome) if outcome == Symbol::UNKNOWN => return Ok(()),
                 Value::Symbol(outcome) => (outcome == Symbol::LOSS).into(),
-                Value::Form(_) | Value::Fraction(_) => {
-                    bail!("a formula gives integers, but a position is worth {}", value.brief())
-                }
+                value if quantity == Quantity::Form => legend.number(&value).unwrap_or(i32::MIN.into()),
                 value => value.as_int()?,
             };
             memory::push(&mut facts, Fact { point: names.numbers_of(point)?, value })
@@ -93,7 +145,7 @@ impl Facts {
             _ => axis.brief(),
         };
         let ranges: Vec<_> = sweep.plan.axes.iter().map(|(name, axis)| format!("{name} = {}", values(axis))).collect();
-        Ok(Facts { facts, range: ranges.join(", ") })
+        Ok(Facts { facts, range: ranges.join(", "), legend })
     }
 
     /// Says whether the items are bools.
@@ -104,7 +156,7 @@ impl Facts {
             Ok(Fact { point: vec![index], value: if is_truth { item.as_bool()?.into() } else { item.as_int()? } })
         };
         let facts = (1..).zip(items.items()?).map(fact).collect::<Result<_>>()?;
-        Ok((Facts { facts, range: format!("n = 1..{}", items.size()?) }, is_truth))
+        Ok((Facts { facts, range: format!("n = 1..{}", items.size()?), legend: Legend::Over(1) }, is_truth))
     }
 
     /// Nothing where that is not cheap, or where the rules fail beyond what was asked. A sweep that keeps clear of the endings
@@ -121,7 +173,8 @@ impl Facts {
             if !has_few_moves(engine, &wider) {
                 continue;
             }
-            match engine.within(limits::NODES_FOR_A_WIDER_SWEEP, || Facts::of_sweep(&wider, names, quantity)) {
+            let facts = || Facts::of_sweep(&wider, names, quantity, Some(&self.legend));
+            match engine.within(limits::NODES_FOR_A_WIDER_SWEEP, facts) {
                 Err(error) if error.severity == Severity::Interrupted || error.is_out_of_resources() => {
                     return Err(error);
                 }
