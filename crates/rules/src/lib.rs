@@ -352,6 +352,8 @@ impl Nature {
 pub struct Proved {
     /// How many images a canonical key takes. With any, no declared symmetry is trusted.
     pub symmetries: usize,
+    /// Then they are all trusted, as if they were assumed.
+    pub declared_symmetries_are_true: bool,
     pub lemmas_are_true: bool,
     pub relevance_is_true: bool,
     /// In a puzzle: at least minus the estimate remains, in cost if it has costs and otherwise in moves.

@@ -5,6 +5,7 @@
 
 #[cfg(feature = "databases")]
 mod databases;
+pub mod integers;
 mod key_maps;
 mod proving;
 pub mod questions;

@@ -2,9 +2,11 @@
 
 use hissho_base::{Cause, Result, activity, watch};
 use hissho_language::value::Part;
+use hissho_prover::theorems::{IntegerFacts, IntegerProofs};
 use hissho_prover::{Facts, Group, Lines, Prover, Shape};
 use hissho_rules::Positional;
 
+use super::integers;
 use crate::Engine;
 
 const TURNS: u32 = 4;
@@ -17,6 +19,8 @@ const LATER: u64 = 10;
 #[derive(Default)]
 pub struct Proving {
     prover: Option<Prover>,
+    /// By automata, which get one try.
+    integers: Option<IntegerProofs>,
     turns: u32,
     /// Positions that were searched since the last start.
     searched: u64,
@@ -74,7 +78,7 @@ impl Proving {
     pub fn prepare(&mut self, engine: &Engine, root: &Part) -> Result<()> {
         let is_outside = |prover: &Prover| prover.symmetries().is_some() && prover.facts_at(&root.state).is_none();
         if self.prover.as_ref().is_some_and(is_outside) {
-            *self = Proving { restarts: self.restarts + 1, ..Proving::default() };
+            *self = Proving { restarts: self.restarts + 1, integers: self.integers.take(), ..Proving::default() };
         }
         while self.positions_until_turn(engine) == Some(0) {
             self.take_turn(engine, root)?;
@@ -108,11 +112,39 @@ impl Proving {
             return Ok(());
         }
         advanced?;
+        let is_first = self.turns == 0 && self.integers.is_none();
         self.turns = if prover.is_done() { TURNS } else { self.turns + 1 };
         if let Some(proved) = prover.summary() {
             activity::note_choice(|| format!("proved of `{}`: {proved}", game.header.name));
         }
+        let facts = prover.facts_at(&root.state).unwrap_or_default();
+        if is_first { self.try_automata(engine, root, facts) } else { Ok(()) }
+    }
+
+    /// For the hints that circuits have not proved, as where integers are too large for those.
+    fn try_automata(&mut self, engine: &Engine, root: &Part, facts: Facts) -> Result<()> {
+        let game = engine.world.game(&root.variant);
+        let has_open_hints = !game.symmetries.is_empty() && !facts.covers_declared_symmetries
+            || !game.exact_lemmas.is_empty() && !facts.lemmas_are_true;
+        if !has_open_hints || !game.assume_words.is_empty() || !integers::is_of_integers(root) {
+            return Ok(());
+        }
+        match IntegerProofs::find(engine, &integers::open_statement(root, false)) {
+            Ok(proofs) => self.integers = Some(proofs),
+            Err(error) if integers::is_no_theorem(&error) => {}
+            Err(error) => return Err(error),
+        }
+        let IntegerFacts { symmetries_are_true, lemmas_are_true } = self.integer_facts(root);
+        for (is_proved, hints) in [(symmetries_are_true, "symmetries"), (lemmas_are_true, "`known` rules")] {
+            if is_proved {
+                activity::note_choice(|| format!("proved of `{}` for all integers: the {hints}", game.header.name));
+            }
+        }
         Ok(())
+    }
+
+    pub fn integer_facts(&self, root: &Part) -> IntegerFacts {
+        self.integers.as_ref().map(|proofs| proofs.facts_at(root)).unwrap_or_default()
     }
 
     pub fn proofs(&self, root: &Part) -> Option<Proofs<'_>> {

@@ -9,6 +9,7 @@ use hissho_compiler::{Compiled, Layout};
 use hissho_language::check::tree::{Ending, ExprKind};
 use hissho_language::interp::{Host, Machine, Played, Successor};
 use hissho_language::value::{Exact, Part, State};
+use hissho_prover::theorems::IntegerFacts;
 use hissho_rules::{
     AGAIN, Census, Edge, Fork, GOES_ON, Halt, Hints, Key, Known, LAST_PART, MoveId, NO_PART, Nature, PART, Positional,
     Proved, Rules, SlotSum, Standing, Step, Trust, Wanted,
@@ -116,8 +117,8 @@ impl<'a> VariantRules<'a> {
         if let Keys::Packed(compiled) = &*self.keys { Some(compiled.layout()) } else { None }
     }
 
-    /// Gives what the solvers will be told. Packed keys need tables for the symmetries, which are too slow without.
-    pub fn rely_on(&mut self, proofs: Proofs<'a>, may_flip_turn: bool, has_tables: bool) -> Proved {
+    /// Packed keys need tables for the symmetries, which are too slow without.
+    pub fn rely_on(&mut self, proofs: Proofs<'a>, may_flip_turn: bool, has_tables: bool) {
         let Proofs { facts, group, .. } = proofs;
         let uses_group = !group.is_trivial() && (has_tables || self.layout().is_none());
         if uses_group && facts.covers_declared_symmetries {
@@ -132,13 +133,27 @@ impl<'a> VariantRules<'a> {
             self.nature.estimate_is_assumed &= !facts.estimate_is_bound;
             self.nature.proved = Proved {
                 symmetries: if uses_group { images } else { 0 },
-                lemmas_are_true: facts.lemmas_are_true,
+                lemmas_are_true: facts.lemmas_are_true || self.nature.proved.lemmas_are_true,
                 relevance_is_true: facts.relevance_is_true,
                 estimate_is_bound: facts.estimate_is_bound,
                 no_move_gains: facts.no_move_gains,
                 routes_are_equally_long: facts.routes_are_equally_long,
+                ..self.nature.proved
             };
         }
+    }
+
+    /// It comes before the other proofs, which may have better symmetries.
+    pub fn rely_on_integers(&mut self, facts: IntegerFacts) {
+        self.nature.proved.lemmas_are_true = facts.lemmas_are_true;
+        self.nature.proved.declared_symmetries_are_true = facts.symmetries_are_true;
+        if facts.symmetries_are_true {
+            self.nature.trusted_symmetries = self.nature.symmetries;
+        }
+    }
+
+    /// What the solvers will be told.
+    pub fn proved(&self) -> Proved {
         self.nature.proved
     }
 

@@ -18,7 +18,7 @@ pub fn ask_part<Q: Question>(
     question: &Q,
     budget: u64,
 ) -> Step<Q::Answer, Position> {
-    let asking = Asking { part, is_misere, budget, pause: u64::MAX, proofs: None };
+    let asking = Asking { part, is_misere, budget, pause: u64::MAX, proofs: None, integer_facts: Default::default() };
     if !Q::USES_HINTS {
         return ask_variant(engine, asking, question);
     }
@@ -55,14 +55,17 @@ fn take_turns<Q: Question>(
     loop {
         proving.prepare(engine, part)?;
         let proofs = proving.proofs(part);
-        let facts = proofs.map_or(Facts::default(), |proofs| proofs.facts);
+        let integer_facts = proving.integer_facts(part);
+        let mut facts = proofs.map_or(Facts::default(), |proofs| proofs.facts);
+        facts.lemmas_are_true |= integer_facts.lemmas_are_true;
+        facts.covers_declared_symmetries |= integer_facts.symmetries_are_true;
         let has_symmetries = proofs.is_some_and(|proofs| !proofs.group.is_trivial());
         let until_note = hints::nodes_until_reminder(engine, part, facts);
         let until_turn = proving.positions_until_turn(engine);
         let pause = until_turn.or(until_note).map_or(u64::MAX, |nodes| nodes.div_ceil(weight));
 
         let began = watch::positions();
-        let answer = ask_variant(engine, Asking { pause, proofs, ..asking }, question);
+        let answer = ask_variant(engine, Asking { pause, proofs, integer_facts, ..asking }, question);
         let halt = answer.as_ref().err().map(|halt| &**halt);
         let is_paused = pause < asking.budget && matches!(halt, Some(Halt::Spent));
         let nodes = if is_paused { pause } else { watch::positions() - began }.saturating_mul(weight);

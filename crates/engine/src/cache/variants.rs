@@ -8,6 +8,7 @@ use hissho_base::{Cause, Diagnostic, Result, Severity, activity, memory, mistake
 use hissho_compiler::{Compiled, Survey};
 use hissho_language::interp::{Host, Machine, fields};
 use hissho_language::value::{Part, Position, State, Value};
+use hissho_prover::theorems::IntegerFacts;
 use hissho_rules::{Halt, Key, KeyMap, Misere, Orbits, Proved, Step, Symmetric, Trust};
 use hissho_solvers::{Knowledge, Tuning};
 
@@ -48,6 +49,7 @@ pub struct Asking<'a> {
     /// The same, with no such promise.
     pub pause: u64,
     pub proofs: Option<Proofs<'a>>,
+    pub integer_facts: IntegerFacts,
 }
 
 enum AnyTables {
@@ -132,8 +134,11 @@ impl<K: Key> Tables<K> {
             let key_map = || tables().map(|tables| Arc::new(tables) as KeyMap<K>);
             self.key_maps[usize::from(may_flip_turn)].get_or_init(key_map).clone()
         });
-        let proved =
-            asking.proofs.map_or(Proved::default(), |proofs| rules.rely_on(proofs, may_flip_turn, key_map.is_some()));
+        rules.rely_on_integers(asking.integer_facts);
+        if let Some(proofs) = asking.proofs {
+            rules.rely_on(proofs, may_flip_turn, key_map.is_some());
+        }
+        let proved = rules.proved();
         if has_changed && self.proved.symmetries > 0 || may_flip_turn && self.proved != proved {
             self.knowledge.iter_mut().for_each(Knowledge::end_searches);
         }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use hissho_automata::games::{self, Solution, VALUE};
 use hissho_automata::{Budget, Compiler, Formula, Linear};
-use hissho_base::{Diagnostic, Result, Severity};
+use hissho_base::{Result, Severity};
 use hissho_language::interp::{Host, Machine};
-use hissho_language::symbolic::{Layout, Reading, Statement};
-use hissho_language::value::{Axis, Kind, Part, Position, Value};
+use hissho_language::symbolic::{Layout, Reading};
+use hissho_language::value::{Part, Value};
 use hissho_prover::theorems::{Effort, TheoremProver};
 use hissho_rules::lattice::Measure;
 use num_bigint::BigInt;
@@ -15,6 +15,7 @@ use num_bigint::BigInt;
 use super::arrays;
 use super::tables::SmallPositions;
 use crate::Engine;
+use crate::cache::integers::{is_no_theorem, open_statement};
 use crate::cache::theorems::Proved;
 
 /// A position is *large* if one integer is at least the first, and their product at least the second.
@@ -24,22 +25,6 @@ const LARGE_WITH_LEMMAS: [f64; 2] = [500.0, 2e5];
 /// The most Grundy values that are computed to prove a period.
 const MOST_HEAPS: usize = 1 << 19;
 const STEPS_FOR_MOVES: u64 = 20_000;
-
-/// An error that means only that there is no theorem.
-pub fn is_no_theorem(error: &Diagnostic) -> bool {
-    error.severity < Severity::Interrupted && !error.is_out_of_resources()
-}
-
-/// A field's own, or those of a short list.
-fn integers(value: &Value) -> Option<Vec<BigInt>> {
-    match value.kind() {
-        Kind::Integer => value.as_big().ok().map(|number| vec![number]),
-        Kind::List | Kind::Tuple if (1..=games::WIDEST).contains(&value.to_size()?) => {
-            value.items().ok()?.map(|item| (item.kind() == Kind::Integer).then(|| item.as_big().ok())?).collect()
-        }
-        _ => None,
-    }
-}
 
 pub fn is_large(engine: &Engine, part: &Part) -> bool {
     let game = engine.world.game(&part.variant);
@@ -148,26 +133,14 @@ pub fn try_to_prove(engine: &Engine, part: &Part, measure: Measure) -> Result<()
     }
 }
 
-/// For all positive values of the integers. The prover goes on to 0 where play does.
 fn solve(engine: &Engine, part: &Part, measure: Measure) -> Result<()> {
     let game = engine.world().game(&part.variant);
-    let axis = |value: &Value| {
-        let mut axes: Vec<_> = integers(value)?.into_iter().map(|number| Axis::From(number.min(1.into()))).collect();
-        if value.kind() == Kind::Integer {
-            axes.pop()
-        } else {
-            (value.kind() == Kind::List).then_some(Axis::Product(axes))
-        }
-    };
-    let named = game.header.fields.iter().zip(&part.state.fields);
-    let axes = named.filter_map(|(name, value)| Some((name.clone(), axis(value)?))).collect();
-    let position = Position::single(part.clone(), measure == Measure::Outcome { is_misere: true });
-    let statement = Statement { position, axes, claim: None, only: None };
+    let statement = open_statement(part, measure == Measure::Outcome { is_misere: true });
     let reading = Reading::new(engine, &statement)?;
     let tables = SmallPositions::new(engine, &reading.layout);
     let mut prover = TheoremProver::new(engine, &reading, &tables, Effort::SLIGHT)?;
     if !game.exact_lemmas.is_empty() && measure == (Measure::Outcome { is_misere: false }) {
-        match reading.lemmas(engine, &statement).and_then(|claimed| prover.settle(&claimed)) {
+        match reading.lemmas(engine, &statement).and_then(|lemmas| prover.settle(&lemmas.claimed)) {
             Ok(Some(settled)) => engine.cache.theorems.keep(part, Proved::Settled(reading.layout.clone(), settled)),
             Err(error) if !is_no_theorem(&error) => return Err(error),
             _ => {}

@@ -15,8 +15,9 @@ use hissho_rules::Trust;
 use super::sweep::{Sweep, member_for};
 use super::{conjectures, discovery};
 use crate::Engine;
+use crate::cache::integers::is_no_theorem;
 use crate::planner::tables::SmallPositions;
-use crate::planner::theorems::{is_no_theorem, remember};
+use crate::planner::theorems::remember;
 
 /// About how many points a claim is tried on first, and how many a conjecture is drawn from.
 const TRIED_POINTS: f64 = 400.0;

@@ -11,6 +11,7 @@ use hissho_engine::{Backend, Engine};
 use hissho_language::interp::{Machine, member};
 use hissho_language::symbolic::{Reading, Statement};
 use hissho_language::value::{Axis, Value};
+use hissho_prover::theorems::IntegerProofs;
 use hissho_stored::proof::{self, Evidence, Proof};
 use hissho_testing::{for_each_seed, start, values_of_script};
 use num_bigint::BigInt;
@@ -334,4 +335,55 @@ fn a_changed_period_is_refused() {
         proof.header.rules.0[0].1 = proof.header.rules.0[0].1.replace("[0, 1, 2, 3, 1,", "[0, 1, 2, 3, 4,");
         assert!(!verifies(&proof));
     });
+}
+
+/// Each hint is true of the plain game. One more move, which only far positions have, may spoil it.
+#[test]
+fn hints_over_integers_are_proved_just_where_they_are_true() {
+    let hints = [
+        "symmetry { swap a, b }",
+        "symmetry { if a > b { swap a, b } }",
+        "known a == b => turn loses",
+        "known (a xor b) != 0 => turn wins; known a == b => turn loses",
+    ];
+    for_each_seed(24, |seed| {
+        let far = Rng::with_seed(seed).u64(1 << 20..1 << 40);
+        let hint = hints[seed as usize % hints.len()];
+        let [keeps_symmetry, keeps_lemmas] = [[true, true], [false, true], [true, false]][seed as usize / 4 % 3];
+        let extra = match [keeps_symmetry, keeps_lemmas] {
+            [true, true] => String::new(),
+            [false, _] => format!("move more if a == {far} and b == 2 {{ (a, b) = (1, 0) }}"),
+            [true, _] => format!("move more if a == {far} and b == {far} {{ (a, b) = (1, 1) }}"),
+        };
+        let text = format!(
+            "game made {{ state a = 3; state b = 5; {hint}\n\
+              move one(k in 1..a) {{ a -= k }}; move other(to in 0..b - 1) {{ b = to }}; {extra} }}"
+        );
+        let _reminder = Reminder(&text);
+        let engine = engine_for(&text, Backend::Interpreter);
+        let position = start(&engine);
+        let axes = ["a", "b"].map(|name| (name.to_owned(), Axis::From(1.into()))).into();
+        let statement = Statement { position: position.clone(), axes, claim: None, only: None };
+        let facts = IntegerProofs::find(&engine, &statement).expect("they can be read").facts_at(&position.parts[0]);
+        assert_eq!(facts.symmetries_are_true, hint.starts_with("symmetry") && keeps_symmetry);
+        assert_eq!(facts.lemmas_are_true, hint.starts_with("known") && keeps_lemmas);
+    });
+}
+
+#[test]
+fn a_search_uses_a_symmetry_that_automata_prove() {
+    let positions_with = |hint: &str| {
+        let text = format!(
+            "game made {{ state heaps = [3000, 3001]; {hint}\n\
+              move take(i in 1..2) if heaps[i] > 0 and heaps[i] > heaps[3 - i] - 9 {{ heaps[i] -= 1 }} }}\n\
+            grundy(made)"
+        );
+        let mut options = on(Backend::Auto, 1);
+        options.tuning.first_proof = 100;
+        let before = hissho_base::watch::positions();
+        // Every play takes all 6,001 stones, one at a time.
+        assert_eq!(crate::run(&text, options), Ok(vec![Value::Int(1)]));
+        hissho_base::watch::positions() - before
+    };
+    assert!(3 * positions_with("symmetry { heaps = sort(heaps) }") < 2 * positions_with(""));
 }

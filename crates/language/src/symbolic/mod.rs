@@ -22,7 +22,7 @@ mod values;
 
 pub use heaps::{heap_rules, periodic_claim};
 pub use layout::Layout;
-pub use reader::Start;
-pub use reading::{Claim, Reading};
+pub use reader::{Image, Start};
+pub use reading::{Claim, Lemmas, Reading};
 pub use recogniser::Recogniser;
 pub use statement::Statement;

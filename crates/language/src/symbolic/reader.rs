@@ -12,7 +12,7 @@ use super::evaluator::{Evaluator, Parameter};
 use super::layout::{Layout, Slot};
 use super::paths::too_intricate;
 use super::statement::Statement;
-use super::values::{Flow, Symbolic, unreadable};
+use super::values::{Flow, Stop, Symbolic, unreadable};
 use crate::check::{Power, tree};
 use crate::interp::{Host, Machine, players};
 use crate::value::{Axis, Kind, Origin, Value};
@@ -34,6 +34,12 @@ pub struct Start {
     /// That `only` holds, in any mode.
     pub is_kept: Formula,
     pub faults: Faults,
+}
+
+/// What a symmetry makes of a position. The image is on the tracks of a move's first part.
+pub struct Image {
+    pub relation: Formula,
+    pub faults: Formula,
 }
 
 /// The values of slots, from the first field on.
@@ -363,6 +369,27 @@ impl<'a> Reader<'a> {
             parts.push(tracks);
         }
         Ok((parts, equations))
+    }
+
+    pub fn image(&mut self, symmetry: &tree::Code, modes: &[Mode]) -> Result<Image, Setback> {
+        let mut cases = Vec::new();
+        let mut faults = Vec::new();
+        for mode in modes {
+            let image = |this: &mut Evaluator| match this.run(symmetry) {
+                Ok(_) | Err(Stop::Return(_)) => self.state(this, this.fields.clone()),
+                Err(Stop::Fault(error)) => Err(error.into()),
+                Err(_) => Err(unreadable("this symmetry")),
+            };
+            for run in self.evaluator(mode)?.runs(image)? {
+                let Ok(state) = &run.result else {
+                    faults.push(self.is_in(mode) & run.is_taken());
+                    continue;
+                };
+                let holds = |(track, number)| Formula::equal(Linear::variable(track_after(0, track)), number);
+                cases.push(self.is_in(mode) & run.is_taken_with(self.numbers(state, mode)?.into_iter().map(holds)));
+            }
+        }
+        Ok(Image { relation: Formula::any(cases), faults: Formula::any(faults) })
     }
 
     /// What a function of the swept names gives, and where.

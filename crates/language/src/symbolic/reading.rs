@@ -9,7 +9,7 @@ use hissho_base::{Diagnostic, Result, bail, mistake};
 
 use super::arithmetic::comparable;
 use super::layout::Layout;
-use super::reader::{Faults, Mode, Reader, Setback, Start};
+use super::reader::{Faults, Image, Mode, Reader, Setback, Start};
 use super::statement::Statement;
 use super::values::Symbolic;
 use crate::interp::Host;
@@ -29,6 +29,12 @@ pub struct Claim {
     pub measure: Measure,
     pub formula: Formula,
     pub faults: Faults,
+}
+
+/// The positions that the terminal rules and the exact `known` rules call lost, and those that they call won.
+pub struct Lemmas {
+    pub claimed: [Formula; 2],
+    pub faults: Formula,
 }
 
 impl Reading {
@@ -127,19 +133,33 @@ impl Reading {
         )
     }
 
-    /// The positions that the terminal rules and the exact `known` rules call lost, and those that they call won.
-    pub fn lemmas(&self, host: &dyn Host, statement: &Statement) -> Result<[Formula; 2]> {
+    pub fn lemmas(&self, host: &dyn Host, statement: &Statement) -> Result<Lemmas> {
         let reader = self.reader(host, statement);
         let rules = reader.rules();
         let mut cases = [Vec::new(), Vec::new()];
+        let mut faults = Vec::new();
         for mode in &self.modes {
             let all = || rules.terminals.iter().chain(rules.exact_lemmas.iter().map(|hint| &hint.rule));
             for run in reader.evaluator(mode)?.runs(|this| this.first_result(all()))? {
-                if let Ok(Some(is_won)) = run.result {
-                    cases[usize::from(is_won)].push(reader.is_in(mode) & run.is_taken());
+                let condition = reader.is_in(mode) & run.is_taken();
+                match run.result {
+                    Ok(Some(is_won)) => cases[usize::from(is_won)].push(condition),
+                    Ok(None) => {}
+                    Err(_) => faults.push(condition),
                 }
             }
         }
-        Ok(cases.map(Formula::any))
+        Ok(Lemmas { claimed: cases.map(Formula::any), faults: Formula::any(faults) })
+    }
+
+    /// For each symmetry. Nothing if one changes what no move does.
+    pub fn images(&self, host: &dyn Host, statement: &Statement) -> Result<Option<Vec<Image>>> {
+        let mut reader = self.reader(host, statement);
+        let symmetries = reader.rules().symmetries.iter();
+        match symmetries.map(|hint| reader.image(&hint.rule, &self.modes)).collect() {
+            Ok(images) => Ok((reader.modes.len() == self.modes.len()).then_some(images)),
+            Err(Setback::Changes(_)) => Ok(None),
+            Err(Setback::Error(error)) => Err(error),
+        }
     }
 }

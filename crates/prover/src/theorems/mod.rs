@@ -5,6 +5,7 @@
 
 mod candidates;
 mod ground;
+mod hints;
 mod learning;
 mod lemmas;
 mod ranks;
@@ -21,6 +22,7 @@ use hissho_language::symbolic::{Claim, Reading, Recogniser, Statement};
 use num_bigint::BigInt;
 
 use ground::Ground;
+pub use hints::{IntegerFacts, IntegerProofs};
 pub use lemmas::Settled;
 
 /// A number for each track of a position.
