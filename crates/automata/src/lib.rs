@@ -2,9 +2,10 @@
 //!
 //! A [`Formula`] has sums, order, and some functions of digits. A [`Compiler`] makes the [`Automaton`] that accepts just the
 //! tuples of which it is true. [`games`] says what makes such an automaton the solution of a game. Nothing here searches
-//! or guesses, since `hissho verify` rests on all of it but `least.rs`.
+//! or guesses, since `hissho verify` rests on all of it but `least.rs` and `cases.rs`.
 
 mod automaton;
+mod cases;
 mod compiler;
 mod formula;
 pub mod games;

@@ -1,11 +1,14 @@
 //! One kernel for many variants of a game. The parameters and constants that differ among them are read at run time.
 
-use std::cell::{Cell, RefCell};
-use std::sync::Arc;
+
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hissho_language::value::{GameId, Kind, Part, Value};
-use hissho_rules::lattice::{Measure, Region};
+use hissho_rules::lattice::Region;
 
+use super::lower::kernel::Task;
+use super::ir::Interval;
 use super::runtime::{Constants, Routine};
 use super::types::{Type, codec};
 
@@ -13,9 +16,9 @@ pub struct Family {
     game: GameId,
     /// Of the parameters, then of the constants.
     pub(super) types: Vec<Type>,
-    pub(super) kernels: RefCell<Vec<(Arc<Routine>, Region, Measure)>>,
+    kernels: Mutex<Vec<(Arc<Routine>, Task)>>,
     /// Until an array has failed to answer for a single position.
-    pub suits_points: Cell<bool>,
+    pub suits_points: AtomicBool,
 }
 
 fn settings(part: &Part) -> Option<Vec<Value>> {
@@ -36,7 +39,7 @@ impl Family {
         let all = members.iter().filter(|part| part.variant.game().id == game).map(|part| settings(part));
         let all = all.collect::<Option<Vec<_>>>()?;
         let types = (0..all[0].len()).map(|at| Type::holding(all.iter().map(|values| values[at].clone()))).collect();
-        Some(Family { game, types, kernels: RefCell::default(), suits_points: Cell::new(true) })
+        Some(Family { game, types, kernels: Mutex::default(), suits_points: true.into() })
     }
 
     /// The words that the kernels read, with the lists that those point at, if the variant fits them.
@@ -47,6 +50,25 @@ impl Family {
         let values = settings(part).filter(|_| part.variant.game().id == self.game && has_integers)?;
         values.iter().zip(&self.types).try_for_each(|(value, ty)| codec::encode(value, ty, &mut lists, &mut words))?;
         Some((words, lists))
+    }
+
+    pub(super) fn kernels(&self) -> MutexGuard<'_, Vec<(Arc<Routine>, Task)>> {
+        self.kernels.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// That of the latest kernel.
+    pub fn ready_region(&self) -> Option<Region> {
+        self.kernels().last().map(|kernel| kernel.1.region.clone())
+    }
+
+    /// The same, with room for any integer of 31 bits where they have different ones, since more members are to come.
+    pub fn widened(mut self) -> Family {
+        for ty in &mut self.types {
+            if let Type::Int(range) = ty {
+                *range = Interval::new(range.low.min(0), range.high.max(i32::MAX.into()));
+            }
+        }
+        self
     }
 
     pub fn fits(&self, part: &Part) -> bool {

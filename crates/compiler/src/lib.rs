@@ -28,13 +28,14 @@ use hissho_language::interp::Host;
 use hissho_language::value::{Part, State};
 use hissho_rules::{Census, Edge, Fork, GOES_ON, Hints, Key, Known, Nature, Standing, Wanted};
 
-pub use dense::Points;
+pub use dense::{BATCH, Kernel, Lister, Table};
 pub use family::Family;
 use ir::DONE;
 pub use key_check::KeyCheck;
 pub use layout::Layout;
 use lower::entries::{self, NO_ROOM};
 pub use lower::guide::has_guide;
+pub use lower::kernel::{LOST_ENDING, Task, WON_ENDING};
 use lower::{Job, Precomputed, Style};
 use runtime::{Register, Routine, Runtime};
 pub use survey::Survey;

@@ -20,7 +20,6 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use hissho_base::{Diagnostic, Result, Severity};
-use hissho_compiler::Family;
 use hissho_language::check::tree::Program;
 use hissho_language::check::{Bound, Query};
 use hissho_language::interp::{Host, Machine, World};
@@ -62,8 +61,6 @@ pub struct Engine {
     budget: NodeBudget,
     chance: RefCell<Option<fastrand::Rng>>,
     remark: Cell<Option<(Query, Diagnostic)>>,
-    /// The variants that share their kernels, in an engine that works through such a family.
-    family: Option<Family>,
 }
 
 impl Engine {
@@ -84,7 +81,6 @@ impl Engine {
             budget: NodeBudget::default(),
             chance: RefCell::default(),
             remark: Cell::default(),
-            family: None,
         }
     }
 

@@ -1,6 +1,4 @@
-//! A game whose fields are all integers, seen as points in a box that can be filled in order.
-
-use hissho_base::Result;
+//! A game whose fields are all integers or bools, seen as points in a box that can be filled in order.
 
 /// One coordinate for each field.
 pub type Point = Vec<i64>;
@@ -95,6 +93,88 @@ impl Region {
     }
 }
 
+/// A region laid out plainly: each entry comes after those that are filled before it.
+///
+/// Its *coordinates* count from 0 in the order of filling, and the first is that of the region's last axis. The entries that
+/// differ only in that one and in the turn make a *row*.
+#[derive(Clone, PartialEq)]
+pub struct Frame {
+    pub region: Region,
+    pub sides: Vec<i64>,
+    /// What one more on each coordinate adds to an index, and last the number of entries. The turn adds 0 or 1.
+    pub strides: Vec<i64>,
+}
+
+impl Frame {
+    /// With a bit for each entry, rows start at whole words.
+    pub fn new(region: &Region, measure: Measure) -> Frame {
+        let side = |axis: &Axis| axis.high.saturating_sub(axis.low).saturating_add(1);
+        let sides: Vec<_> = region.axes.iter().rev().map(side).collect();
+        let row = sides[0].saturating_mul(region.turns as i64);
+        let row = if measure == Measure::Grundy { row } else { row.saturating_add(63) / 64 * 64 };
+        let mut strides = vec![region.turns as i64, row];
+        for (at, &side) in sides.iter().enumerate().skip(1) {
+            strides.push(strides[at].saturating_mul(side));
+        }
+        Frame { region: region.clone(), sides, strides }
+    }
+
+    /// The axis of each coordinate.
+    pub fn axes(&self) -> impl Iterator<Item = &Axis> {
+        self.region.axes.iter().rev()
+    }
+
+    pub fn entries(&self) -> usize {
+        usize::try_from(self.strides[self.sides.len()]).unwrap_or(usize::MAX)
+    }
+
+    pub fn rows(&self) -> i64 {
+        self.sides[1..].iter().fold(1, |rows, &side| rows.saturating_mul(side))
+    }
+
+    /// Of the first entry in a row.
+    pub fn coordinates_of_row(&self, mut row: i64) -> Vec<i64> {
+        let mut coordinates = vec![0];
+        for side in &self.sides[1..] {
+            coordinates.push(row % side);
+            row /= side;
+        }
+        coordinates
+    }
+
+    /// What these coordinates add to an index.
+    #[inline]
+    pub fn offset(&self, coordinates: &[i64]) -> i64 {
+        coordinates.iter().zip(&self.strides).fold(0, |sum, (at, stride)| sum.saturating_add(at.saturating_mul(*stride)))
+    }
+
+    #[inline]
+    pub fn index(&self, point: &[i64], turn: usize) -> Option<i64> {
+        self.axes().zip(&self.strides).try_fold(turn as i64, |index, (axis, stride)| {
+            let value = point[axis.field];
+            let is_within = (axis.low..=axis.high).contains(&value);
+            is_within.then(|| index + stride * if axis.fills_down { axis.high - value } else { value - axis.low })
+        })
+    }
+
+    /// Also of a point outside.
+    pub fn coordinates(&self, point: &[i64]) -> Vec<i64> {
+        let of_axis = |axis: &Axis| match axis.fills_down {
+            true => axis.high.saturating_sub(point[axis.field]),
+            false => point[axis.field].saturating_sub(axis.low),
+        };
+        self.axes().map(of_axis).collect()
+    }
+
+    pub fn point(&self, coordinates: &[i64]) -> Point {
+        let mut point = vec![0; self.sides.len()];
+        for (axis, &at) in self.axes().zip(coordinates) {
+            point[axis.field] = if axis.fills_down { axis.high.saturating_sub(at) } else { axis.low.saturating_add(at) };
+        }
+        point
+    }
+}
+
 pub enum Filled {
     All,
     /// The rules failed at the point.
@@ -103,21 +183,4 @@ pub enum Filled {
     TooSlow,
     /// The point leads to this one, which is outside the region and not an ending.
     Outside(Point),
-}
-
-pub trait Lattice {
-    fn turns(&self) -> usize;
-
-    /// Some of the points that this one leads to.
-    fn some_children(&mut self, point: &[i64]) -> Vec<Point>;
-
-    /// One that needs no preparing.
-    fn ready_region(&self) -> Option<Region>;
-
-    /// Gets ready to fill this region, or says that it cannot.
-    fn prepare(&mut self, region: &Region, measure: Measure) -> Result<bool>;
-
-    /// Fills `count` entries along the last axis, from `point` on. If it stops early, `point` is where.
-    /// An entry that depends on one without a value gets none either.
-    fn fill(&mut self, table: &mut [u8], point: &mut [i64], count: usize) -> Filled;
 }

@@ -8,7 +8,6 @@ pub mod breadth;
 pub mod canonical;
 pub mod census;
 pub mod claims;
-pub mod dense;
 pub mod grundy;
 mod knowledge;
 mod method;

@@ -32,6 +32,10 @@ pub struct Tuning {
     pub alone_for: u64,
     /// Positions that alpha-beta takes at a root before proof-number search has its first turn.
     pub first_proof_search: u64,
+    /// Whether an array may be filled without trying every move.
+    pub derives_sweeps: bool,
+    /// Entries from which a plain kernel keeps an outcome in a bit, and has the help of threads.
+    pub large_array: usize,
 }
 
 impl Default for Tuning {
@@ -54,6 +58,8 @@ impl Default for Tuning {
             first_proof: 200_000,
             alone_for: 300_000,
             first_proof_search: 20_000,
+            derives_sweeps: true,
+            large_array: 1 << 17,
         }
     }
 }

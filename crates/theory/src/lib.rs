@@ -4,3 +4,4 @@ pub mod forms;
 pub mod guess;
 pub mod heaps;
 pub mod period;
+pub mod sparse;

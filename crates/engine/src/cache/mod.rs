@@ -3,6 +3,7 @@
 //! A constant may ask a query while another is running, so nothing stays borrowed during one: an entry is taken out of
 //! its map, used, and put back.
 
+pub mod arrays;
 #[cfg(feature = "databases")]
 mod databases;
 pub mod integers;
@@ -27,8 +28,8 @@ use hissho_language::interp::Move;
 use hissho_language::value::{GameId, Part, Position};
 use hissho_rules::lattice::Measure;
 use hissho_rules::{Halt, Trust};
-use hissho_solvers::dense::Array;
-use hissho_solvers::{Knowledge, Method};
+use hissho_solvers::Knowledge;
+use hissho_sweeps::Array;
 
 use crate::cache::questions::{NearestError, Question};
 use crate::halts::abridged;
@@ -48,10 +49,10 @@ type ReductionTables = (Reduction, Knowledge<[u64; 1]>);
 #[derive(Default)]
 pub struct Cache {
     pub theorems: theorems::Theorems,
+    pub arrays: arrays::Arrays,
     variants: RefCell<HashMap<(usize, Trust), variants::VariantCache>>,
     proving: RefCell<HashMap<usize, proving::Proving>>,
     lines: RefCell<HashMap<usize, Option<hissho_prover::Lines>>>,
-    arrays: RefCell<HashMap<(usize, Measure), Arc<Array>>>,
     sums: RefCell<HashMap<Trust, sums::Sums>>,
     reductions: RefCell<HashMap<Trust, ReductionTables>>,
     #[cfg(feature = "databases")]
@@ -67,7 +68,7 @@ impl Cache {
         self.proving.borrow_mut().retain(|id, _| !ids.contains(id));
         self.lines.borrow_mut().retain(|id, _| !ids.contains(id));
         self.theorems.forget(ids);
-        self.arrays.borrow_mut().retain(|(id, _), _| !ids.contains(id));
+        self.arrays.forget_variants(ids);
         self.sums.take();
         self.reductions.take();
     }
@@ -78,23 +79,14 @@ impl Cache {
         self.proving.take();
         self.lines.take();
         let had_variants = !self.variants.take().is_empty();
-        let had_arrays = !self.arrays.take().is_empty();
+        let had_arrays = self.arrays.forget();
         let had_sums = !self.sums.take().is_empty();
         had_variants || had_arrays || had_sums
     }
 }
 
 pub fn array(engine: &Engine, part: &Part, measure: Measure) -> Option<Arc<Array>> {
-    engine.cache.arrays.borrow().get(&(part.variant.id, measure)).cloned()
-}
-
-pub fn keep_array(engine: &Engine, part: &Part, measure: Measure, array: Array) {
-    hissho_base::activity::note_choice(|| Method::Array.name_and_reason().0.to_owned());
-    engine.cache.arrays.borrow_mut().insert((part.variant.id, measure), Arc::new(array));
-}
-
-pub fn forget_arrays(engine: &Engine) {
-    engine.cache.arrays.take();
+    engine.cache.arrays.get(part, measure)
 }
 
 #[cfg(not(feature = "databases"))]

@@ -1,18 +1,22 @@
 //! When a dense array takes the place of a search.
 
-use hissho_base::{Result, memory};
-use hissho_compiler::Points;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use hissho_base::{Result, memory, watch};
+use hissho_compiler::Family;
 use hissho_language::symbolic;
 use hissho_language::value::{Part, Position, State};
-use hissho_rules::lattice::{FILLED, Measure, Point};
+use hissho_rules::lattice::{FILLED, Measure, Point, Region};
 use hissho_rules::{Halt, Step, Trust};
-use hissho_solvers::dense::Array;
-use hissho_solvers::{Method, dense};
+use hissho_solvers::Method;
+use hissho_sweeps::{Array, Filling, Request};
 use hissho_theory::heaps::HeapRules;
 
+use crate::cache::arrays::Effort;
 use crate::cache::questions::Grundy;
 use crate::planner::{Worth, grundy, theorems};
-use crate::{Backend, Engine, cache};
+use crate::{Backend, Engine, Options, cache};
 
 /// Expansions that a search gets before an array is tried.
 const FIRST_BUDGET: u64 = 1 << 14;
@@ -20,6 +24,11 @@ const FIRST_BUDGET: u64 = 1 << 14;
 const BUDGET_BEFORE_A_THEOREM: u64 = 1 << 17;
 /// A searched position costs about as much time and memory as this many entries.
 const ENTRIES_PER_POSITION: u64 = 256;
+
+/// What one more question counts for, besides its search.
+const POSITIONS_PER_QUESTION: u64 = 32;
+/// How much larger an array may get at once, for a point outside it.
+const MOST_GROWTH: usize = 8;
 
 /// Below this heap, a kernel is done before the rules would be analysed.
 const SPARSE_FROM: usize = 2_000;
@@ -36,14 +45,23 @@ pub fn value_by_search_or_array(engine: &Engine, position: &Position) -> Result<
     found.map(Some).map_err(|halt| cache::explained(engine, position, *halt))
 }
 
+/// Whether [`budget_for_sweep`] could give one.
+pub fn may_serve(engine: &Engine, points: usize) -> bool {
+    points >= LEAST_FOR_ARRAY || engine.cache.arrays.family().is_some()
+}
+
 /// How many entries an array may have that serves a sweep of so many points, if one is worth filling.
-pub fn budget_for_sweep(engine: &Engine, points: usize) -> Option<usize> {
+pub fn budget_for_sweep(engine: &Engine, part: &Part, points: usize) -> Option<usize> {
     let entries = points.saturating_mul(ENTRIES_PER_POINT);
     if points >= LEAST_FOR_ARRAY {
         Some(entries.max(1 << 20))
     } else {
-        engine.family.is_some().then_some(entries.max(ENTRIES_FOR_A_MEMBER))
+        family_of(engine, part).map(|_| entries.max(ENTRIES_FOR_A_MEMBER))
     }
+}
+
+pub fn family_of(engine: &Engine, part: &Part) -> Option<Arc<Family>> {
+    engine.cache.arrays.family().filter(|family| family.fits(part))
 }
 
 /// What an array must hold to give the position's outcome, or else its Grundy value.
@@ -58,7 +76,7 @@ pub fn measure_for(engine: &Engine, position: &Position, is_outcome: bool) -> Op
 pub fn point_of(engine: &Engine, part: &Part) -> Option<Point> {
     let features = engine.world.game(&part.variant).features;
     let is_suited = engine.options.backend != Backend::Interpreter && !features.is_puzzle && features.scores.is_none();
-    Points::point_of(&part.state).filter(|_| is_suited)
+    is_suited.then(|| hissho_sweeps::point_of(&part.state))?
 }
 
 /// Fills an array around two corners, unless one holds both. Says whether a larger budget might fill more.
@@ -73,16 +91,30 @@ pub fn fill_array(engine: &Engine, part: &Part, measure: Measure, corners: [&[i6
     let bound =
         |pick: fn(i64, i64) -> i64| corners[0].iter().zip(corners[1]).map(|(a, b)| pick(*a, *b)).collect::<Point>();
     if budget.saturating_mul(measure.bytes()) > memory::available() {
-        cache::forget_arrays(engine);
+        engine.cache.arrays.forget();
     }
-    let mut points = Points::new(engine, part, engine.family.as_ref());
-    let Some(array) = dense::fill(&mut points, measure, &bound(i64::min), &bound(i64::max), budget)? else {
-        return Ok(false);
+    engine.cache.arrays.meet(part);
+    let family = family_of(engine, part);
+    let Options { threads, tuning, .. } = engine.options;
+    let request = Request {
+        host: engine,
+        part,
+        family: family.as_deref(),
+        measure,
+        low: bound(i64::min),
+        high: bound(i64::max),
+        budget,
+        threads,
+        derives: tuning.derives_sweeps,
+        large: tuning.large_array,
     };
-    let is_cramped = array.is_cramped;
-    if !is_cramped || corners.iter().any(|corner| array.get(corner, part.state.turn).is_some()) {
-        cache::keep_array(engine, part, measure, array);
-    }
+    let serves = |array: &Array| corners.iter().any(|corner| array.get(corner, part.state.turn).is_some());
+    let (array, is_cramped) = match hissho_sweeps::fill(&request)? {
+        Filling::Whole(array) => (Some(array), false),
+        Filling::Cramped(array) => (array.filter(serves), true),
+        Filling::Unsuited => (None, false),
+    };
+    array.into_iter().for_each(|array| engine.cache.arrays.keep(part, array));
     Ok(is_cramped && budget < memory::available())
 }
 
@@ -92,7 +124,7 @@ fn fill_by_sparse_space(engine: &Engine, part: &Part, last: i64, budget: usize) 
         return Ok(false);
     }
     let Some((_, values)) = heap_values(engine, part, last as usize + 1)? else { return Ok(false) };
-    cache::keep_array(engine, part, Measure::Grundy, Array::of_grundy_values(&values));
+    engine.cache.arrays.keep(part, Array::of_heaps(&values));
     Ok(true)
 }
 
@@ -109,20 +141,51 @@ pub fn heap_values(engine: &Engine, part: &Part, count: usize) -> Result<Option<
         u16::try_from(value).ok().filter(|&value| value < FILLED)
     };
     let first = rules.first_values().filter(|&count| count < SPARSE_FROM);
-    let Some(mut values) = first.and_then(|count| (0..count).map(value).collect()) else { return Ok(None) };
-    rules.extend(&mut values, count)?;
+    let Some(values) = first.and_then(|count| (0..count).map(value).collect::<Option<Vec<_>>>()) else { return Ok(None) };
+    let values = rules.extend(&values, count)?;
     Ok(Some((rules, values)))
 }
 
+fn held(engine: &Engine, part: &Part, measure: Measure, point: &[i64]) -> Option<(i64, Method)> {
+    Some((engine.cache.arrays.value(part, measure, point)?, Method::Array))
+}
+
+/// The corners of a box that holds the region and the point. Where it grows, it gains so many eighths, but does not pass 1.
+fn around(region: &Region, point: &[i64], eighths: i64) -> [Point; 2] {
+    let mut corners = [point.to_vec(), point.to_vec()];
+    for axis in &region.axes {
+        let at = point[axis.field];
+        let more = (axis.high.saturating_sub(axis.low) / 8).saturating_mul(eighths);
+        let floor = if at > 0 { 1 } else { i64::MIN };
+        corners[0][axis.field] = if at < axis.low { at.saturating_sub(more).max(floor) } else { axis.low };
+        corners[1][axis.field] = if at > axis.high { at.saturating_add(more) } else { axis.high };
+    }
+    corners
+}
+
+/// A point just outside an array is likely to be followed by more, so the array grows by more each time.
+fn grow_array(engine: &Engine, part: &Part, measure: Measure, point: &[i64], effort: &mut Effort) -> Result<()> {
+    let array = cache::array(engine, part, measure).filter(|array| array.region().index(point, 0).is_none());
+    let Some(region) = array.map(|array| array.region().clone()) else { return Ok(()) };
+    let [low, high] = around(&region, point, 1 << effort.growths.min(3));
+    let sides = low.iter().zip(&high).map(|(low, high)| high.abs_diff(*low) as f64 + 1.0);
+    let budget = region.entries().max(ENTRIES_FOR_A_MEMBER).saturating_mul(MOST_GROWTH);
+    if effort.may_grow && sides.product::<f64>() <= budget as f64 {
+        fill_array(engine, part, measure, [&low, &high], budget)?;
+        effort.growths += 1;
+        effort.may_grow = held(engine, part, measure, point).is_some();
+    }
+    Ok(())
+}
+
 /// Where an array is likely to be quicker than even a short search.
-fn fill_at_once(engine: &Engine, part: &Part, measure: Measure, point: &[i64]) -> Result<()> {
-    let is_held =
-        || cache::array(engine, part, measure).is_some_and(|array| array.get(point, part.state.turn).is_some());
-    if let Some(family) =
-        engine.family.as_ref().filter(|family| !is_held() && family.suits_points.get() && family.fits(part))
-    {
+fn fill_at_once(engine: &Engine, part: &Part, measure: Measure, point: &[i64], effort: &mut Effort) -> Result<()> {
+    let is_held = || held(engine, part, measure, point).is_some();
+    grow_array(engine, part, measure, point, effort)?;
+    engine.cache.arrays.meet(part);
+    if let Some(family) = family_of(engine, part).filter(|family| !is_held() && family.suits_points.load(Relaxed)) {
         fill_array(engine, part, measure, [point, point], ENTRIES_FOR_A_MEMBER)?;
-        family.suits_points.set(is_held());
+        family.suits_points.store(is_held(), Relaxed);
     } else if measure == Measure::Grundy && !is_held() {
         fill_by_sparse_space(engine, part, point[0].saturating_add(point[0] / 4), usize::MAX)?;
     }
@@ -152,34 +215,51 @@ fn by_theorem(engine: &Engine, part: &Part, measure: Measure) -> Step<Option<(i6
     proved()
 }
 
-/// A search and an array take turns, each with eight times its last budget. Which is better depends on how much
-/// of the box play reaches, and this way the worse one costs only a share of the time.
 pub fn measure(engine: &Engine, part: &Part, measure: Measure) -> Step<(i64, Method), Position> {
-    if theorems::is_large(engine, part)
+    let point = point_of(engine, part);
+    if let Some(found) = point.as_ref().and_then(|point| held(engine, part, measure, point)) {
+        return Ok(found);
+    } else if theorems::is_large(engine, part)
         && let Some(found) = by_theorem(engine, part, measure)?
     {
         return Ok(found);
     }
-    let point = point_of(engine, part);
-    point.iter().try_for_each(|point| fill_at_once(engine, part, measure, point))?;
-    let mut budget = if point.is_some() { FIRST_BUDGET } else { u64::MAX };
+    let Some(point) = point else { return search(engine, part, measure, u64::MAX) };
+    let mut effort = engine.cache.arrays.effort(part, measure);
+    let found = take_turns(engine, part, measure, &point, &mut effort);
+    engine.cache.arrays.keep_effort(part, measure, effort);
+    found
+}
+
+/// Searches and an array take turns, each with eight times its last budget. Which is better depends on how much
+/// of the box play reaches, and this way the worse one costs only a share of the time. Many short searches count as one long one.
+fn take_turns(
+    engine: &Engine,
+    part: &Part,
+    measure: Measure,
+    point: &[i64],
+    effort: &mut Effort,
+) -> Step<(i64, Method), Position> {
+    fill_at_once(engine, part, measure, point, effort)?;
+    let mut may_grow = true;
     loop {
-        if let Some(value) =
-            point.as_ref().and_then(|point| cache::array(engine, part, measure)?.get(point, part.state.turn))
-        {
-            return Ok((value, Method::Array));
+        if let Some(found) = held(engine, part, measure, point) {
+            return Ok(found);
+        } else if !may_grow {
+            return search(engine, part, measure, u64::MAX);
         }
-        let searched = search(engine, part, measure, budget);
-        let (Err(Halt::Spent), Some(point)) = (searched.as_ref().map_err(|halt| &**halt), &point) else {
-            return searched;
-        };
-        let may_grow = fill_array(
-            engine,
-            part,
-            measure,
-            [point, point],
-            usize::try_from(budget * ENTRIES_PER_POSITION).unwrap_or(usize::MAX),
-        )?;
-        budget = if may_grow { 8 * budget } else { u64::MAX };
+        let budget = FIRST_BUDGET << (3 * effort.failures).min(40);
+        if let Some(left) = budget.checked_sub(effort.searched).filter(|&left| left > 0) {
+            let before = watch::positions();
+            let searched = search(engine, part, measure, left);
+            if !matches!(searched.as_ref().map_err(|halt| &**halt), Err(Halt::Spent)) {
+                effort.searched += watch::positions() - before + POSITIONS_PER_QUESTION;
+                return searched;
+            }
+        }
+        let entries = usize::try_from(budget * ENTRIES_PER_POSITION).unwrap_or(usize::MAX);
+        may_grow = fill_array(engine, part, measure, [point, point], entries)?;
+        effort.searched = 0;
+        effort.failures += u32::from(held(engine, part, measure, point).is_none());
     }
 }

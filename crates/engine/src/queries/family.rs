@@ -89,9 +89,9 @@ impl<T> Job<'_, T> {
             ..Engine::in_world(World::with(&self.heritage), console.clone(), Options { backend, ..self.options })
         };
         let interpreter = new_engine(Backend::Interpreter);
-        let mut compiler = new_engine(self.options.backend);
+        let compiler = new_engine(self.options.backend);
         let parts: Vec<_> = self.members.iter().flatten().filter_map(Position::as_single).collect();
-        compiler.family = Family::new(&parts).filter(|_| self.shares_kernels);
+        compiler.cache.arrays.give_family(Family::new(&parts).filter(|_| self.shares_kernels));
         loop {
             let at = self.next.fetch_add(1, Relaxed);
             let Some(member) = self.members.get(at) else { break };
@@ -117,7 +117,7 @@ fn attempt<T>(
 ) -> Result<Option<T>> {
     let part = member.and_then(Position::as_single);
     let has_kernel = part.is_some_and(|part| {
-        arrays::point_of(compiler, part).is_some() && compiler.family.as_ref().is_some_and(|family| family.fits(part))
+        arrays::point_of(compiler, part).is_some() && arrays::family_of(compiler, part).is_some()
     });
     let run = |engine: &Engine, nodes| {
         if let Some(part) = part {

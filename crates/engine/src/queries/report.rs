@@ -3,13 +3,14 @@
 use hissho_base::{Cause, Result, limits, watch};
 use hissho_language::value::{Position, Record, Symbol, Value};
 use hissho_presentation::render;
+use hissho_rules::lattice::Measure;
 use hissho_solvers::Method;
 
 use crate::hints::HintKind;
 use crate::planner::{grundy, puzzles, unknown};
 use crate::positions::record_of;
 use crate::queries::moves;
-use crate::{Engine, hints, planner};
+use crate::{Engine, cache, hints, planner};
 
 pub fn report(engine: &Engine, position: &Position) -> Result<Value> {
     let start = engine.console.now();
@@ -31,6 +32,13 @@ pub fn report(engine: &Engine, position: &Position) -> Result<Value> {
         None => ((outcome != Symbol::UNKNOWN).then_some(value), method),
     };
     let (name, reason) = method.name_and_reason();
+    let measure = match method {
+        Method::Array => Some(Measure::Outcome { is_misere: position.is_misere }),
+        Method::Grundy => Some(Measure::Grundy),
+        _ => None,
+    };
+    let array = position.as_single().zip(measure).and_then(|(part, measure)| cache::array(engine, part, measure));
+    let name = array.map_or_else(|| name.to_owned(), |array| format!("{name}, by {}", array.method));
     let fields = vec![
         ("outcome", outcome.into()),
         ("value", value.into()),

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use hissho_base::{Result, memory};
-use hissho_language::value::{List, Position, Symbol, Value};
+use hissho_language::value::{List, Position, Runs, Set, Symbol, Value};
 use hissho_rules::lattice::{Measure, Point};
-use hissho_solvers::dense::Array;
+use hissho_sweeps::Array;
 
 use super::sweep::{Quantity, Sweep};
 use crate::cache;
@@ -14,7 +14,6 @@ use crate::planner::arrays;
 /// The points along the last axis, as a line of an array.
 pub struct Line {
     array: Arc<Array>,
-    measure: Measure,
     start: Point,
     turn: usize,
     field: usize,
@@ -45,8 +44,9 @@ impl Sweep<'_> {
                 self.position(&point.iter().cloned().map(Some).chain(ends).collect::<Option<Vec<_>>>()?).ok()?;
             Some((arrays::point_of(self.engine, position.as_single()?)?, position))
         };
-        if let Some(budget) = arrays::budget_for_sweep(self.engine, count)
+        if arrays::may_serve(self.engine, count)
             && let (Some((low, position)), Some((high, _))) = (corner(true), corner(false))
+            && let Some(budget) = arrays::budget_for_sweep(self.engine, &position.parts[0], count)
             && let Some(measure) = self.measure(&position, quantity)
         {
             arrays::fill_array(self.engine, &position.parts[0], measure, [&low, &high], budget)?;
@@ -70,7 +70,6 @@ impl Sweep<'_> {
             .filter(|_| game.fields.iter().all(|it| !it.reads_state) && game.features.unknown.is_none())?;
         Some(Line {
             array: cache::array(self.engine, part, measure)?,
-            measure,
             start: arrays::point_of(self.engine, part)?,
             turn: part.state.turn,
             field,
@@ -80,30 +79,52 @@ impl Sweep<'_> {
 }
 
 impl Line {
-    /// The first point's coordinate, and a bit for each point that is won or lost, if they all have a value.
-    pub fn points_with(&self, outcome: Symbol) -> Option<(i64, Vec<u64>)> {
-        let mut bits = self.array.losses(&self.start, self.turn, self.field, self.count)?;
-        if outcome == Symbol::WIN {
-            for (at, entry) in self.array.values(&self.start, self.turn, self.field, self.count)?.enumerate() {
-                bits[at / 64] = bits[at / 64] & !(1 << (at % 64)) | u64::from(entry? > 0) << (at % 64);
-            }
+    fn read(&self) -> Option<hissho_sweeps::Line<'_>> {
+        self.array.line(&self.start, self.turn, self.field, self.count)
+    }
+
+    fn meaning(&self, entry: i64, quantity: Quantity) -> Value {
+        let value = if self.array.measure == Measure::Grundy { 2 * entry.signum() - 1 } else { entry };
+        match quantity {
+            Quantity::Outcome => Symbol::outcome(value).into(),
+            Quantity::Value => Value::Int(value),
+            _ => Value::Int(entry),
         }
-        Some((self.start[self.field], bits))
+    }
+
+    /// The coordinates of the points that are won or lost, if they all have a value.
+    pub fn points_with(&self, outcome: Symbol) -> Result<Option<Set>> {
+        let Some(line) = self.read() else { return Ok(None) };
+        let mut first = self.start[self.field];
+        let Some(runs) = line.runs() else {
+            memory::ensure(self.count / 8, 1)?;
+            return Ok(line.bits(outcome == Symbol::LOSS).map(|bits| Set::from_bits(first, bits)));
+        };
+        let mut wanted = Runs::default();
+        for (entry, count) in runs {
+            let last = first + (count - 1) as i64;
+            if self.meaning(entry, Quantity::Outcome) == outcome.into() {
+                wanted.insert([first, last]);
+            }
+            first = last.wrapping_add(1);
+        }
+        Set::from_runs(wanted).map(Some)
     }
 
     /// If every point has a value.
     pub fn values(&self, quantity: Quantity) -> Result<Option<Value>> {
-        let Some(entries) = self.array.values(&self.start, self.turn, self.field, self.count) else { return Ok(None) };
+        let Some(line) = self.read() else { return Ok(None) };
+        let meaning = |entry| self.meaning(entry, quantity);
+        if let Some(runs) = line.runs() {
+            return Ok(Some(List::of_runs(runs.into_iter().map(|(entry, count)| (meaning(entry), count))).into()));
+        } else if let Some((all, indices)) = line.shared()
+            && matches!(quantity, Quantity::Grundy | Quantity::GrundyIfAny)
+        {
+            return Ok(Some(List::Naturals { all, indices }.into()));
+        }
+        let entries = line.values();
         let Some(largest) = entries.clone().try_fold(-1, |largest, entry| Some(entry?.max(largest))) else {
             return Ok(None);
-        };
-        let meaning = |entry: i64| {
-            let value = if self.measure == Measure::Grundy { 2 * entry.signum() - 1 } else { entry };
-            match quantity {
-                Quantity::Outcome => Symbol::outcome(value).into(),
-                Quantity::Value => Value::Int(value),
-                _ => Value::Int(entry),
-            }
         };
         let is_small = largest < u8::MAX.into();
         memory::ensure(self.count, if is_small { 1 } else { size_of::<Value>() })?;

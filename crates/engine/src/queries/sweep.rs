@@ -5,7 +5,7 @@ use std::cell::Cell;
 use hissho_base::{Diagnostic, Result, bail, memory, watch};
 use hissho_language::check::Power;
 use hissho_language::interp::{Machine, member};
-use hissho_language::value::{Kind, List, Position, Set, Symbol, Value, ones};
+use hissho_language::value::{Kind, List, Position, Set, Symbol, Value};
 use hissho_presentation::render::Table;
 
 use crate::planner::{grundy, puzzles, unknown};
@@ -283,12 +283,10 @@ impl<'a> Sweep<'a> {
             return Ok(Value::set(is_wanted(point)?.then(|| member_for(point))));
         }
         self.walk(point, Quantity::Outcome, &mut |point| {
-            match self.line(point, Quantity::Outcome).and_then(|line| line.points_with(outcome)) {
-                Some((first, bits)) if point.is_empty() && self.plan.only.is_none() => {
-                    found = Set::from_bits(first, bits)
-                }
-                Some((first, bits)) => ones(&bits).try_for_each(|at| {
-                    let point = [&point[..], &[(first + at as i64).into()]].concat();
+            match self.line(point, Quantity::Outcome).map(|line| line.points_with(outcome)).transpose()?.flatten() {
+                Some(along) if point.is_empty() && self.plan.only.is_none() => found = along,
+                Some(along) => along.iter().try_for_each(|last| {
+                    let point = [&point[..], &[last]].concat();
                     watch::check().and_then(|()| found.put(member_for(&point), self.is_kept(&point)?))
                 })?,
                 None => last.items()?.try_for_each(|value| {

@@ -12,6 +12,7 @@ mod proved;
 mod routes;
 mod search;
 mod solvers;
+mod sweeps;
 mod theorems;
 
 use std::sync::Arc;

@@ -31,6 +31,8 @@ pub fn cramped(seed: u64, backend: Backend) -> Options {
         first_proof: [30, u64::MAX, u64::MAX][chance.usize(..3)],
         alone_for: [0, 0, 7][chance.usize(..3)],
         first_proof_search: chance.u64(1..20),
+        derives_sweeps: true,
+        large_array: 0,
     };
     Options { backend, threads: chance.usize(1..5), tuning, ..Options::default() }
 }

@@ -1,6 +1,7 @@
 //! The built-ins on collections.
 
 use hissho_base::{Result, bail, memory, mistake, watch};
+use num_bigint::BigInt;
 
 use super::{Arguments, Caller, access, gathered, given, operators, watched};
 use crate::check::Builtin;
@@ -13,15 +14,42 @@ fn or_default(builtin: Builtin, found: Option<Value>, default: Option<&Value>) -
     })
 }
 
-fn is_range(collection: &Value) -> bool {
-    matches!(collection, Value::List(list) if matches!(**list, List::Range { .. }))
+/// The ends of each run of consecutive integers, for a collection that is kept so.
+fn ranges(collection: &Value) -> Option<Vec<[i64; 2]>> {
+    match collection {
+        Value::List(list) if let List::Range { start, len: len @ 1.. } = **list => {
+            Some(vec![[start, start + (len - 1) as i64]])
+        }
+        Value::Set(set) if let Set::Runs(runs) = &**set => Some(runs.iter().collect()),
+        _ => None,
+    }
+}
+
+/// The items with how often each repeats, for a list that is kept so.
+fn repeats(collection: &Value) -> Option<impl Iterator<Item = (&Value, usize)>> {
+    if let Value::List(list) = collection { list.runs() } else { None }
+}
+
+/// Without going through the items, where they are integers that are kept compactly.
+fn quick_sum(collection: &Value) -> Option<BigInt> {
+    if let Value::List(list) = collection
+        && let Some(numbers) = list.naturals()
+    {
+        return Some(numbers.chunks(1 << 20).map(|it| BigInt::from(it.iter().copied().map(u64::from).sum::<u64>())).sum());
+    } else if let Some(repeats) = repeats(collection) {
+        return repeats.map(|(item, count)| Some(BigInt::from(item.to_int()?) * count)).sum();
+    }
+    let of_range = |[first, last]: [i64; 2]| (BigInt::from(first) + last) * (BigInt::from(last) - first + 1u8) / 2u8;
+    Some(ranges(collection)?.into_iter().map(of_range).sum())
 }
 
 pub fn extreme(builtin: Builtin, arguments: &Arguments, caller: &mut dyn Caller) -> Result<Value> {
     let items = gathered(arguments);
+    let distinct = repeats(&items).map(|repeats| Value::list(repeats.map(|it| it.0.clone())));
+    let items = distinct.unwrap_or(items);
     let by = given(arguments, 1);
     let is_least = builtin == Builtin::Min;
-    if by.is_none() && is_range(&items) {
+    if by.is_none() && ranges(&items).is_some() {
         return or_default(builtin, end_item(&items, is_least)?, arguments.get(2));
     }
     let mut best: Option<(Value, Value)> = None;
@@ -46,6 +74,7 @@ fn end_item(collection: &Value, is_first: bool) -> Result<Option<Value>> {
     Ok(match collection {
         _ if is_first => collection.items()?.next(),
         Value::List(list) => list.len().checked_sub(1).and_then(|last| list.get(last)),
+        Value::Set(set) if let Set::Runs(runs) = &**set => runs.iter().next_back().map(|[_, last]| last.into()),
         _ => collection.items()?.last(),
     })
 }
@@ -56,10 +85,9 @@ pub fn end(builtin: Builtin, collection: &Value, default: Option<&Value>) -> Res
 
 pub fn total(collection: &Value, operator: Binary, of_none: i64, caller: &mut dyn Caller) -> Result<Value> {
     if operator == Binary::Add
-        && is_range(collection)
-        && let (Some(first), Some(last)) = (end_item(collection, true)?, end_item(collection, false)?)
+        && let Some(sum) = quick_sum(collection)
     {
-        return Ok(((first.as_big()? + last.as_big()?) * collection.size()? / 2u8).into());
+        return Ok(sum.into());
     }
     let mut items = watched(collection)?;
     let mut total = items.next().unwrap_or(Ok(Value::Int(of_none)))?;
@@ -105,6 +133,9 @@ pub fn quantify(collection: &Value, decisive: bool) -> Result<Value> {
 }
 
 pub fn count(collection: &Value, wanted: Option<&Value>, caller: &mut dyn Caller) -> Result<Value> {
+    if let (Some(repeats), Some(wanted)) = (repeats(collection), wanted) {
+        return Ok(repeats.filter(|it| it.0 == wanted).map(|it| it.1).sum::<usize>().into());
+    }
     let mut count = 0usize;
     for item in watched(collection)? {
         let counts = match wanted {

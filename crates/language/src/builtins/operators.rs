@@ -9,6 +9,8 @@ use super::{arithmetic, forms, watched};
 use crate::check::tree::{Binary, Collect, Comparison};
 use crate::value::{Cells, Kind, List, Map, Mark, Set, Value};
 
+const FEW_MEMBERS: usize = 1_000;
+
 /// `left = left operator right`, in place so that growing a list or a set takes no copy.
 #[inline]
 pub fn apply(left: &mut Value, operator: Binary, right: &Value) -> Result<()> {
@@ -127,6 +129,18 @@ fn on_sets(left: &mut Value, operator: Binary, right: &Value) -> Result<()> {
             on_cells(&mut cells, operator, b);
             *left = cells.into();
         }
+        // A few members are put in place, so that a loop of such changes copies nothing.
+        (Value::Set(a), Value::Set(b))
+            if (operator == Binary::And || b.len() > FEW_MEMBERS) && let Some([a, b]) = a.runs_of_both(b) =>
+        {
+            let runs = match operator {
+                Binary::Or => a.union(&b),
+                Binary::And => a.without(&a.without(&b)),
+                Binary::Xor => a.without(&b).union(&b.without(&a)),
+                _ => a.without(&b),
+            };
+            *left = Set::from_runs(runs)?.into();
+        }
         (Value::Set(a), _) if operator == Binary::And || operator == Binary::Subtract && a.len() < right.size()? => {
             let mut kept = Vec::new();
             for member in watched(left)? {
@@ -234,7 +248,10 @@ pub fn is_blank(value: &Value) -> bool {
 fn compare_any(left: &Value, comparison: Comparison, right: &Value) -> Result<bool> {
     use Comparison::*;
     let family = left.kind().family();
-    let is_subset = |a: &Value, b: &Value| Ok(a.items()?.all(|member| contains(b, &member) == Ok(true)));
+    let is_subset = |a: &Value, b: &Value| match (a, b) {
+        (Value::Set(a), Value::Set(b)) if let (Set::Runs(a), Set::Runs(b)) = (&**a, &**b) => Ok(a.without(b).len() == 0),
+        _ => Ok(a.items()?.all(|member| contains(b, &member) == Ok(true))),
+    };
     match comparison {
         In | NotIn => Ok(contains(right, left)? == (comparison == In)),
         _ if forms::are_compared(left, right) => forms::compare(left, comparison, right),

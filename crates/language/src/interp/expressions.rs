@@ -168,14 +168,21 @@ impl Machine<'_> {
 
     fn collection(&mut self, collect: Collect, items: &[Item]) -> Flow {
         let mut values = Value::from(Vec::with_capacity(items.len()));
+        // Long ranges in a set are joined to it whole.
+        let mut ranges = Vec::new();
         for item in items {
             let value = self.eval(&item.value)?;
             if item.spreads && items.len() == 1 {
                 return Ok(operators::collect(collect, value)?);
+            } else if item.spreads && collect == Collect::Set && value.size()? > LONGEST_SPREAD {
+                ranges.push(operators::collect(collect, value)?);
+            } else {
+                push(&mut values, value, item.spreads)?;
             }
-            push(&mut values, value, item.spreads)?;
         }
-        Ok(operators::collect(collect, values)?)
+        let mut collection = operators::collect(collect, values)?;
+        ranges.iter().try_for_each(|range| operators::apply(&mut collection, Binary::Or, range))?;
+        Ok(collection)
     }
 
     #[inline(never)]
@@ -211,6 +218,8 @@ impl Machine<'_> {
         }
     }
 }
+
+const LONGEST_SPREAD: usize = 1 << 16;
 
 fn push(list: &mut Value, value: Value, spreads: bool) -> Result<()> {
     match list {

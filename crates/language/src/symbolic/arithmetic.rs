@@ -8,6 +8,7 @@ use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use super::evaluator::Evaluator;
+use super::opaque::Operation;
 use super::values::{Flow, Symbolic, unreadable};
 use crate::builtins::operators;
 use crate::check::tree::Binary;
@@ -155,7 +156,14 @@ impl Evaluator<'_> {
     pub fn binary(&mut self, left: &Symbolic, operator: Binary, right: &Symbolic) -> Flow {
         if let (Symbolic::Known(left), Symbolic::Known(right)) = (left, right) {
             return Ok(Symbolic::Known(operators::binary(left, operator, right)?));
-        } else if let Some(result) = on_counts(left, operator, right).or_else(|| on_ratios(left, operator, right)) {
+        }
+        let read = on_counts(left, operator, right).or_else(|| on_ratios(left, operator, right));
+        if matches!(read, None | Some(Symbolic::Square(..)))
+            && [left, right].iter().all(|it| it.kind().family() == Kind::Integer)
+            && let Some(result) = self.opaque(Operation::Binary(operator), &[left, right])?
+        {
+            return Ok(result);
+        } else if let Some(result) = read {
             return within_limit(result);
         } else if let Some(result) = self.on_collections(left, operator, right)? {
             return Ok(result);

@@ -21,6 +21,9 @@ fn number(value: i64) -> Symbolic {
 impl Evaluator<'_> {
     pub fn builtin(&mut self, builtin: Builtin, arguments: Arguments) -> Flow {
         if arguments.iter().any(|argument| argument.1.as_known().is_none()) {
+            if let Some(result) = self.opaque_builtin(builtin, &arguments)? {
+                return Ok(result);
+            }
             let bound = builtin.signature().bind(arguments.clone())?;
             let result = match bound.get(0) {
                 Some(Symbolic::Digits(numeration, of)) if arguments.len() == 1 => of_digits(builtin, *numeration, of),

@@ -1,6 +1,7 @@
 //! Calls along one path. What has only known arguments is left to the interpreter.
 
 use super::evaluator::Evaluator;
+use super::opaque::{Operation, is_best_called};
 use super::recogniser::Recogniser;
 use super::values::{Flow, NONE, Stop, Symbolic, unreadable};
 use crate::check::table::TABLE;
@@ -94,6 +95,21 @@ impl Evaluator<'_> {
         let function = &self.host.world().program.functions[id];
         if function.signature.has_inout() {
             return Err(unreadable("a function with an `inout` parameter"));
+        }
+        if self.opaques.is_some()
+            && arguments.iter().all(|it| it.0.is_none())
+            && is_best_called(function)
+            && let Some(captures) = Symbolic::all_known(&captures)
+        {
+            let callee = self.machine().closure(id, captures);
+            if let Some(values) = Symbolic::all_known(arguments.iter().map(|it| &it.1)) {
+                return Ok(Symbolic::Known(self.machine().apply(&callee, values.into_iter().map(|it| (None, it)))?));
+            }
+            let callee = Symbolic::Known(callee);
+            let all: Vec<_> = [&callee].into_iter().chain(arguments.iter().map(|it| &it.1)).collect();
+            if let Some(result) = self.opaque(Operation::Call, &all)? {
+                return Ok(result);
+            }
         }
         let bound = function.signature.bind(arguments)?;
         let work = |this: &mut Self| {

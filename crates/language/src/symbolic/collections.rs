@@ -9,6 +9,7 @@ use num_traits::One;
 
 use super::arithmetic::comparable;
 use super::evaluator::Evaluator;
+use super::opaque::{Operation, is_long};
 use super::values::{Flow, Range, Stop, Symbolic, unreadable};
 use crate::builtins::{access, operators};
 use crate::check::tree::{self, Binary, Clause, Collect, Comparison, Comprehension, Expr, ExprKind};
@@ -111,6 +112,7 @@ impl Evaluator<'_> {
             }
             Symbolic::Known(_) => Err(unreadable("so long a collection")),
             Symbolic::Digits(..) => Err(unreadable("this use of all the digits of a number")),
+            Symbolic::Opaque(_) => Err(unreadable("a collection that is computed")),
             _ => Err(mistake!("expected a collection, found {}", collection.kind().noun()).into()),
         }
     }
@@ -129,9 +131,18 @@ impl Evaluator<'_> {
             Symbolic::Known(value) if let Some(range) = long_range(&value) => {
                 self.path.item_of(&range).map(Symbolic::from)
             }
+            other if self.opaques.is_some() && is_long(&other) => self.any_of_many(&other),
             other => self.items(&other).and_then(|mut items| Ok(items.swap_remove(self.path.choose(items.len())?))),
         };
         item.map_err(|stop| stop.at(collection))
+    }
+
+    /// By an index that stays unknown.
+    fn any_of_many(&mut self, collection: &Symbolic) -> Flow {
+        let items = self.known(collection)?.to_vec()?;
+        let [first, last] = [1, items.len()].map(Linear::number);
+        let index = self.path.item_of(&Range { kind: Kind::List, first, last, step: BigInt::one() })?;
+        self.index(&Symbolic::Known(items.into()), &index.into())
     }
 
     fn any_made_by(&mut self, whole: &Comprehension) -> Flow {
@@ -237,6 +248,7 @@ impl Evaluator<'_> {
         let is_alike = left.kind().family() == right.kind().family();
         match (left, comparison, right) {
             (Symbolic::Known(left), _, Symbolic::Known(right)) => Ok(operators::compare(left, comparison, right)?),
+            _ if let Some(holds) = self.opaque_comparison(left, comparison, right)? => Ok(holds),
             (_, In | NotIn, _) => Ok(self.contains(right, left)? == (comparison == In)),
             (_, Equal | NotEqual, _) if is_alike || is_blank(left) || is_blank(right) => {
                 Ok(self.are_equal(left, right)? == (comparison == Equal))
@@ -305,7 +317,9 @@ impl Evaluator<'_> {
     }
 
     pub fn index(&mut self, container: &Symbolic, key: &Symbolic) -> Flow {
+        let is_opaque = matches!(container, Symbolic::Opaque(_)) || is_long(container) && key.as_known().is_none();
         match container {
+            _ if is_opaque && let Some(item) = self.opaque(Operation::Index, &[container, key])? => Ok(item),
             Symbolic::Digits(numeration, of) if key.as_number().is_some_and(|it| it.is_one()) => {
                 Ok(end_of_digits(*numeration, of, Ordering::Greater))
             }

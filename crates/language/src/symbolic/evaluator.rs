@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use hissho_base::{memory, watch};
 
+use super::opaque::Opaques;
 use super::paths::{Path, too_intricate};
 use super::values::{Flow, NONE, Range, Stop, Symbolic, unreadable};
 use crate::builtins::{self, operators};
@@ -30,6 +31,8 @@ pub struct Evaluator<'a> {
     pub pieces: Option<Vec<Vec<Symbolic>>>,
     pub path: Path,
     pub steps: Rc<Cell<u64>>,
+    /// Without these, what cannot be read is a fault.
+    pub opaques: Option<Opaques>,
 }
 
 #[derive(Clone)]
@@ -54,6 +57,7 @@ impl<'a> Evaluator<'a> {
             pieces: None,
             path: Path::default(),
             steps: Rc::new(STEPS.into()),
+            opaques: None,
         }
     }
 

@@ -37,8 +37,8 @@ struct Bounds {
 }
 
 pub struct Run<T> {
-    conditions: Vec<Formula>,
-    arguments: Vec<Track>,
+    pub conditions: Vec<Formula>,
+    pub arguments: Vec<Track>,
     tracks_used: Track,
     pub result: Result<T>,
 }

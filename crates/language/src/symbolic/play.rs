@@ -51,11 +51,16 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Makes some move of that declaration, where play has not ended. Gives the fields of each part that is left.
+    /// Where play has not ended.
     pub fn play(&mut self, rule: &Move) -> Flow<Vec<Vec<Symbolic>>> {
         if self.ending()?.is_some() {
             return Err(Stop::Illegal);
         }
+        self.make_move(rule)
+    }
+
+    /// Makes some move of that declaration, and gives the fields of each part that is left.
+    pub fn make_move(&mut self, rule: &Move) -> Flow<Vec<Vec<Symbolic>>> {
         let made = self.in_frame(Vec::new(), rule.slots, |this| {
             for (pattern, collection) in &rule.arguments {
                 this.any_item(collection).and_then(|item| this.bind(pattern, item))?;

@@ -1,10 +1,13 @@
 //! Values that may depend on unknown natural numbers.
 
+use std::rc::Rc;
+
 use hissho_automata::{Linear, Numeration};
 use hissho_base::{Diagnostic, mistake};
 use num_bigint::BigInt;
 use num_traits::One;
 
+use super::opaque::Opaque;
 use crate::check::tree::FunctionId;
 use crate::value::{Kind, Value};
 
@@ -29,6 +32,8 @@ pub enum Symbolic {
     /// A list, a tuple, or a set with its members in order and distinct.
     Items(Kind, Vec<Symbolic>),
     Range(Range),
+    /// Never an integer or a bool.
+    Opaque(Rc<Opaque>),
     /// With what it has copied, and the fields as they were.
     Closure(FunctionId, Vec<Symbolic>, Vec<Symbolic>),
 }
@@ -124,6 +129,7 @@ impl Symbolic {
             Symbolic::Digits(..) => Kind::List,
             Symbolic::Items(kind, _) | Symbolic::Range(Range { kind, .. }) => *kind,
             Symbolic::Closure(..) => Kind::Function,
+            Symbolic::Opaque(opaque) => opaque.kind,
             Symbolic::Integer(_) | Symbolic::Square(..) | Symbolic::Logarithm { .. } | Symbolic::DigitSum(..) => {
                 Kind::Integer
             }

@@ -110,7 +110,9 @@ impl Value {
         match self {
             Value::Map(map) => with_stack(|| map.keys().chain(map.values()).any(|item| item.find_within(visits, test))),
             Value::Grid(grid) => grid.values().iter().any(test),
-            Value::List(list) if matches!(**list, List::Range { .. }) => false,
+            Value::List(list) if matches!(**list, List::Range { .. } | List::Naturals { .. }) => false,
+            Value::List(list) if let List::Runs { values, .. } = &**list => values.iter().any(test),
+            Value::Set(set) if !matches!(**set, super::Set::Items(_)) => false,
             Value::Tuple(_) | Value::List(_) | Value::Set(_) => {
                 with_stack(|| self.items().is_ok_and(|mut items| items.any(|item| item.find_within(visits, test))))
             }

@@ -11,6 +11,7 @@ mod order;
 mod position;
 mod print;
 mod record;
+mod runs;
 mod set;
 mod sharing;
 mod symbol;
@@ -34,6 +35,7 @@ pub use list::List;
 pub use order::{Exact, all_identical};
 pub use position::{FieldKind, GameHeader, GameId, Origin, Part, Position, Settings, State, Variant};
 pub use record::{Callable, Function, Record, View};
+pub use runs::Runs;
 pub use set::Set;
 pub use symbol::Symbol;
 

@@ -10,7 +10,7 @@ use hissho_theory::forms::with_forms;
 use num_rational::BigRational;
 
 use super::sharing::Visits;
-use super::{Callable, Function, List, Map, Part, Position, Record, State, Value};
+use super::{Callable, Function, List, Map, Part, Position, Record, Set, State, Value};
 
 impl Ord for Value {
     #[inline]
@@ -46,6 +46,7 @@ fn compare_others(left: &Value, right: &Value, visits: &mut Visits) -> Ordering 
         (Value::Map(a), Value::Map(b)) => compare_items(keys_and_values(a), keys_and_values(b), visits),
         (Value::Grid(a), Value::Grid(b)) => (a.values(), a.board).cmp(&(b.values(), b.board)),
         (Value::Cells(a), Value::Cells(b)) => a.iter().cmp(b.iter()),
+        (Value::Set(a), Value::Set(b)) if let (Set::Runs(a), Set::Runs(b)) = (&**a, &**b) => a.compare(b),
         (Value::Set(_) | Value::Cells(_), Value::Set(_) | Value::Cells(_)) => {
             compare_items(left.items().into_iter().flatten(), right.items().into_iter().flatten(), visits)
         }
@@ -84,6 +85,12 @@ fn compare_lists(left: &List, right: &List, visits: &mut Visits) -> Ordering {
     match (left, right) {
         (List::Items(a), List::Items(b)) => compare_items(a.iter(), b.iter(), visits),
         (List::Range { len: a, .. }, List::Range { len: b, .. }) => (left.get(0), a).cmp(&(right.get(0), b)),
+        // Both are constant between one end of a run and the next.
+        (List::Runs { ends: a, .. }, List::Runs { ends: b, .. }) => {
+            let mut starts = [&[0][..], a, b].concat();
+            starts.sort_unstable();
+            starts.into_iter().map(|at| left.get(at).cmp(&right.get(at))).find(|it| it.is_ne()).unwrap_or(Ordering::Equal)
+        }
         _ => compare_items(left.iter(), right.iter(), visits),
     }
 }
@@ -237,9 +244,9 @@ impl Value {
             (Value::List(a), Value::List(b)) if Arc::ptr_eq(a, b) => true,
             (Value::Set(a), Value::Set(b)) if Arc::ptr_eq(a, b) => true,
             (Value::Map(a), Value::Map(b)) if Arc::ptr_eq(a, b) => true,
-            (Value::List(a), Value::List(b)) if matches!((&**a, &**b), (List::Range { .. }, List::Range { .. })) => {
-                self == other
-            }
+            (Value::List(a), Value::List(b)) if a.is_range() && b.is_range() => self == other,
+            (Value::List(a), Value::List(b)) if a.runs().is_some() && b.runs().is_some() => self == other,
+            (Value::Set(a), Value::Set(b)) if let (Set::Runs(a), Set::Runs(b)) = (&**a, &**b) => a == b,
             (Value::Tuple(_), Value::Tuple(_)) | (Value::List(_), Value::List(_)) | (Value::Set(_), Value::Set(_)) => {
                 let mut pairs = self.items().into_iter().flatten().zip(other.items().into_iter().flatten());
                 self.size() == other.size() && with_stack(|| pairs.all(|(a, b)| a.matches_exactly(&b, visits)))

@@ -5,7 +5,7 @@ use std::fmt::{self, Debug, Display, Formatter, Write};
 use hissho_base::{Result, limits, memory, watch};
 use hissho_theory::forms::with_forms;
 
-use super::{Grid, Kind, Part, Position, Record, Value};
+use super::{Grid, Kind, Part, Position, Record, Set, Value};
 
 /// A string on its own has no quotes. `Debug` is the same with them, and with `#` it only names a picture.
 impl Display for Value {
@@ -31,6 +31,10 @@ impl Debug for Value {
             Value::Str(text) => write_quoted(f, text),
             Value::Tuple(items) => write_list(f, "(", items.iter(), ")"),
             Value::List(list) => write_list(f, "[", list.iter(), "]"),
+            Value::Set(set) if let Set::Runs(runs) = &**set => {
+                let run = |[first, last]: [i64; 2]| run(first.into(), last.into(), last.abs_diff(first).saturating_add(1));
+                write_list(f, "{", runs.iter().map(run), "}")
+            }
             Value::Set(set) => write_list(f, "{", runs(set.iter()), "}"),
             Value::Cells(cells) => write_list(f, "{", cells.iter(), "}"),
             Value::Map(map) if map.is_empty() => f.write_str("{:}"),
@@ -72,11 +76,15 @@ fn runs(members: impl Iterator<Item = Value>) -> impl Iterator<Item = impl Debug
             last = next;
             length += 1;
         }
-        Some(fmt::from_fn(move |f| match length {
-            1 => Debug::fmt(&first, f),
-            2 => write!(f, "{first}, {last}"),
-            _ => write!(f, "{first}..{last}"),
-        }))
+        Some(run(first, last, length))
+    })
+}
+
+fn run(first: Value, last: Value, length: u64) -> impl Debug {
+    fmt::from_fn(move |f| match length {
+        1 => Debug::fmt(&first, f),
+        2 => write!(f, "{first}, {last}"),
+        _ => write!(f, "{first}..{last}"),
     })
 }
 

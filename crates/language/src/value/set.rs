@@ -1,16 +1,19 @@
-//! Sets. Large, dense ones of integers take a bit for each possible member.
+//! Sets. Large ones of integers are kept as their runs, or where those are many, as a bit for each possible member.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use hissho_base::{Result, memory, watch};
+use hissho_base::{Diagnostic, Result, memory, watch};
 
 use super::board::ones;
-use super::{Deep, Items, List, Value};
+use super::{Deep, Items, List, Runs, Value};
 
 /// Smaller sets are not worth packing.
 const PACKED_FROM: usize = 1_024;
 /// What a member of an unpacked set costs, with its share of the tree.
 const MEMBER_BYTES: usize = 2 * size_of::<Value>();
+/// And a run.
+const RUN_BITS: u64 = 256;
 
 #[derive(Clone)]
 pub enum Set {
@@ -21,6 +24,8 @@ pub enum Set {
         bits: Vec<u64>,
         len: usize,
     },
+    /// With no more members than a list can have.
+    Runs(Runs),
 }
 
 impl Set {
@@ -30,16 +35,36 @@ impl Set {
         if len < PACKED_FROM { Set::from_iter(packed.iter()) } else { packed }
     }
 
+    pub fn from_runs(runs: Runs) -> Result<Set> {
+        if isize::try_from(runs.len()).is_err() {
+            return Err(Diagnostic::limit(format!("this set is larger than the limit of 2 ** {} members", isize::BITS - 1)));
+        }
+        let set = Set::Runs(runs);
+        Ok(if set.len() < PACKED_FROM { Set::from_iter(set.iter()) } else { set })
+    }
+
+    /// Those of both, if one is kept as runs and the other has only integers too.
+    pub fn runs_of_both<'s>(&'s self, other: &'s Set) -> Option<[Cow<'s, Runs>; 2]> {
+        let runs = |set: &'s Set| match set {
+            Set::Runs(runs) => Some(Cow::Borrowed(runs)),
+            _ => {
+                let run = |member| if let Value::Int(number) = member { Some([number; 2]) } else { None };
+                set.iter().map(run).collect::<Option<_>>().map(Cow::Owned)
+            }
+        };
+        // Otherwise going through the members costs no more than finding the other's runs.
+        let suits = |a: &Set, b: &Set| matches!(a, Set::Runs(_)) && (matches!(b, Set::Runs(_)) || a.len() >= b.len());
+        if suits(self, other) || suits(other, self) { Some([runs(self)?, runs(other)?]) } else { None }
+    }
+
     /// The set of a collection's items.
     pub fn of(collection: &Value) -> Result<Set> {
         match collection {
             Value::Set(set) => Ok(Set::clone(set)),
-            Value::List(list) if let List::Range { start, len } = **list => {
-                memory::ensure(len / 8, 1)?;
-                let mut bits = vec![u64::MAX; len / 64];
-                bits.push((1 << (len % 64)) - 1);
-                Ok(Set::from_bits(start, bits))
+            Value::List(list) if let List::Range { start, len: len @ 1.. } = **list => {
+                Set::from_runs(Runs::from_iter([[start, start + (len - 1) as i64]]))
             }
+            Value::List(list) if let List::Runs { values, .. } = &**list => Ok(Set::from_iter(values.iter().cloned())),
             _ => {
                 let mut members = BTreeSet::new();
                 for item in collection.items()? {
@@ -55,6 +80,7 @@ impl Set {
         match self {
             Set::Items(members) => members.len(),
             Set::Packed { len, .. } => *len,
+            Set::Runs(runs) => runs.len() as usize,
         }
     }
 
@@ -64,6 +90,7 @@ impl Set {
             Set::Packed { base, bits, .. } => {
                 Items::Other(Box::new(ones(bits).map(move |bit| Value::Int(base + bit as i64))))
             }
+            Set::Runs(runs) => Items::Other(Box::new(runs.iter().flat_map(|[first, last]| first..=last).map(Value::Int))),
         }
     }
 
@@ -73,6 +100,7 @@ impl Set {
             Set::Packed { base, bits, .. } => {
                 bit_of(*base, bits, value.bare()).is_some_and(|bit| bits[bit / 64] >> (bit % 64) & 1 == 1)
             }
+            Set::Runs(runs) => equal_integer(value.bare()).is_some_and(|number| runs.contains(number)),
         }
     }
 
@@ -89,23 +117,48 @@ impl Set {
                     bits[bit / 64] ^= 1 << (bit % 64);
                     *len = if is_member { *len + 1 } else { *len - 1 };
                 }
-                _ => {
-                    memory::ensure(*len, MEMBER_BYTES)?;
-                    *self = Set::from_iter(self.iter().chain([value]));
-                }
+                _ => self.unpack_with(value)?,
             },
+            Set::Runs(runs) => {
+                match (equal_integer(value.bare()), &value) {
+                    (Some(number), _) if !is_member => runs.remove([number; 2]),
+                    (_, &Value::Int(number)) => runs.insert([number; 2]),
+                    _ => return self.unpack_with(value),
+                }
+                *self = packed_if_smaller(std::mem::take(runs));
+            }
         }
+        Ok(())
+    }
+
+    fn unpack_with(&mut self, member: Value) -> Result<()> {
+        memory::ensure(self.len(), MEMBER_BYTES)?;
+        *self = Set::from_iter(self.iter().chain([member]));
         Ok(())
     }
 }
 
+fn packed_if_smaller(runs: Runs) -> Set {
+    let ends = runs.iter().next().zip(runs.iter().next_back());
+    let is_smaller = |([first, _], [_, last]): &([i64; 2], [i64; 2])| last.abs_diff(*first) / RUN_BITS < runs.count() as u64;
+    let Some(([base, _], [_, last])) = ends.filter(is_smaller) else { return Set::Runs(runs) };
+    let mut bits = vec![0; last.abs_diff(base) as usize / 64 + 1];
+    for bit in runs.iter().flat_map(|[first, last]| first..=last).map(|member| member.abs_diff(base) as usize) {
+        bits[bit / 64] |= 1 << (bit % 64);
+    }
+    Set::from_bits(base, bits)
+}
+
+fn equal_integer(value: &Value) -> Option<i64> {
+    match value {
+        Value::Int(number) => Some(*number),
+        Value::Float(number) if Value::Int(*number as i64) == *value => Some(*number as i64),
+        _ => None,
+    }
+}
+
 fn bit_of(base: i64, bits: &[u64], value: &Value) -> Option<usize> {
-    let number = match value {
-        Value::Int(number) => *number,
-        Value::Float(number) if Value::Int(*number as i64) == *value => *number as i64,
-        _ => return None,
-    };
-    usize::try_from(number.checked_sub(base)?).ok().filter(|&bit| bit < 64 * bits.len())
+    usize::try_from(equal_integer(value)?.checked_sub(base)?).ok().filter(|&bit| bit < 64 * bits.len())
 }
 
 impl FromIterator<Value> for Set {

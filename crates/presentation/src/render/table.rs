@@ -25,9 +25,17 @@ fn follows(last: &Value, next: &Value) -> bool {
 }
 
 /// Runs of equal rows, each with the swept values that it stands for.
-fn bands<'a>(axis: &'a Value, rows: &'a Value) -> impl Iterator<Item = (String, Value)> + 'a {
+fn bands<'a>(axis: &'a Value, rows: &'a Value) -> Box<dyn Iterator<Item = (String, Value)> + 'a> {
+    if let (Value::List(axis), Value::List(rows)) = (axis, rows)
+        && let (&List::Range { start, .. }, Some(runs)) = (&**axis, rows.runs())
+    {
+        return Box::new(runs.scan(start, |next, (value, count)| {
+            let first = std::mem::replace(next, next.wrapping_add(count as i64));
+            Some((if count == 1 { first.to_string() } else { format!("{first}..{}", next.wrapping_sub(1)) }, value.clone()))
+        }));
+    }
     let mut rows = axis.items().into_iter().flatten().zip(rows.items().into_iter().flatten()).peekable();
-    std::iter::from_fn(move || {
+    Box::new(std::iter::from_fn(move || {
         let (first, row) = rows.find(|(_, row)| !matches!(row, Value::None))?;
         let mut label = first.brief();
         let mut last = first.clone();
@@ -43,7 +51,7 @@ fn bands<'a>(axis: &'a Value, rows: &'a Value) -> impl Iterator<Item = (String, 
             last = next;
         }
         Some((if is_run { format!("{label}..{last}") } else { label }, row))
-    })
+    }))
 }
 
 /// Goes through the rows twice, so that a long table is never held as cells.
