@@ -1,7 +1,10 @@
 //! The rows of the table: what Hissho is set against.
 
 use crate::program::Program;
+use crate::sweeps;
 use crate::work::{self, Work};
+
+const TARGETS_ONE_BY_ONE: &str = "count(outcome(multiply(target)) == loss for target in 2..10_000)";
 
 /// The size of the long sweeps. This and the other sizes are constants in the Rust baselines too.
 const LONG: u64 = 100_000_000;
@@ -31,6 +34,21 @@ pub fn all() -> Vec<Case> {
         against_rust(work::multiply(LONG)),
         against_rust(work::wythoff(1000, 625_228_498)),
         against_rust(work::kayles(20_000)),
+        against_rust(sweeps::wythoff_lost("wythoff_lost", 2_000)),
+        against_rust(sweeps::at_most_half("half", 100_000)),
+        against_rust(sweeps::squares()),
+        against_rust(sweeps::unequal_heaps()),
+        against_rust(sweeps::shared_bit()),
+        against_trick("trick/wythoff", work::wythoff(1000, 625_228_498)),
+        against_trick("trick/wythoff_lost", sweeps::wythoff_lost("wythoff_lost", 2_000)),
+        against_trick("trick/wythoff_lost_large", sweeps::wythoff_lost("wythoff_lost_large", 20_000)),
+        against_trick("trick/half", sweeps::at_most_half("half", 100_000)),
+        against_trick("trick/half_large", sweeps::at_most_half("half_large", 10_000_000)),
+        against_trick("trick/squares", sweeps::squares()),
+        case("form", sweeps::fibonacci("upward", "2..3000"), query(&sweeps::fibonacci("downward", "reverse(2..3000)"))),
+        against_python_loop(sweeps::targets("targets", "len(losing(multiply, target = 2..10_000))"), 10_000),
+        case("form", sweeps::targets("comprehension", TARGETS_ONE_BY_ONE), python("targets", 10_000, 3_087)),
+        case("form", sweeps::heaps_one_by_one(), python("subtraction", 5_000_000, work::subtraction(5_000_000).answer)),
         against_rust(work::connect_four()),
         against_rust(work::othello()),
         against_rust(work::digits()),
@@ -49,6 +67,7 @@ pub fn all() -> Vec<Case> {
         start(&["run", "examples/multiply.game"], Answer::Containing("{4..6, 56..111}")),
         scaling(work::subtraction),
         scaling(work::multiply),
+        scaling(|last| sweeps::at_most_half("half", last / 10)),
         reading(100_000),
     ]
 }
@@ -61,6 +80,15 @@ fn database(work: Work) -> Case {
 fn against_rust(work: Work) -> Case {
     let baseline = side(Program::Rust(work.name), &work);
     case("rust", work, baseline)
+}
+
+fn against_trick(baseline: &'static str, work: Work) -> Case {
+    let baseline = side(Program::Rust(baseline), &work);
+    case("trick", work, baseline)
+}
+
+fn python(script: &'static str, size: u64, answer: u64) -> Side {
+    Side { program: Program::Python { script, size }, answer: Answer::Exactly(answer.to_string()) }
 }
 
 fn against_python(work_at: fn(u64) -> Work, size: u64) -> Case {

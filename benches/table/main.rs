@@ -11,6 +11,7 @@ mod habits;
 mod program;
 mod report;
 mod rounds;
+mod sweeps;
 mod work;
 
 use std::process::ExitCode;

@@ -62,7 +62,7 @@ pub fn kayles(last: u64) -> Work {
     Work {
         name: "kayles",
         description: format!("Grundy values to {}", grouped(last)),
-        // With a second field the sparse-space method does not apply, so every move is made.
+        // With a second field no period is proved, so every value is computed.
         expression: format!("game row extends kayles {{ state spare = 0 }}; sum(grundy(row, n = 0..{last}))"),
         answer: SUM_TO_71 + (72..=last).zip(FROM_72.iter().cycle()).map(|(_, value)| value).sum::<u64>(),
         count: (last * (last + 1) / 2, "moves"),

@@ -6,7 +6,7 @@
 //! Moves are taken one at a time, not a range of them at once in a bit set or a vector register.
 //!
 //! `othello_six`, `breakthrough` and `dots` may do whatever finds the value soonest, and so may `database`. `fifteen` has the
-//! puzzle's own estimate.
+//! puzzle's own estimate. In `plain_sweeps` an outcome stops at its first lost child, and `tricks` skips all the moves that it can.
 
 mod breakthrough;
 mod connect_four;
@@ -22,9 +22,11 @@ mod octal;
 mod othello;
 mod othello_six;
 mod othello_six_board;
+mod plain_sweeps;
 mod queens;
 mod subtraction;
 mod sudoku;
+mod tricks;
 mod wythoff;
 
 use cpu::Cpu;
@@ -36,6 +38,17 @@ pub fn run(name: &str) -> Option<u64> {
         "multiply" => multiply::count_losing,
         "wythoff" => wythoff::sum_grundy,
         "kayles" => kayles::sum_grundy,
+        "wythoff_lost" => plain_sweeps::wythoff_lost,
+        "half" => plain_sweeps::at_most_half,
+        "squares" => plain_sweeps::squares,
+        "unequal" => plain_sweeps::unequal_heaps,
+        "shared_bit" => plain_sweeps::shared_bit,
+        "trick/wythoff" => tricks::wythoff,
+        "trick/wythoff_lost" => tricks::wythoff_lost::<2_000>,
+        "trick/wythoff_lost_large" => tricks::wythoff_lost::<20_000>,
+        "trick/half" => tricks::at_most_half::<100_000>,
+        "trick/half_large" => tricks::at_most_half::<10_000_000>,
+        "trick/squares" => tricks::squares,
         "connect_four" => connect_four::perft,
         "othello" => othello::perft,
         "othello_six" => |cpu| u64::try_from(-othello_six::solve(cpu).0).unwrap_or(u64::MAX),

@@ -149,7 +149,11 @@ impl Worker {
     ) -> Filled {
         let along = region.axes[region.axes.len() - 1];
         let last = point[along.field] + if along.fills_down { 1 - count } else { count - 1 };
-        assert!(region.index(point, 0).is_some() && (along.low..=along.high).contains(&last) && (1..=BATCH).contains(&count));
+        assert!(
+            region.index(point, 0).is_some()
+                && (along.low..=along.high).contains(&last)
+                && (1..=BATCH).contains(&count)
+        );
         let mut points = [&point[..], point].concat();
         let status = loop {
             if self.runtime[Register::SecondResult] + count as u64 >= u16::MAX.into() {
@@ -207,7 +211,8 @@ impl Wave<'_> {
             for row in first_row..self.frame.rows().min(first_row + BAND as i64) {
                 let mut coordinates = self.frame.coordinates_of_row(row);
                 coordinates[0] = start;
-                let filled = worker.fill(self.job, &self.task.region, &mut self.frame.point(&coordinates), end - start, call);
+                let filled =
+                    worker.fill(self.job, &self.task.region, &mut self.frame.point(&coordinates), end - start, call);
                 matches!(filled, Filled::All).then(|| watch::add_positions((end - start) as u64))?;
             }
             self.progress[band].store(end, Release);
@@ -228,7 +233,8 @@ pub struct Lister<'a> {
 
 impl<'a> Lister<'a> {
     pub fn new(host: &'a dyn Host, part: &Part, task: &Task, declarations: &[usize]) -> Result<Option<Lister<'a>>> {
-        let routines = (0..task.region.turns).map(|turn| kernel::lister(host, part, task, turn, declarations)).collect();
+        let routines =
+            (0..task.region.turns).map(|turn| kernel::lister(host, part, task, turn, declarations)).collect();
         let region = task.region.clone();
         let lister = |routines| Lister { host, region, routines, runtime: Runtime::new(), children: vec![0; 64] };
         Ok(unless_refused(routines)?.map(lister))
@@ -242,7 +248,8 @@ impl<'a> Lister<'a> {
             self.runtime[Register::Fuel] = 1;
             self.runtime[Register::Signal] = watch::signal_address();
             self.runtime[Register::Result] = 0;
-            let arguments = [address(self.children.as_mut_ptr()), address(point.as_mut_ptr()), self.children.len() as u64];
+            let arguments =
+                [address(self.children.as_mut_ptr()), address(point.as_mut_ptr()), self.children.len() as u64];
             // SAFETY: the point is within the region, a child fits after it, and the code is told the list's length.
             let status = unsafe { self.runtime.call(&self.routines[turn], self.host, arguments) };
             if status == DONE {

@@ -1,14 +1,13 @@
 //! One kernel for many variants of a game. The parameters and constants that differ among them are read at run time.
 
-
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hissho_language::value::{GameId, Kind, Part, Value};
 use hissho_rules::lattice::Region;
 
-use super::lower::kernel::Task;
 use super::ir::Interval;
+use super::lower::kernel::Task;
 use super::runtime::{Constants, Routine};
 use super::types::{Type, codec};
 

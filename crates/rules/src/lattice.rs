@@ -145,7 +145,10 @@ impl Frame {
     /// What these coordinates add to an index.
     #[inline]
     pub fn offset(&self, coordinates: &[i64]) -> i64 {
-        coordinates.iter().zip(&self.strides).fold(0, |sum, (at, stride)| sum.saturating_add(at.saturating_mul(*stride)))
+        coordinates
+            .iter()
+            .zip(&self.strides)
+            .fold(0, |sum, (at, stride)| sum.saturating_add(at.saturating_mul(*stride)))
     }
 
     #[inline]
@@ -169,7 +172,8 @@ impl Frame {
     pub fn point(&self, coordinates: &[i64]) -> Point {
         let mut point = vec![0; self.sides.len()];
         for (axis, &at) in self.axes().zip(coordinates) {
-            point[axis.field] = if axis.fills_down { axis.high.saturating_sub(at) } else { axis.low.saturating_add(at) };
+            point[axis.field] =
+                if axis.fills_down { axis.high.saturating_sub(at) } else { axis.low.saturating_add(at) };
         }
         point
     }

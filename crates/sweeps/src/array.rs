@@ -73,7 +73,9 @@ impl Array {
                 let entry = u16::from_ne_bytes([codes[2 * at], codes[2 * at + 1]]);
                 (entry != 0).then_some((entry ^ FILLED).into())
             }
-            Entries::Codes(_, codes) => [LOSS, DRAW, WIN].iter().position(|&it| it == codes[at]).map(|it| it as i64 - 1),
+            Entries::Codes(_, codes) => {
+                [LOSS, DRAW, WIN].iter().position(|&it| it == codes[at]).map(|it| it as i64 - 1)
+            }
             Entries::Lost(_, lost) => Some(if bits::get(lost, at) { -1 } else { 1 }),
             Entries::Values(_, values) => Some(values[at].into()),
             Entries::Runs(frame, runs) => {
@@ -103,7 +105,8 @@ impl Array {
 impl Line<'_> {
     /// What [`Array::get`] gives for each.
     pub fn values(&self) -> impl Iterator<Item = Option<i64>> + Clone {
-        let offsets = if let Entries::Codes(region, _) = &self.array.entries { Some(region.offsets(self.axis)) } else { None };
+        let offsets =
+            if let Entries::Codes(region, _) = &self.array.entries { Some(region.offsets(self.axis)) } else { None };
         (0..self.count).map(move |steps| {
             let offset = offsets.map(|offsets| (offsets(self.skipped + steps) - offsets(self.skipped)) as i64);
             self.array.entry(self.first + offset.unwrap_or(self.stride * steps as i64))
@@ -119,7 +122,8 @@ impl Line<'_> {
         let [low, end] = if self.stride < 0 { [first + 1 - count, first + 1] } else { [first, first + count] };
         let ends = runs.iter().skip(1).map(|run| run.0).chain([frame.sides[0]]);
         let lengths = runs.iter().zip(ends).map(|(run, own_end)| (run.1, own_end.min(end) - run.0.max(low)));
-        let mut within: Vec<_> = lengths.filter(|run| run.1 > 0).map(|(value, length)| (value, length as usize)).collect();
+        let mut within: Vec<_> =
+            lengths.filter(|run| run.1 > 0).map(|(value, length)| (value, length as usize)).collect();
         if self.stride < 0 {
             within.reverse();
         }

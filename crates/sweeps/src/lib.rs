@@ -20,6 +20,7 @@ use hissho_language::value::Part;
 use hissho_rules::lattice::{Measure, Point};
 
 pub use array::{Array, Line};
+use plain::Budget;
 pub use regions::point_of;
 
 pub struct Request<'a> {
@@ -51,13 +52,13 @@ pub fn fill(request: &Request) -> Result<Filling> {
     let Some(region) = regions::orient(request) else { return Ok(Filling::Unsuited) };
     // The code that a family shares fills a small array sooner than the rules would be read.
     if request.family.is_some()
-        && region.entries() <= request.budget.min(request.large)
-        && let filling @ Filling::Whole(_) = plain::fill(request, region.clone(), request.budget.min(request.large))?
+        && request.budget <= request.large
+        && let filling @ Filling::Whole(_) = plain::fill(request, region.clone(), Budget::AllOrNothing(request.budget))?
     {
         return Ok(filling);
     }
     match if request.derives { derived::fill(request, region.clone())? } else { None } {
         Some(filling) => Ok(filling),
-        None => plain::fill(request, region, request.budget),
+        None => plain::fill(request, region, Budget::AsFarAs(request.budget)),
     }
 }

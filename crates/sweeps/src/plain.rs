@@ -12,14 +12,25 @@ use crate::{Filling, Request, regions};
 
 const METHOD: &str = "trying every move";
 
+/// The most entries, and whether it is worth filling those where play leaves them.
+#[derive(Clone, Copy)]
+pub enum Budget {
+    AsFarAs(usize),
+    AllOrNothing(usize),
+}
+
 enum Pass {
-    Done { is_cramped: bool },
+    TooLarge,
+    Done {
+        is_cramped: bool,
+    },
     Outgrown(Region),
     /// Some entry can have no bit.
     NeedsCodes,
 }
 
-pub fn fill(request: &Request, mut region: Region, budget: usize) -> Result<Filling> {
+pub fn fill(request: &Request, mut region: Region, granted: Budget) -> Result<Filling> {
+    let (Budget::AsFarAs(budget) | Budget::AllOrNothing(budget)) = granted;
     let covers = |(ready, needed): (&Axis, &Axis)| {
         (ready.field, ready.fills_down) == (needed.field, needed.fills_down)
             && ready.low <= needed.low
@@ -52,12 +63,19 @@ pub fn fill(request: &Request, mut region: Region, budget: usize) -> Result<Fill
             let Some(kernel) = Kernel::new(request.host, request.part, request.family, task)? else {
                 return Ok(Filling::Unsuited);
             };
-            fill_in_order(kernel, &frame, &mut entries, &mut margins, budget)?
+            let mut grown = |child: &[i64]| {
+                let larger = regions::grown(&region, child, &mut margins);
+                // Members of a family share a kernel only where they have the same region.
+                let rounded = request.family.map(|_| regions::rounded(&larger));
+                rounded.into_iter().chain([larger]).find(|it| it.entries() <= budget)
+            };
+            fill_in_order(kernel, &frame, &mut entries, &mut grown, granted)?
         };
         let array = || Array { measure, entries, method: METHOD.to_owned() };
         match pass {
             Pass::Done { is_cramped: false } => return Ok(Filling::Whole(array())),
             Pass::Done { is_cramped: true } => return Ok(Filling::Cramped(Some(array()))),
+            Pass::TooLarge => return Ok(Filling::Cramped(None)),
             Pass::Outgrown(larger) => region = larger,
             Pass::NeedsCodes => may_have_bits = false,
         }
@@ -91,7 +109,13 @@ fn fills_on_threads(request: &Request, task: &Task, entries: &mut Entries) -> Re
     watch::check().map(|()| is_filled)
 }
 
-fn fill_in_order(mut kernel: Kernel, frame: &Frame, entries: &mut Entries, margins: &mut [i64], budget: usize) -> Result<Pass> {
+fn fill_in_order(
+    mut kernel: Kernel,
+    frame: &Frame,
+    entries: &mut Entries,
+    grown: &mut dyn FnMut(&[i64]) -> Option<Region>,
+    budget: Budget,
+) -> Result<Pass> {
     let mut table = table_of(entries);
     let along = frame.region.axes[frame.sides.len() - 1].field;
     let mut is_cramped = false;
@@ -105,13 +129,11 @@ fn fill_in_order(mut kernel: Kernel, frame: &Frame, entries: &mut Entries, margi
             let filled = kernel.fill(&mut table, &mut point, count);
             match &filled {
                 Filled::TooSlow if matches!(table, Table::Codes(_)) => return Ok(Pass::Done { is_cramped: false }),
-                Filled::Outside(child) if !is_cramped => {
-                    let larger = regions::grown(&frame.region, child, margins);
-                    if larger.entries() <= budget {
-                        return Ok(Pass::Outgrown(larger));
-                    }
-                    is_cramped = true;
-                }
+                Filled::Outside(child) if !is_cramped => match (grown(child), budget) {
+                    (Some(larger), _) => return Ok(Pass::Outgrown(larger)),
+                    (None, Budget::AllOrNothing(_)) => return Ok(Pass::TooLarge),
+                    (None, Budget::AsFarAs(_)) => is_cramped = true,
+                },
                 _ => {}
             }
             let done = match (filled, &table) {

@@ -15,7 +15,8 @@ const SHORT: u64 = 4;
 
 /// If all its fields are integers or bools, and some are integers.
 pub fn point_of(state: &State) -> Option<Point> {
-    let coordinate = |field: &Value| if let Value::Bool(truth) = field { Some((*truth).into()) } else { field.to_int() };
+    let coordinate =
+        |field: &Value| if let Value::Bool(truth) = field { Some((*truth).into()) } else { field.to_int() };
     let has_integer = state.fields.iter().any(|field| field.kind() == Kind::Integer);
     state.fields.iter().map(coordinate).collect::<Option<_>>().filter(|_| has_integer)
 }
@@ -60,15 +61,24 @@ pub fn orient(request: &Request) -> Option<Region> {
     let mut fields: Vec<usize> = (0..low.len()).collect();
     let mut axes = Vec::new();
     while !fields.is_empty() {
-        let goes = |field: usize| [Ordering::Less, Ordering::Greater].map(|way| changes.iter().any(|it| it[field] == way));
+        let goes =
+            |field: usize| [Ordering::Less, Ordering::Greater].map(|way| changes.iter().any(|it| it[field] == way));
         // Fields that never change go outermost, so that the rows are long.
-        let rank = |field: usize| (goes(field) != [false; 2], low[field].unsigned_abs().max(high[field].unsigned_abs()) >= SHORT);
+        let rank = |field: usize| {
+            (goes(field) != [false; 2], low[field].unsigned_abs().max(high[field].unsigned_abs()) >= SHORT)
+        };
         let at = (0..fields.len()).filter(|&at| goes(fields[at]) != [true; 2]).min_by_key(|&at| rank(fields[at]))?;
         let field = fields.remove(at);
         axes.push(Axis { field, low: low[field], high: high[field], fills_down: goes(field)[1] });
         changes.retain(|change| change[field].is_eq());
     }
     changes.is_empty().then(|| Region { axes, turns: turns(request) })
+}
+
+/// Each axis goes on to just below a power of 2.
+pub fn rounded(region: &Region) -> Region {
+    let rounded = |axis: &Axis| Axis { high: i64::MAX >> (axis.high.max(1).leading_zeros() - 1), ..*axis };
+    Region { axes: region.axes.iter().map(rounded).collect(), turns: region.turns }
 }
 
 /// Games on integers mostly stop at zero. In other directions, each step goes further than the last.

@@ -113,9 +113,8 @@ impl Heaps {
             let others = reversed.len() - 1 + pieces.start - total;
             [&values[pieces.clone()], &reversed[others..][..pieces.len()]]
         };
-        let only_compares = |scan: &Scan| {
-            scan.noted >= NOTED_PAIRS && scan.compared < COMPARING_PASSES * scan.smaller.len()
-        };
+        let only_compares =
+            |scan: &Scan| scan.noted >= NOTED_PAIRS && scan.compared < COMPARING_PASSES * scan.smaller.len();
         while let Some(scan) =
             scans.iter_mut().filter(could_have_it).filter(|it| !only_compares(it)).min_by_key(|it| it.noted)
         {
@@ -139,7 +138,8 @@ impl Heaps {
 /// About where the `xor` of a pair is the value.
 fn position_of(value: u16, [lefts, rights]: [&[u16]; 2]) -> Option<usize> {
     const CHUNK: usize = 256;
-    let has_it = |(lefts, rights): (&[u16], &[u16])| lefts.iter().zip(rights).fold(false, |is, (a, b)| is | (a ^ b == value));
+    let has_it =
+        |(lefts, rights): (&[u16], &[u16])| lefts.iter().zip(rights).fold(false, |is, (a, b)| is | (a ^ b == value));
     lefts.chunks(CHUNK).zip(rights.chunks(CHUNK)).position(has_it).map(|chunks| (chunks + 1) * CHUNK)
 }
 

@@ -141,7 +141,9 @@ pub fn heap_values(engine: &Engine, part: &Part, count: usize) -> Result<Option<
         u16::try_from(value).ok().filter(|&value| value < FILLED)
     };
     let first = rules.first_values().filter(|&count| count < SPARSE_FROM);
-    let Some(values) = first.and_then(|count| (0..count).map(value).collect::<Option<Vec<_>>>()) else { return Ok(None) };
+    let Some(values) = first.and_then(|count| (0..count).map(value).collect::<Option<Vec<_>>>()) else {
+        return Ok(None);
+    };
     let values = rules.extend(&values, count)?;
     Ok(Some((rules, values)))
 }

@@ -116,9 +116,8 @@ fn attempt<T>(
     work: &dyn Fn(&Engine) -> Result<T>,
 ) -> Result<Option<T>> {
     let part = member.and_then(Position::as_single);
-    let has_kernel = part.is_some_and(|part| {
-        arrays::point_of(compiler, part).is_some() && arrays::family_of(compiler, part).is_some()
-    });
+    let has_kernel = part
+        .is_some_and(|part| arrays::point_of(compiler, part).is_some() && arrays::family_of(compiler, part).is_some());
     let run = |engine: &Engine, nodes| {
         if let Some(part) = part {
             engine.world.adopt(&part.variant.settings);

@@ -52,7 +52,10 @@ pub fn answer(engine: &Engine, query: Query, arguments: &Bound<Value>) -> Result
     let flag = |index| arguments.get(index).map_or(Ok(false), Value::as_bool);
     let limit = |index| given(arguments, index).map_or(Ok(usize::MAX), Value::as_count);
     let path = |index: usize| arguments[index].as_str().map(Path::new);
-    let sweep = || Sweep::new(engine, position()?, named, given(arguments, 1));
+    let values = |quantity| match (&named[..], given(arguments, 1)) {
+        ([], None) => Sweep::over(engine, position()?, &[], None).value_of(position()?, quantity),
+        (_, only) => Sweep::new(engine, position()?, named, only)?.values(quantity),
+    };
     // `only` is the argument at that index.
     let swept = |only| Sweep::new(engine, position()?, named, given(arguments, only))?.with_an_axis(name);
     let is_data = !matches!(subject, Value::Position(_)) && named.is_empty();
@@ -63,10 +66,10 @@ pub fn answer(engine: &Engine, query: Query, arguments: &Bound<Value>) -> Result
         Query::After => moves::after(engine, position()?, &arguments.rest).map(Value::from),
         Query::IsOver => Ok(engine.ending(position()?)?.is_some().into()),
 
-        Query::Outcome => sweep()?.values(Quantity::Outcome),
-        Query::Value => sweep()?.values(Quantity::Value),
-        Query::Grundy => sweep()?.values(Quantity::Grundy),
-        Query::Remoteness => sweep()?.values(Quantity::Remoteness),
+        Query::Outcome => values(Quantity::Outcome),
+        Query::Value => values(Quantity::Value),
+        Query::Grundy => values(Quantity::Grundy),
+        Query::Remoteness => values(Quantity::Remoteness),
         Query::Losing => points_with(Symbol::LOSS, &swept(1)?),
         Query::Winning => points_with(Symbol::WIN, &swept(1)?),
         Query::Table => table(swept(1)?, &arguments.rest),

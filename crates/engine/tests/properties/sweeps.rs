@@ -67,7 +67,8 @@ const BREAKING: [&str; 7] = [
     "(k in {K, 5}) if k <= a { a -= k }",
 ];
 
-const GUARDS: [&str; 9] = ["true", "true", "true", "a != L", "a % 3 != C", "a > L", "a + b != L", "b != K", "is_side()"];
+const GUARDS: [&str; 9] =
+    ["true", "true", "true", "a != L", "a % 3 != C", "a > L", "a + b != L", "b != K", "is_side()"];
 
 const ENDINGS: [&str; 9] = [
     "",
@@ -106,7 +107,8 @@ fn game(seed: u64) -> (String, &'static str) {
         5 => ENDINGS[chance.usize(..5)],
         _ => ENDINGS[chance.usize(..ENDINGS.len())],
     };
-    let mut lines = vec![if has_players { "players X, O; fn is_side() = turn == X" } else { "fn is_side() = true" }.to_owned()];
+    let mut lines =
+        vec![if has_players { "players X, O; fn is_side() = turn == X" } else { "fn is_side() = true" }.to_owned()];
     lines.extend((0..chance.usize(1..4)).map(|at| format!("move go{at}{}", rules[chance.usize(..rules.len())])));
     lines.push(ending.to_owned());
     let filled = lines.iter().map(|line| {
@@ -146,8 +148,11 @@ fn kernels_that_skip_moves_give_what_trying_them_all_does() {
     for_each_seed(300, |seed| {
         let (game, sweep) = game(seed);
         let has_sums = game.contains("split");
-        let has_no_values = |it: &Measure| *it == Measure::Grundy && (game.contains("players") || game.contains("turn wins"));
-        for (query, measure) in queries(sweep).into_iter().skip(2 * usize::from(has_sums)).filter(|it| !has_no_values(&it.1)) {
+        let has_no_values =
+            |it: &Measure| *it == Measure::Grundy && (game.contains("players") || game.contains("turn wins"));
+        for (query, measure) in
+            queries(sweep).into_iter().skip(2 * usize::from(has_sums)).filter(|it| !has_no_values(&it.1))
+        {
             shrinking(&game, |game| {
                 let text = format!("{game}{query}");
                 let engine = engine_with(&text, tuned(true, usize::MAX, 1));
@@ -156,7 +161,8 @@ fn kernels_that_skip_moves_give_what_trying_them_all_does() {
                 assert!(derived == plain, "they differ at {query}");
                 let array = cache::array(&engine, &start(&engine).parts[0], measure);
                 for method in ["rays", "windows", "sieving", "64 outcomes", "intervals", "sparse", "plain moves"] {
-                    *used.entry(method).or_default() += usize::from(array.as_ref().is_some_and(|it| it.method.contains(method)));
+                    *used.entry(method).or_default() +=
+                        usize::from(array.as_ref().is_some_and(|it| it.method.contains(method)));
                 }
             });
         }

@@ -375,13 +375,13 @@ fn a_search_uses_a_symmetry_that_automata_prove() {
     let positions_with = |hint: &str| {
         let text = format!(
             "game made {{ state heaps = [3000, 3001]; {hint}\n\
-              move take(i in 1..2) if heaps[i] > 0 and heaps[i] > heaps[3 - i] - 9 {{ heaps[i] -= 1 }} }}\n\
+              move take(i in 1..2, k in 1..min(heaps[i], heaps[i] - heaps[3 - i] + 9)) if k % 2 == 1 {{ heaps[i] -= k }} }}\n\
             grundy(made)"
         );
         let mut options = on(Backend::Auto, 1);
         options.tuning.first_proof = 100;
         let before = hissho_base::watch::positions();
-        // Every play takes all 6,001 stones, one at a time.
+        // Every play takes all 6,001 stones, an odd number at a time.
         assert_eq!(crate::run(&text, options), Ok(vec![Value::Int(1)]));
         hissho_base::watch::positions() - before
     };

@@ -35,7 +35,9 @@ fn quick_sum(collection: &Value) -> Option<BigInt> {
     if let Value::List(list) = collection
         && let Some(numbers) = list.naturals()
     {
-        return Some(numbers.chunks(1 << 20).map(|it| BigInt::from(it.iter().copied().map(u64::from).sum::<u64>())).sum());
+        return Some(
+            numbers.chunks(1 << 20).map(|it| BigInt::from(it.iter().copied().map(u64::from).sum::<u64>())).sum(),
+        );
     } else if let Some(repeats) = repeats(collection) {
         return repeats.map(|(item, count)| Some(BigInt::from(item.to_int()?) * count)).sum();
     }

@@ -131,7 +131,8 @@ fn on_sets(left: &mut Value, operator: Binary, right: &Value) -> Result<()> {
         }
         // A few members are put in place, so that a loop of such changes copies nothing.
         (Value::Set(a), Value::Set(b))
-            if (operator == Binary::And || b.len() > FEW_MEMBERS) && let Some([a, b]) = a.runs_of_both(b) =>
+            if (operator == Binary::And || b.len() > FEW_MEMBERS)
+                && let Some([a, b]) = a.runs_of_both(b) =>
         {
             let runs = match operator {
                 Binary::Or => a.union(&b),
@@ -249,7 +250,9 @@ fn compare_any(left: &Value, comparison: Comparison, right: &Value) -> Result<bo
     use Comparison::*;
     let family = left.kind().family();
     let is_subset = |a: &Value, b: &Value| match (a, b) {
-        (Value::Set(a), Value::Set(b)) if let (Set::Runs(a), Set::Runs(b)) = (&**a, &**b) => Ok(a.without(b).len() == 0),
+        (Value::Set(a), Value::Set(b)) if let (Set::Runs(a), Set::Runs(b)) = (&**a, &**b) => {
+            Ok(a.without(b).len() == 0)
+        }
         _ => Ok(a.items()?.all(|member| contains(b, &member) == Ok(true))),
     };
     match comparison {

@@ -66,11 +66,15 @@ impl Machine<'_> {
     }
 
     fn parameters(&self, game: &Game, request: &mut Request, earlier: Option<&Position>) -> Result<Vec<Value>> {
-        let before = earlier.map_or(&[][..], |position| &position.parts[0].variant.settings.parameters);
+        // A loop calls one game again and again, and its defaults need be evaluated only once.
+        let last = || self.world.last_family.borrow().as_ref().map(|family| family.settings.clone());
+        let settings = earlier.map(|position| position.parts[0].variant.settings.clone()).or_else(last);
+        let settings = settings.filter(|settings| settings.game.id == game.header.id);
+        let before = settings.as_ref().map_or(&[][..], |settings| &settings.parameters);
         let mut parameters: Vec<Value> = Vec::new();
         for (at, default) in game.defaults.iter().enumerate() {
-            let is_unchanged =
-                !before.is_empty() && default.reads.iter().all(|&it| before[it].is_identical(&parameters[it]));
+            let is_unchanged = settings.as_ref().is_some_and(|it| earlier.is_some() || !it.is_unusual[at])
+                && default.reads.iter().all(|&it| before[it].is_identical(&parameters[it]));
             parameters.push(match request.values[at].take() {
                 Some(given) => given,
                 None if is_unchanged => before[at].clone(),

@@ -129,7 +129,8 @@ impl Evaluator<'_> {
     /// Nothing unless this evaluator keeps opaque operations, and these arguments can be those of one.
     pub fn opaque(&mut self, operation: Operation, arguments: &[&Symbolic]) -> Flow<Option<Symbolic>> {
         use Symbolic::{Integer, Known, Ratio};
-        let are_plain = arguments.iter().all(|it| matches!(it, Known(_) | Integer(_) | Ratio(..) | Symbolic::Opaque(_)));
+        let are_plain =
+            arguments.iter().all(|it| matches!(it, Known(_) | Integer(_) | Ratio(..) | Symbolic::Opaque(_)));
         let Some(opaques) = self.opaques.clone().filter(|_| are_plain) else { return Ok(None) };
         let arguments = arguments.iter().copied().cloned().collect();
         let mut opaque = Opaque { operation, arguments, kind: Kind::None, part: self.part.clone() };
@@ -168,7 +169,11 @@ impl Evaluator<'_> {
     }
 
     /// Those that choose among their arguments, or round a fraction, are read as they are.
-    pub fn opaque_builtin(&mut self, builtin: Builtin, arguments: &[(Option<&str>, Symbolic)]) -> Flow<Option<Symbolic>> {
+    pub fn opaque_builtin(
+        &mut self,
+        builtin: Builtin,
+        arguments: &[(Option<&str>, Symbolic)],
+    ) -> Flow<Option<Symbolic>> {
         use Builtin::{Abs, Ceil, Floor, Max, Min, Range, Sign};
         let is_read = matches!(builtin, Abs | Sign | Min | Max | Floor | Ceil | Range)
             && !arguments.iter().any(|it| matches!(it.1, Symbolic::Opaque(_)));

@@ -43,8 +43,9 @@ pub fn point_rules(host: &dyn Host, part: &Part) -> Result<PointRules> {
     let mut turns = Vec::new();
     for turn in 0..=usize::from(part.has_players()) {
         let part = part.with(State { turn, ..part.state.clone() });
-        let evaluator =
-            || Evaluator { opaques: Some(opaques.clone()), steps: Rc::new(STEPS.into()), ..Evaluator::new(host) }.at(&part);
+        let evaluator = || {
+            Evaluator { opaques: Some(opaques.clone()), steps: Rc::new(STEPS.into()), ..Evaluator::new(host) }.at(&part)
+        };
         let moves_of = |rule| evaluator().runs(|this| this.enter(&kinds).and_then(|()| this.parts(rule, &kinds)));
         turns.push(TurnRules {
             endings: evaluator().runs(|this| this.enter(&kinds).and_then(|()| this.ending()))?,
@@ -77,7 +78,8 @@ impl Evaluator<'_> {
             (Some(&Value::Bool(truth)), Kind::Bool) => Some(Linear::number(u8::from(truth))),
             _ => value.as_linear().filter(|_| *kind == Kind::Integer),
         };
-        let parts = parts.iter().map(|fields| fields.iter().zip(kinds).map(coordinate).collect()).collect::<Option<_>>();
+        let parts =
+            parts.iter().map(|fields| fields.iter().zip(kinds).map(coordinate).collect()).collect::<Option<_>>();
         parts.ok_or_else(|| unreadable("a field that is no integer"))
     }
 }

@@ -137,7 +137,8 @@ impl List {
             }
             List::Runs { values, ends } => {
                 let clamped = |end: &usize| (*end).clamp(indices.start, indices.end);
-                let counts = ends.iter().zip([&0].into_iter().chain(ends)).map(|(end, start)| clamped(end) - clamped(start));
+                let counts =
+                    ends.iter().zip([&0].into_iter().chain(ends)).map(|(end, start)| clamped(end) - clamped(start));
                 List::of_runs(values.iter().cloned().zip(counts))
             }
         }

@@ -89,7 +89,11 @@ fn compare_lists(left: &List, right: &List, visits: &mut Visits) -> Ordering {
         (List::Runs { ends: a, .. }, List::Runs { ends: b, .. }) => {
             let mut starts = [&[0][..], a, b].concat();
             starts.sort_unstable();
-            starts.into_iter().map(|at| left.get(at).cmp(&right.get(at))).find(|it| it.is_ne()).unwrap_or(Ordering::Equal)
+            starts
+                .into_iter()
+                .map(|at| left.get(at).cmp(&right.get(at)))
+                .find(|it| it.is_ne())
+                .unwrap_or(Ordering::Equal)
         }
         _ => compare_items(left.iter(), right.iter(), visits),
     }

@@ -32,7 +32,8 @@ impl Debug for Value {
             Value::Tuple(items) => write_list(f, "(", items.iter(), ")"),
             Value::List(list) => write_list(f, "[", list.iter(), "]"),
             Value::Set(set) if let Set::Runs(runs) = &**set => {
-                let run = |[first, last]: [i64; 2]| run(first.into(), last.into(), last.abs_diff(first).saturating_add(1));
+                let run =
+                    |[first, last]: [i64; 2]| run(first.into(), last.into(), last.abs_diff(first).saturating_add(1));
                 write_list(f, "{", runs.iter().map(run), "}")
             }
             Value::Set(set) => write_list(f, "{", runs(set.iter()), "}"),

@@ -37,7 +37,10 @@ impl Set {
 
     pub fn from_runs(runs: Runs) -> Result<Set> {
         if isize::try_from(runs.len()).is_err() {
-            return Err(Diagnostic::limit(format!("this set is larger than the limit of 2 ** {} members", isize::BITS - 1)));
+            return Err(Diagnostic::limit(format!(
+                "this set is larger than the limit of 2 ** {} members",
+                isize::BITS - 1
+            )));
         }
         let set = Set::Runs(runs);
         Ok(if set.len() < PACKED_FROM { Set::from_iter(set.iter()) } else { set })
@@ -90,7 +93,9 @@ impl Set {
             Set::Packed { base, bits, .. } => {
                 Items::Other(Box::new(ones(bits).map(move |bit| Value::Int(base + bit as i64))))
             }
-            Set::Runs(runs) => Items::Other(Box::new(runs.iter().flat_map(|[first, last]| first..=last).map(Value::Int))),
+            Set::Runs(runs) => {
+                Items::Other(Box::new(runs.iter().flat_map(|[first, last]| first..=last).map(Value::Int)))
+            }
         }
     }
 
@@ -140,7 +145,8 @@ impl Set {
 
 fn packed_if_smaller(runs: Runs) -> Set {
     let ends = runs.iter().next().zip(runs.iter().next_back());
-    let is_smaller = |([first, _], [_, last]): &([i64; 2], [i64; 2])| last.abs_diff(*first) / RUN_BITS < runs.count() as u64;
+    let is_smaller =
+        |([first, _], [_, last]): &([i64; 2], [i64; 2])| last.abs_diff(*first) / RUN_BITS < runs.count() as u64;
     let Some(([base, _], [_, last])) = ends.filter(is_smaller) else { return Set::Runs(runs) };
     let mut bits = vec![0; last.abs_diff(base) as usize / 64 + 1];
     for bit in runs.iter().flat_map(|[first, last]| first..=last).map(|member| member.abs_diff(base) as usize) {

@@ -31,7 +31,10 @@ fn bands<'a>(axis: &'a Value, rows: &'a Value) -> Box<dyn Iterator<Item = (Strin
     {
         return Box::new(runs.scan(start, |next, (value, count)| {
             let first = std::mem::replace(next, next.wrapping_add(count as i64));
-            Some((if count == 1 { first.to_string() } else { format!("{first}..{}", next.wrapping_sub(1)) }, value.clone()))
+            Some((
+                if count == 1 { first.to_string() } else { format!("{first}..{}", next.wrapping_sub(1)) },
+                value.clone(),
+            ))
         }));
     }
     let mut rows = axis.items().into_iter().flatten().zip(rows.items().into_iter().flatten()).peekable();

@@ -37,6 +37,7 @@ pub fn last_set(words: &[u64], [lowest, highest]: [i64; 2], stride: i64) -> Opti
         return (lowest..=highest).rev().step_by(stride as usize).find(|&index| get(words, index as usize));
     }
     let lane = if stride == 2 { 0x5555_5555_5555_5555 << (highest & 1) } else { u64::MAX };
-    let last_in = |(word, mask): (usize, u64)| Some(64 * word as i64 + i64::from((words[word] & mask & lane).checked_ilog2()?));
+    let last_in =
+        |(word, mask): (usize, u64)| Some(64 * word as i64 + i64::from((words[word] & mask & lane).checked_ilog2()?));
     masks(lowest..highest + 1).rev().find_map(last_in)
 }

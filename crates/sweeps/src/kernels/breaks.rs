@@ -61,7 +61,9 @@ fn note_options(plan: &Plan, shape: &Shape, at: &At, heaps: &mut Heaps) -> Attem
         }
         heaps.note_breaks(lowest as usize..=highest as usize, total as usize);
     } else {
-        (lowest..=highest).step_by(segment.stride.max(1) as usize).for_each(|child| heaps.note_option([child as usize]));
+        (lowest..=highest)
+            .step_by(segment.stride.max(1) as usize)
+            .for_each(|child| heaps.note_option([child as usize]));
     }
     Ok(())
 }

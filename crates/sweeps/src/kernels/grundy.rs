@@ -130,7 +130,8 @@ impl<'p> Kernel<'p> {
             windows: self.windows.iter().map(|it| span_of(it.segment)).collect::<Attempt<_>>()?,
             jumps: self.jumps.iter().map(|it| span_of(it)).collect::<Attempt<_>>()?,
         };
-        let mut ends: Vec<_> = endings[0].all.ends().chain((0..length).step_by(BATCH as usize)).chain([length]).collect();
+        let mut ends: Vec<_> =
+            endings[0].all.ends().chain((0..length).step_by(BATCH as usize)).chain([length]).collect();
         let mut rays = Vec::new();
         for lines in &self.rays {
             let legal = lines.segments.iter().map(|it| span_of(it)).collect::<Attempt<Spans>>()?;
@@ -155,7 +156,8 @@ impl<'p> Kernel<'p> {
             let mut cursors: Vec<_> = self.rays.iter().zip(&rays).map(cursor).collect();
             let has_ended = endings[0].all.contains(x);
             let indices = (start + x) as usize..(start + stretch.end) as usize;
-            let is_usual = has_only_rays && !has_ended && cursors.iter().all(|it| it.is_legal && it.is_fed && !it.starts_anew);
+            let is_usual =
+                has_only_rays && !has_ended && cursors.iter().all(|it| it.is_legal && it.is_fed && !it.starts_anew);
             watch::add_positions(indices.len() as u64);
             watch::check()?;
             match cursors[..] {

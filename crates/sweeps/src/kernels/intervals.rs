@@ -83,7 +83,9 @@ pub fn fill(plan: &Plan) -> Attempt<Option<Vec<Runs>>> {
         && plan.plain.is_empty()
         && plan.endings.iter().flatten().all(|ending| ending.0.others.is_empty())
         && !plan.segments().filter_map(Segment::as_shift).any(is_short);
-    let Some(reaches) = plan.shapes().map(Reach::of).collect::<Option<Vec<_>>>().filter(|_| suits) else { return Ok(None) };
+    let Some(reaches) = plan.shapes().map(Reach::of).collect::<Option<Vec<_>>>().filter(|_| suits) else {
+        return Ok(None);
+    };
     let mut kernel = Kernel { plan, reaches, runs: vec![Runs::new(); plan.frame.region.turns], steps: 0 };
     let mut at = At::new(plan.host, &[]);
     while at.numbers[X] < length {

@@ -93,7 +93,8 @@ pub fn fill(plan: &Plan) -> Attempt<Vec<u64>> {
         beams.push(Beam { ray, turn: segment.turn, segments: vec![segment], rows });
     }
     let bits = vec![0; frame.entries() / 64];
-    let mut kernel = Kernel { plan, turns: frame.strides[X], bits, across, along, beams, windows, lister: plan.lister()? };
+    let mut kernel =
+        Kernel { plan, turns: frame.strides[X], bits, across, along, beams, windows, lister: plan.lister()? };
     plan.rows().try_for_each(|(at, start)| kernel.fill_row(at, start))?;
     Ok(kernel.bits)
 }
@@ -130,7 +131,8 @@ impl<'p> Kernel<'p> {
             return Err("the guards of its moves change too often".into());
         }
         let endings = row.endings.iter().flat_map(|it| it.all.ends().chain(it.lost.ends()));
-        let guards = row.has_shift.iter().flat_map(Spans::ends).chain(row.spans.iter().flat_map(|it| [it.start, it.end]));
+        let guards =
+            row.has_shift.iter().flat_map(Spans::ends).chain(row.spans.iter().flat_map(|it| [it.start, it.end]));
         let mut sieves = Vec::new();
         for ends in places(endings.chain(guards).chain(sieve_changes.iter().copied()).chain([length])).windows(2) {
             if sieve_changes.binary_search(&ends[0]).is_ok() {
@@ -183,7 +185,8 @@ impl<'p> Kernel<'p> {
         let mut lanes = Lanes::default();
         for (turn, endings) in row.endings.iter().enumerate() {
             let lane = self.lane(turn);
-            let has_window = self.windows.iter().zip(&row.spans).any(|(it, span)| it.segment.turn == turn && span.contains(&x));
+            let has_window =
+                self.windows.iter().zip(&row.spans).any(|(it, span)| it.segment.turn == turn && span.contains(&x));
             if endings.lost.contains(x) {
                 lanes.lost |= lane;
                 lanes.settled |= lane;
@@ -208,7 +211,8 @@ impl<'p> Kernel<'p> {
         let mut word = start / 64;
         while 64 * word < end {
             watch::check()?;
-            let mut ahead = u64::MAX << start.saturating_sub(64 * word) & u64::MAX >> (64 * word + 64).saturating_sub(end);
+            let mut ahead =
+                u64::MAX << start.saturating_sub(64 * word) & u64::MAX >> (64 * word + 64).saturating_sub(end);
             loop {
                 let open = ahead & (!(self.bits[word] | lanes.won) | lanes.lost);
                 let bit = open & open.wrapping_neg();
@@ -244,7 +248,8 @@ impl<'p> Kernel<'p> {
             is_lost = true;
             if let Some(witness) = window.find(&self.bits, children) {
                 let more = window.lasts(&at, children[1] - witness)?.min(span.end - 1 - x);
-                bits::masks(index + 1..index + 1 + more * self.turns).for_each(|(word, mask)| self.bits[word] |= mask & lane);
+                bits::masks(index + 1..index + 1 + more * self.turns)
+                    .for_each(|(word, mask)| self.bits[word] |= mask & lane);
                 return Ok(false);
             }
         }

@@ -144,7 +144,8 @@ impl GrowingSets {
         let first = sets.iter().map(|&set| self.full_chunks(set)).max().unwrap_or(0);
         let sets = sets.map(|set| self.chunks(set));
         for at in first..self.width {
-            let union = sets.iter().fold(Chunk::default(), |union, set| std::array::from_fn(|it| union[it] | set[at][it]));
+            let union =
+                sets.iter().fold(Chunk::default(), |union, set| std::array::from_fn(|it| union[it] | set[at][it]));
             if union.iter().fold(u64::MAX, |all, word| all & word) != u64::MAX {
                 let open_words = (0..CHUNK).fold(0u32, |open, it| open | u32::from(union[it] != u64::MAX) << it);
                 let word = open_words.trailing_zeros() as usize % CHUNK;

@@ -111,9 +111,7 @@ impl Case {
     fn by_residues(&self, argument: usize) -> Option<Vec<Case>> {
         let is_opaque = |term: &Term| matches!(term, Term::Opaque(..)) && term.mentions(&|it| it == argument);
         let mut modulus = 1;
-        let divides = |term: &Term, modulus: i128| {
-            matches!(term, Term::Quotient(of, by) if of.has(argument) && modulus % by != 0)
-        };
+        let divides = |term: &Term, modulus: i128| matches!(term, Term::Quotient(of, by) if of.has(argument) && modulus % by != 0);
         while let Some(Term::Quotient(_, by)) = self.sums().find_map(|sum| sum.find(&|term| divides(term, modulus))) {
             modulus = num_integer::lcm(modulus, *by);
         }

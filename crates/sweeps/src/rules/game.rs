@@ -103,7 +103,8 @@ fn cases_of<T, U>(
 ) -> (Vec<Conjunction>, Result<U, String>) {
     let translator = Translator { rules, arguments: &run.arguments };
     let arguments = || (ARGUMENT..VARIABLES).take(run.arguments.len()).map(Sum::variable);
-    let conjunction = |case: &Vec<Linear>| arguments().map(Some).chain(case.iter().map(|it| translator.sum(it))).collect();
+    let conjunction =
+        |case: &Vec<Linear>| arguments().map(Some).chain(case.iter().map(|it| translator.sum(it))).collect();
     let cases = Formula::all(run.conditions.iter().cloned()).cases();
     let Some(cases) = cases.and_then(|cases| cases.iter().map(conjunction).collect()) else {
         return (vec![Vec::new()], Err(INTRICATE.to_owned()));

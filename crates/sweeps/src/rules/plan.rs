@@ -47,7 +47,8 @@ impl<'a> Plan<'a> {
         };
         let framed = |conditions: &[Sum]| plainer(conditions.iter().map(|it| it.substituted(&field)).collect());
         let sides = frame.sides.iter().enumerate();
-        let walls: Vec<_> = sides.flat_map(|(at, side)| [Sum::variable(at), Sum::number(side - 1) - Sum::variable(at)]).collect();
+        let walls: Vec<_> =
+            sides.flat_map(|(at, side)| [Sum::variable(at), Sum::number(side - 1) - Sum::variable(at)]).collect();
         let is_met = |conditions: &Vec<Sum>| polyhedron::may_hold(walls.iter().chain(conditions));
         let mut plan = Plan {
             host: request.host,
@@ -64,7 +65,8 @@ impl<'a> Plan<'a> {
                 return Err(Setback::Unsuited(format!("in an ending, {why}")));
             }
             let endings = own.endings.iter().map(|(conditions, is_lost)| (framed(conditions), *is_lost));
-            plan.endings.push(endings.filter(|it| is_met(&it.0)).map(|(it, is_lost)| (Guard::new(it), is_lost)).collect());
+            plan.endings
+                .push(endings.filter(|it| is_met(&it.0)).map(|(it, is_lost)| (Guard::new(it), is_lost)).collect());
             let goes_on: Vec<_> = own.goes_on.iter().map(|it| framed(it)).filter(is_met).collect();
             let setting = Setting { frame: &frame, turn, walls: &walls, goes_on: &goes_on };
             for (index, moves) in own.moves.iter().enumerate() {
@@ -111,7 +113,12 @@ impl<'a> Plan<'a> {
     }
 
     /// A shift's span in one row, if it leads backward.
-    pub fn span_of(&self, (shift, distance): &(Shift, i64), at: &At, endings: &[RowEndings]) -> Attempt<std::ops::Range<i64>> {
+    pub fn span_of(
+        &self,
+        (shift, distance): &(Shift, i64),
+        at: &At,
+        endings: &[RowEndings],
+    ) -> Attempt<std::ops::Range<i64>> {
         let has_ended = &endings[shift.turn].all;
         match shift.span(&self.frame, at, has_ended)? {
             span if *distance > 0 => Ok(span),
@@ -154,7 +161,8 @@ impl<'a> Plan<'a> {
         if self.plain.is_empty() {
             return Ok(None);
         }
-        let task = Task { region: self.frame.region.clone(), measure: self.measure, has_bits: true, is_wavefront: false };
+        let task =
+            Task { region: self.frame.region.clone(), measure: self.measure, has_bits: true, is_wavefront: false };
         let declarations: Vec<_> = self.plain.iter().map(|it| it.0).collect();
         Ok(Some(Lister::new(self.host, self.part, &task, &declarations)?.ok_or("a move cannot be compiled")?))
     }
@@ -202,7 +210,8 @@ fn shapes_of(moves: &Moves, setting: &Setting, field: &dyn Fn(usize) -> Option<S
         return Err(why.clone());
     }
     let coordinates = |part: &Vec<Sum>| {
-        let of_axis = |axis: &hissho_rules::lattice::Axis| match (part[axis.field].substituted(field), axis.fills_down) {
+        let of_axis = |axis: &hissho_rules::lattice::Axis| match (part[axis.field].substituted(field), axis.fills_down)
+        {
             (value, true) => Sum::number(axis.high) - value,
             (value, false) => value - Sum::number(axis.low),
         };

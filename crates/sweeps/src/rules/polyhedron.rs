@@ -71,7 +71,8 @@ fn eliminated(rows: Vec<Row>, column: usize) -> Vec<Row> {
     let (mut kept, bounds): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| row[column] == 0);
     for lower in bounds.iter().filter(|row| row[column] > 0) {
         for upper in bounds.iter().filter(|row| row[column] < 0) {
-            let entry = |(a, b): (&i128, &i128)| a.checked_mul(-upper[column])?.checked_add(b.checked_mul(lower[column])?);
+            let entry =
+                |(a, b): (&i128, &i128)| a.checked_mul(-upper[column])?.checked_add(b.checked_mul(lower[column])?);
             kept.extend(lower.iter().zip(upper).map(entry).collect::<Option<Row>>());
         }
     }

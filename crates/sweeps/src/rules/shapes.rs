@@ -93,7 +93,11 @@ impl Shape {
             [first, second] if is_affine && first[X].slope(ARGUMENT).is_some_and(|it| it.abs() == 1) => {
                 let total = first[X].clone() + second[X].clone();
                 let piece = Segment::of(Case { parts: vec![first.clone()], ..case.clone() }, setting)?;
-                if total.has(ARGUMENT) || first[1..] != second[1..] { Err("its parts have no fixed total") } else { Ok(Shape::Break(piece, total)) }
+                if total.has(ARGUMENT) || first[1..] != second[1..] {
+                    Err("its parts have no fixed total")
+                } else {
+                    Ok(Shape::Break(piece, total))
+                }
             }
             _ => Err("it does not simply break a heap in two"),
         }
@@ -160,7 +164,8 @@ impl Segment {
         let of_child = |(factor, sum): &&(i128, Sum)| Sum::variable(ARGUMENT) * *factor + sum.substituted(&parent);
         let mut keeps: Vec<_> = far.iter().map(of_child).collect();
         let stays_within = case.parts[0].iter().zip(&setting.frame.sides).all(|(coordinate, &side)| {
-            let is_within = |ends: &polyhedron::Bounds| ends.iter().all(|end| end.is_some_and(|it| (0..side.into()).contains(&it)));
+            let is_within =
+                |ends: &polyhedron::Bounds| ends.iter().all(|end| end.is_some_and(|it| (0..side.into()).contains(&it)));
             setting.ranges(&case.conditions, coordinate).iter().all(is_within)
         });
         if !stays_within || keeps.iter().any(|it| it.has(ARGUMENT)) {
@@ -204,7 +209,12 @@ impl Segment {
     #[cold]
     fn outside(&self, at: &At, argument: i128) -> Setback {
         let place = |(base, &step): (&Sum, &i64)| (base.clone() + Sum::number(argument * i128::from(step))).word_at(at);
-        self.base.iter().zip(&self.step).map(place).collect::<Attempt<_>>().map_or_else(|setback| setback, Setback::Outside)
+        self.base
+            .iter()
+            .zip(&self.step)
+            .map(place)
+            .collect::<Attempt<_>>()
+            .map_or_else(|setback| setback, Setback::Outside)
     }
 
     /// The lowest and the highest index of a child, for a point that has `index` and is within the span of its guard.
@@ -236,7 +246,9 @@ impl Shift {
         let starts = if span.is_empty() { [legal.start; 2] } else { [legal.start, span.end] };
         let strays = starts.map(|start| has_ended.next_gap(start));
         match strays.into_iter().find(|x| legal.contains(x) && !span.contains(x)) {
-            Some(x) => Err(Setback::Outside(self.offset.iter().zip(at.with(X, x).numbers).map(|(a, b)| a + b).collect())),
+            Some(x) => {
+                Err(Setback::Outside(self.offset.iter().zip(at.with(X, x).numbers).map(|(a, b)| a + b).collect()))
+            }
             None => Ok(span),
         }
     }

@@ -143,7 +143,11 @@ impl Sum {
     /// The first term that passes the test, also within another.
     pub fn find(&self, test: &dyn Fn(&Term) -> bool) -> Option<&Term> {
         let within = self.terms.iter().flat_map(|(term, _)| term.inputs());
-        self.terms.iter().map(|it| &it.0).find(|term| test(term)).or_else(|| within.into_iter().find_map(|it| it.find(test)))
+        self.terms
+            .iter()
+            .map(|it| &it.0)
+            .find(|term| test(term))
+            .or_else(|| within.into_iter().find_map(|it| it.find(test)))
     }
 
     /// The factor of a variable, unless that stands within a term too.
@@ -180,7 +184,8 @@ impl Sum {
     pub fn at(&self, at: &At) -> Attempt<i128> {
         let mut total = self.constant;
         for (term, factor) in &self.terms {
-            total += factor * if let Term::Variable(it) = term { at.numbers[*it].into() } else { Sum::term_at(term, at)? };
+            total +=
+                factor * if let Term::Variable(it) = term { at.numbers[*it].into() } else { Sum::term_at(term, at)? };
         }
         Ok(total)
     }
@@ -200,7 +205,8 @@ impl Sum {
     pub fn bounds(&self, [low, high]: &[At; 2]) -> Option<[i128; 2]> {
         let mut total = [self.constant; 2];
         for (term, factor) in &self.terms {
-            let inputs = term.inputs().iter().map(|it| it.bounds(&[*low, *high])).collect::<Option<SmallVec<[_; 2]>>>()?;
+            let inputs =
+                term.inputs().iter().map(|it| it.bounds(&[*low, *high])).collect::<Option<SmallVec<[_; 2]>>>()?;
             let end = |at: usize| term.applied(low.host, &inputs.iter().map(|it| it[at]).collect::<SmallVec<[_; 2]>>());
             let [least, most] = match term {
                 Term::Variable(it) => [low, high].map(|end| end.numbers[*it].into()),

@@ -73,8 +73,8 @@ struct Filler {
 
 /// Sets the bit of a position that is lost.
 pub fn fill_entry(lowerer: &mut Lowerer, parent: Parent) -> Flow<()> {
-    let stuck_is_lost = matches!(lowerer.game.stuck, Ending::Fixed(-1))
-        && parent.task.measure == Measure::Outcome { is_misere: false };
+    let stuck_is_lost =
+        matches!(lowerer.game.stuck, Ending::Fixed(-1)) && parent.task.measure == Measure::Outcome { is_misere: false };
     let framed = Framed::new(lowerer, parent);
     let own_index = framed.own_index;
     lowerer.skippable(|lowerer, done| {

@@ -68,28 +68,28 @@ fn negated(lowerer: &mut Lowerer, outcome: Word) -> Word {
     lowerer.ir.table(outcome, &(0..=WIN).map(|code| Some(opposite(code))).collect::<Vec<_>>())
 }
 
-    /// Of a point that is within the region, for the turn in hand.
-    fn place(lowerer: &mut Lowerer, region: &Region, measure: Measure, point: &[Word]) -> Memory {
-        let bytes = measure.bytes() as i64;
-        let mut address = TABLE;
-        let mut start = (lowerer.scope.turn * region.entries_per_turn()) as i64 * bytes;
-        for (at, axis) in region.axes.iter().enumerate() {
-            let stride = region.stride(at) as i64 * bytes;
-            let terms = if region.is_banded(at) {
-                let steps = lowerer.ir.subtract(point[axis.field], axis.low);
-                let band = lowerer.ir.shift_right(steps, i64::from(BAND.ilog2()));
-                [(band, stride), (lowerer.ir.and(steps, BAND as i64 - 1), bytes)]
-            } else {
-                start = start.wrapping_sub(axis.low.wrapping_mul(stride));
-                [(point[axis.field], stride), (0.into(), 0)]
-            };
-            for (count, size) in terms {
-                let offset = lowerer.ir.multiply(count, size);
-                address = lowerer.ir.add(address, offset);
-            }
+/// Of a point that is within the region, for the turn in hand.
+fn place(lowerer: &mut Lowerer, region: &Region, measure: Measure, point: &[Word]) -> Memory {
+    let bytes = measure.bytes() as i64;
+    let mut address = TABLE;
+    let mut start = (lowerer.scope.turn * region.entries_per_turn()) as i64 * bytes;
+    for (at, axis) in region.axes.iter().enumerate() {
+        let stride = region.stride(at) as i64 * bytes;
+        let terms = if region.is_banded(at) {
+            let steps = lowerer.ir.subtract(point[axis.field], axis.low);
+            let band = lowerer.ir.shift_right(steps, i64::from(BAND.ilog2()));
+            [(band, stride), (lowerer.ir.and(steps, BAND as i64 - 1), bytes)]
+        } else {
+            start = start.wrapping_sub(axis.low.wrapping_mul(stride));
+            [(point[axis.field], stride), (0.into(), 0)]
+        };
+        for (count, size) in terms {
+            let offset = lowerer.ir.multiply(count, size);
+            address = lowerer.ir.add(address, offset);
         }
-        Memory { address: lowerer.ir.add(address, start), offset: 0, bytes: bytes as u8 }
     }
+    Memory { address: lowerer.ir.add(address, start), offset: 0, bytes: bytes as u8 }
+}
 
 impl Filler {
     /// The entry of an ending with this value. For Grundy values, any but a loss has none.
@@ -112,7 +112,11 @@ impl Filler {
         let within = |lowerer: &mut Lowerer, point: &[Word]| {
             let place = place(lowerer, &self.parent.task.region, self.measure, point);
             let entry = lowerer.ir.load(place, Interval::of_bits(8 * u32::from(place.bytes)));
-            Ok(if self.measure == Measure::Grundy { entry } else { lowerer.ir.assume(entry, Interval::new(0, WIN.into())) })
+            Ok(if self.measure == Measure::Grundy {
+                entry
+            } else {
+                lowerer.ir.assume(entry, Interval::new(0, WIN.into()))
+            })
         };
         self.parent.of_child(lowerer, &within, &|lowerer, value| Ok(self.entry_for(lowerer, value)))
     }

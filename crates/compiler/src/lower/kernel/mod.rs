@@ -45,7 +45,12 @@ struct Parent {
     point: Words,
 }
 
-fn compile(host: &dyn Host, part: &Part, family: Option<&[Type]>, write: &dyn Fn(&mut Lowerer) -> Flow<()>) -> Result<Routine> {
+fn compile(
+    host: &dyn Host,
+    part: &Part,
+    family: Option<&[Type]>,
+    write: &dyn Fn(&mut Lowerer) -> Flow<()>,
+) -> Result<Routine> {
     compile_for(Job { host, part, style: Style { is_wary: true }, precomputed: &Precomputed::default() }, family, write)
 }
 
@@ -62,9 +67,15 @@ pub fn kernel(host: &dyn Host, part: &Part, family: Option<&[Type]>, task: &Task
             point[along.field] = cursor[0];
             let fill_entry = |lowerer: &mut Lowerer| {
                 let parent = Parent { task: task.clone(), point: point.clone() };
-                if task.has_bits { bits::fill_entry(lowerer, parent) } else { codes::fill_entry(lowerer, parent, stamps) }
+                if task.has_bits {
+                    bits::fill_entry(lowerer, parent)
+                } else {
+                    codes::fill_entry(lowerer, parent, stamps)
+                }
             };
-            let fill = |lowerer: &mut Lowerer| (0..region.turns).try_for_each(|turn| at_point(lowerer, &point, turn, fill_entry));
+            let fill = |lowerer: &mut Lowerer| {
+                (0..region.turns).try_for_each(|turn| at_point(lowerer, &point, turn, fill_entry))
+            };
             lowerer.at_position(FUEL, stop_if_told, fill)?;
             let next = lowerer.ir.add(cursor[0], if along.fills_down { -1 } else { 1 });
             Ok((Words::from_elem(next, 1), lowerer.ir.not_equal(cursor[0], LAST)))
@@ -98,7 +109,12 @@ fn is_bool(lowerer: &Lowerer, field: usize) -> bool {
     lowerer.context.variant.kinds[field].get().is_some_and(|it| it.kind == Kind::Bool)
 }
 
-fn at_point(lowerer: &mut Lowerer, point: &[Word], turn: usize, lower: impl FnOnce(&mut Lowerer) -> Flow<()>) -> Flow<()> {
+fn at_point(
+    lowerer: &mut Lowerer,
+    point: &[Word],
+    turn: usize,
+    lower: impl FnOnce(&mut Lowerer) -> Flow<()>,
+) -> Flow<()> {
     let field = |(field, &word): (usize, &Word)| match is_bool(lowerer, field) {
         true => Val::bool(lowerer.ir.not_equal(word, 0)),
         false => lowerer.int(word),
@@ -135,7 +151,8 @@ impl Parent {
                 }
                 if let Some(along) = axes.last().filter(|_| self.task.is_wavefront) {
                     let [own, child] = [self.point[along.field], point[along.field]];
-                    let is_further = if along.fills_down { lowerer.ir.less(child, own) } else { lowerer.ir.less(own, child) };
+                    let is_further =
+                        if along.fills_down { lowerer.ir.less(child, own) } else { lowerer.ir.less(own, child) };
                     lowerer.ir.fail_if(is_further)?;
                 }
                 let result = within(lowerer, &point)?;
