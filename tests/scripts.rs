@@ -30,6 +30,11 @@ fn theorems_match_the_literature() {
 }
 
 #[test]
+fn long_sweeps_match_the_literature() {
+    passes("tests/sweeps", "native");
+}
+
+#[test]
 fn games_of_many_kinds_are_compiled() {
     passes("tests/games", "native");
 }

@@ -18,7 +18,7 @@ pub struct Array {
 pub(crate) enum Entries {
     /// These alone may lack a value.
     Codes(Region, Zeroed),
-    Lost(Frame, Vec<u64>),
+    Lost(Frame, Arc<Vec<u64>>),
     Values(Frame, Arc<Vec<u32>>),
     /// For a frame of one row. For each turn, where each run starts, and its value.
     Runs(Frame, Vec<Vec<(i64, i64)>>),
@@ -136,10 +136,20 @@ impl Line<'_> {
         (self.stride == 1).then(|| (values.clone(), self.first as usize..self.first as usize + self.count))
     }
 
+    /// The array's own bits for what is lost, and which are its, where those are most of them.
+    pub fn shared_losses(&self) -> Option<(Arc<Vec<u64>>, Range<usize>)> {
+        let Entries::Lost(_, lost) = &self.array.entries else { return None };
+        let is_most = self.stride == 1 && self.count >= 32 * lost.len();
+        is_most.then(|| (lost.clone(), self.first as usize..self.first as usize + self.count))
+    }
+
     /// A bit for each point, set if it is lost, or else if it is won. Nothing unless they all have a value.
     pub fn bits(&self, of_losses: bool) -> Option<Vec<u64>> {
         let mut words = vec![0; self.count.div_ceil(64)];
-        if let (Entries::Lost(_, lost), 1 | -1) = (&self.array.entries, self.stride) {
+        if let (Entries::Lost(_, lost), 1, true) = (&self.array.entries, self.stride, of_losses) {
+            bits::or_shifted(&mut words, 0..self.count as i64, u64::MAX, lost, self.first);
+            return Some(words);
+        } else if let (Entries::Lost(_, lost), 1 | -1) = (&self.array.entries, self.stride) {
             for (start, word) in (0..).step_by(64).zip(&mut words) {
                 let read = match self.stride {
                     1 => bits::word_from(lost, self.first + start),

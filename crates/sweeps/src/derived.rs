@@ -70,7 +70,7 @@ fn run(request: &Request, plan: &Plan) -> Attempt<(Entries, String)> {
     }
     Ok(match (is_grundy, has_splits) {
         (false, true) => return Err("a move leaves a sum".into()),
-        (false, false) => (Entries::Lost(frame, outcomes::fill(plan)?), plan.describe(&outcomes::name)),
+        (false, false) => (Entries::Lost(frame, outcomes::fill(plan)?.into()), plan.describe(&outcomes::name)),
         (true, false) => (Entries::Values(frame, grundy::fill(plan)?.into()), plan.describe(&grundy::name)),
         (true, true) => (Entries::Values(frame, breaks::fill(plan)?.into()), plan.describe(&breaks::name)),
     })

@@ -1,6 +1,7 @@
 //! Fills an array by trying every move, in machine code.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use hissho_base::memory::{self, Zeroed};
 use hissho_base::{Result, activity, watch};
@@ -53,7 +54,7 @@ pub fn fill(request: &Request, mut region: Region, granted: Budget) -> Result<Fi
             return Ok(Filling::Cramped(None));
         }
         let mut entries = match has_bits {
-            true => Entries::Lost(frame.clone(), vec![0; frame.entries() / 64]),
+            true => Entries::Lost(frame.clone(), vec![0; frame.entries() / 64].into()),
             false => Entries::Codes(region.clone(), Zeroed::new(measure.bytes() * region.entries())),
         };
         let task = Task { region: region.clone(), measure, has_bits, is_wavefront: false };
@@ -85,7 +86,7 @@ pub fn fill(request: &Request, mut region: Region, granted: Budget) -> Result<Fi
 fn table_of(entries: &mut Entries) -> Table<'_> {
     match entries {
         Entries::Codes(_, codes) => Table::Codes(codes),
-        Entries::Lost(_, bits) => Table::Bits(bits),
+        Entries::Lost(_, bits) => Table::Bits(Arc::make_mut(bits).as_mut_slice()),
         _ => unreachable!("machine code fills no other kind"),
     }
 }

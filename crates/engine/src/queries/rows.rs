@@ -96,6 +96,9 @@ impl Line {
     pub fn points_with(&self, outcome: Symbol) -> Result<Option<Set>> {
         let Some(line) = self.read() else { return Ok(None) };
         let mut first = self.start[self.field];
+        if let Some((bits, members)) = line.shared_losses().filter(|_| outcome == Symbol::LOSS) {
+            return Ok(Some(Set::from_some_bits(first, bits, members)));
+        }
         let Some(runs) = line.runs() else {
             memory::ensure(self.count / 8, 1)?;
             return Ok(line.bits(outcome == Symbol::LOSS).map(|bits| Set::from_bits(first, bits)));

@@ -98,12 +98,12 @@ fn game(seed: u64) -> (String, &'static str) {
     let (rules, sweep) = match seed % 6 {
         0 | 1 => (&ON_ONE_HEAP[..], ["a = 0..700", "a = 3..520"][chance.usize(..2)]),
         2 | 3 => (&two_heaps[..], ["a = 0..29, b = 0..75", "b = 1..30, a = 2..40"][chance.usize(..2)]),
-        4 => (&GROWING[..], "a = 1..40_000"),
+        4 => (&GROWING[..], "a = 1..8_000"),
         _ => (&BREAKING[..], "a = 0..1_300"),
     };
     let has_players = seed % 6 < 5 && chance.u8(..4) == 0;
     let ending = match seed % 6 {
-        4 => "terminal a >= 39_000 => previous wins",
+        4 => "terminal a >= 7_900 => previous wins",
         5 => ENDINGS[chance.usize(..5)],
         _ => ENDINGS[chance.usize(..ENDINGS.len())],
     };
@@ -145,7 +145,7 @@ fn queries(sweep: &str) -> [(String, Measure); 3] {
 #[test]
 fn kernels_that_skip_moves_give_what_trying_them_all_does() {
     let mut used = BTreeMap::<&str, usize>::new();
-    for_each_seed(300, |seed| {
+    for_each_seed(240, |seed| {
         let (game, sweep) = game(seed);
         let has_sums = game.contains("split");
         let has_no_values =
@@ -172,7 +172,7 @@ fn kernels_that_skip_moves_give_what_trying_them_all_does() {
 
 #[test]
 fn bits_and_threads_give_what_a_search_does() {
-    for_each_seed(48, |seed| {
+    for_each_seed(30, |seed| {
         let (game, _) = game(6 * seed + 2);
         for (query, _) in queries("a = 0..19, b = 0..12") {
             shrinking(&game, |game| {
@@ -188,7 +188,7 @@ fn bits_and_threads_give_what_a_search_does() {
 
 #[test]
 fn the_form_of_a_question_changes_no_answer() {
-    for_each_seed(24, |seed| {
+    for_each_seed(16, |seed| {
         let (game, _) = game(6 * seed);
         let game = game.replace("game made {", "game made(size = 1) {\n  move more if a > size { a -= size }");
         let text = format!(

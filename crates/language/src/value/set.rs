@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
 
 use hissho_base::{Diagnostic, Result, memory, watch};
 
@@ -18,10 +20,11 @@ const RUN_BITS: u64 = 256;
 #[derive(Clone)]
 pub enum Set {
     Items(Deep<BTreeSet<Value>>),
-    /// Bit `i` stands for `base + i`.
+    /// Only the bits at `places` count, and the first of those stands for `base`.
     Packed {
         base: i64,
-        bits: Vec<u64>,
+        bits: Arc<Vec<u64>>,
+        places: Range<usize>,
         len: usize,
     },
     /// With no more members than a list can have.
@@ -30,8 +33,18 @@ pub enum Set {
 
 impl Set {
     pub fn from_bits(base: i64, bits: Vec<u64>) -> Set {
-        let len = bits.iter().map(|word| word.count_ones() as usize).sum();
-        let packed = Set::Packed { base, bits, len };
+        let places = 0..64 * bits.len();
+        Set::from_some_bits(base, bits.into(), places)
+    }
+
+    pub fn from_some_bits(base: i64, bits: Arc<Vec<u64>>, places: Range<usize>) -> Set {
+        let count =
+            |words: &[u64]| words.iter().filter(|&&it| it != 0).map(|it| it.count_ones() as usize).sum::<usize>();
+        let within_word =
+            |place: usize| count(&[bits.get(place / 64).map_or(0, |word| word & ((1 << (place % 64)) - 1))]);
+        let len =
+            count(&bits[places.start / 64..places.end / 64]) + within_word(places.end) - within_word(places.start);
+        let packed = Set::Packed { base, bits, places, len };
         if len < PACKED_FROM { Set::from_iter(packed.iter()) } else { packed }
     }
 
@@ -90,8 +103,9 @@ impl Set {
     pub fn iter(&self) -> Items<'_> {
         match self {
             Set::Items(members) => Items::Other(Box::new(members.iter().cloned())),
-            Set::Packed { base, bits, .. } => {
-                Items::Other(Box::new(ones(bits).map(move |bit| Value::Int(base + bit as i64))))
+            Set::Packed { base, bits, places, .. } => {
+                let members = ones(bits).filter(|bit| places.contains(bit));
+                Items::Other(Box::new(members.map(move |bit| Value::Int(base + (bit - places.start) as i64))))
             }
             Set::Runs(runs) => {
                 Items::Other(Box::new(runs.iter().flat_map(|[first, last]| first..=last).map(Value::Int)))
@@ -102,8 +116,8 @@ impl Set {
     pub fn contains(&self, value: &Value) -> bool {
         match self {
             Set::Items(members) => members.contains(value),
-            Set::Packed { base, bits, .. } => {
-                bit_of(*base, bits, value.bare()).is_some_and(|bit| bits[bit / 64] >> (bit % 64) & 1 == 1)
+            Set::Packed { base, bits, places, .. } => {
+                bit_of(*base, places, value.bare()).is_some_and(|bit| bits[bit / 64] >> (bit % 64) & 1 == 1)
             }
             Set::Runs(runs) => equal_integer(value.bare()).is_some_and(|number| runs.contains(number)),
         }
@@ -117,9 +131,9 @@ impl Set {
         match self {
             Set::Items(members) if is_member => drop(members.insert(value)),
             Set::Items(members) => drop(members.remove(&value)),
-            Set::Packed { base, bits, len } => match bit_of(*base, bits, value.bare()) {
+            Set::Packed { base, bits, places, len } => match bit_of(*base, places, value.bare()) {
                 Some(bit) if !is_member || matches!(value, Value::Int(_)) => {
-                    bits[bit / 64] ^= 1 << (bit % 64);
+                    Arc::make_mut(bits)[bit / 64] ^= 1 << (bit % 64);
                     *len = if is_member { *len + 1 } else { *len - 1 };
                 }
                 _ => self.unpack_with(value)?,
@@ -163,8 +177,8 @@ fn equal_integer(value: &Value) -> Option<i64> {
     }
 }
 
-fn bit_of(base: i64, bits: &[u64], value: &Value) -> Option<usize> {
-    usize::try_from(equal_integer(value)?.checked_sub(base)?).ok().filter(|&bit| bit < 64 * bits.len())
+fn bit_of(base: i64, places: &Range<usize>, value: &Value) -> Option<usize> {
+    places.clone().nth(usize::try_from(equal_integer(value)?.checked_sub(base)?).ok()?)
 }
 
 impl FromIterator<Value> for Set {

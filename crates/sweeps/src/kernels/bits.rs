@@ -27,7 +27,33 @@ pub fn masks(bits: Range<i64>) -> impl DoubleEndedIterator<Item = (usize, u64)> 
 /// Sets each of `bits` that is in the lane, and whose source is set. That lies `offset` further on.
 #[inline]
 pub fn or_shifted(target: &mut [u64], bits: Range<i64>, lane: u64, source: &[u64], offset: i64) {
-    masks(bits).for_each(|(word, mask)| target[word] |= word_from(source, 64 * word as i64 + offset) & mask & lane);
+    // Whole words whose sources are all there go in a loop without tests, which becomes vector instructions.
+    let first = (bits.start.max(-offset) + 63) >> 6;
+    let end = (bits.end >> 6).min(source.len() as i64 - 1 - (offset >> 6));
+    let rims = if first < end {
+        let sources = &source[(first + (offset >> 6)) as usize..];
+        let shift = offset & 63;
+        for (word, (low, high)) in
+            target[first as usize..end as usize].iter_mut().zip(sources.iter().zip(&sources[1..]))
+        {
+            *word |= (low >> shift | high << 1 << (63 - shift)) & lane;
+        }
+        [bits.start..64 * first, 64 * end..bits.end]
+    } else {
+        [bits, 0..0]
+    };
+    for (word, mask) in rims.into_iter().flat_map(masks) {
+        target[word] |= word_from(source, 64 * word as i64 + offset) & mask & lane;
+    }
+}
+
+pub fn set(words: &mut [u64], bits: Range<i64>, lane: u64) {
+    let mut masks = masks(bits);
+    let Some((first, mask)) = masks.next() else { return };
+    words[first] |= mask & lane;
+    let Some((last, mask)) = masks.next_back() else { return };
+    words[last] |= mask & lane;
+    words[first + 1..last].iter_mut().for_each(|word| *word |= lane);
 }
 
 /// The last that is set among `highest`, and every `stride` below it down to `lowest`.

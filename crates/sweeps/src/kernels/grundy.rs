@@ -7,7 +7,7 @@ use hissho_base::watch;
 use hissho_compiler::{LOST_ENDING, Lister};
 use smallvec::SmallVec;
 
-use super::value_sets::{CHUNK, GrowingSets, Tally};
+use super::value_sets::{GrowingSets, Tally};
 use super::windows::Counts;
 use crate::rules::{At, Attempt, Plan, Ray, Segment, Shape, Shift, Spans, X};
 
@@ -139,9 +139,11 @@ impl<'p> Kernel<'p> {
             ends.extend(legal.ends().chain(spans.iter().filter(|it| !it.is_empty()).flat_map(|it| [it.start, it.end])));
             rays.push((legal, spans));
         }
+        ends.extend(row.windows.iter().flat_map(|span| [span.start, span.end]));
         ends.sort_unstable();
         ends.dedup();
-        let has_only_rays = self.lister.is_none() && self.shifts.len() + self.windows.len() + self.jumps.len() == 0;
+        let has_no_singles = self.lister.is_none() && self.shifts.is_empty() && self.jumps.is_empty();
+        let has_only_rays = has_no_singles && self.windows.is_empty();
         for stretch in ends.windows(2).map(|ends| ends[0]..ends[1]) {
             let x = stretch.start;
             let cursor = |(lines, (legal, [continued, fed])): (&Lines, &(Spans, [Range<i64>; 2]))| Cursor {
@@ -160,7 +162,11 @@ impl<'p> Kernel<'p> {
                 has_only_rays && !has_ended && cursors.iter().all(|it| it.is_legal && it.is_fed && !it.starts_anew);
             watch::add_positions(indices.len() as u64);
             watch::check()?;
+            let legal_windows: Vec<_> = (0..row.windows.len()).filter(|&it| row.windows[it].contains(&x)).collect();
             match cursors[..] {
+                [] if let ([only], true) = (&legal_windows[..], has_no_singles && !has_ended) => {
+                    self.fill_by_window(&row, *only, stretch)?
+                }
                 [a] if is_usual => self.fill_by_rays([a], indices)?,
                 [a, b] if is_usual => self.fill_by_rays([a, b], indices)?,
                 [a, b, c] if is_usual => self.fill_by_rays([a, b, c], indices)?,
@@ -179,6 +185,21 @@ impl<'p> Kernel<'p> {
             let value = sets.mex(own);
             values[index] = value;
             sets.make_room(value)?;
+        }
+        Ok(())
+    }
+
+    /// The same, where one window is all that there is.
+    fn fill_by_window(&mut self, row: &Row, window: usize, stretch: Range<i64>) -> Attempt<()> {
+        let ends = self.windows[window].segment.even_ends(&row.at, self.plan.frame.sides[X])?;
+        for x in stretch {
+            match ends.as_ref().map(|ends| ends.at(x)) {
+                Some([lowest, highest]) if 0 <= lowest && lowest <= highest && highest < x => {
+                    let tally = self.windows[window].slide(&self.values, [row.start + lowest, row.start + highest]);
+                    self.values[(row.start + x) as usize] = tally.mex();
+                }
+                _ => self.fill_point(row, x, &mut [], false)?,
+            }
         }
         Ok(())
     }
@@ -202,10 +223,10 @@ impl<'p> Kernel<'p> {
                 tallies.push(window.slide(&self.values, children));
             }
         }
-        let mut word = legal.iter().map(|&set| CHUNK * self.sets.full_chunks(set)).max().unwrap_or(0);
+        let mut word = legal.iter().map(|&set| self.sets.full_words(set)).max().unwrap_or(0);
         let value = loop {
             word = tallies.iter().fold(word, |word, tally| tally.open_word(word));
-            let of_rays = legal.iter().map(|&set| self.sets.chunks(set).as_flattened()[word]);
+            let of_rays = legal.iter().map(|&set| self.sets.words(set)[word]);
             let others = tallies.iter().map(|tally| tally.word(word)).chain(self.single_bits.get(word).copied());
             match of_rays.chain(others).fold(0, |union, bits| union | bits) {
                 u64::MAX => word += 1,

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use hissho_base::watch;
 use hissho_rules::lattice::Measure;
 
-use crate::rules::{ARGUMENT, At, Attempt, OUT_OF_ORDER, Plan, Segment, Setback, Shape, Sum, X, last_alike};
+use crate::rules::{At, Attempt, OUT_OF_ORDER, Plan, Segment, Setback, Shape, Sum, X, last_alike};
 
 /// Steps that are always allowed, and the places that each further one must pay for.
 const FREE_STEPS: i64 = 100;
@@ -35,15 +35,8 @@ struct Children<'r> {
 impl Reach<'_> {
     fn of(shape: &Shape) -> Option<Reach<'_>> {
         let Shape::Segment(segment) = shape else { return None };
-        let base = &segment.base[X];
-        let bounds: Vec<_> = match segment.step[X] {
-            _ if segment.is_point() => vec![(1, -base.clone()), (-1, base.clone())],
-            -1 => segment.bounds.iter().map(|(factor, sum)| (-factor, sum.clone() + base.clone() * *factor)).collect(),
-            _ => return None,
-        };
-        let stays_in_row = segment.base[1..].iter().all(|it| !it.has(X)) && segment.step[1..].iter().all(|&it| it == 0);
-        let is_monotone = bounds.iter().all(|it| it.1.trend(X).is_some() && !it.1.has(ARGUMENT));
-        (stays_in_row && is_monotone && segment.guard.others.is_empty()).then_some(Reach { segment, bounds })
+        let bounds = segment.bounds_on_child()?;
+        bounds.iter().all(|it| it.1.trend(X).is_some()).then_some(Reach { segment, bounds })
     }
 
     /// Up to where the bounds that face this way, as 1 or -1, stay as they are on whether they let the child pass.

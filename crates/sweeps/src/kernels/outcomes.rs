@@ -173,8 +173,8 @@ impl<'p> Kernel<'p> {
             let first = row.start - self.plan.distance(&ray.first, *turn);
             bits::or_shifted(&mut sees_a_loss, in_bits(&fed), lanes[*turn], earlier, first);
             for segment in segments {
-                let legal = bits::masks(in_bits(&segment.guard.span(&row.at, frame.sides[X])?));
-                legal.for_each(|(word, mask)| own[word] |= sees_a_loss[word] & mask);
+                let legal = segment.guard.span(&row.at, frame.sides[X])?;
+                bits::or_shifted(own, in_bits(&legal), u64::MAX, &sees_a_loss, 0);
             }
             rows[number % count] = sees_a_loss;
         }
@@ -229,6 +229,11 @@ impl<'p> Kernel<'p> {
                 }
             }
             word = repetition.skip(&mut self.bits, word + 1);
+            if lanes.lost == 0 && !repeats && word < end / 64 {
+                let marked = self.bits[word..end / 64].iter().take_while(|&&it| it == u64::MAX).count();
+                self.bits[word..][..marked].fill(0);
+                word += marked;
+            }
         }
         Ok(())
     }
@@ -248,8 +253,7 @@ impl<'p> Kernel<'p> {
             is_lost = true;
             if let Some(witness) = window.find(&self.bits, children) {
                 let more = window.lasts(&at, children[1] - witness)?.min(span.end - 1 - x);
-                bits::masks(index + 1..index + 1 + more * self.turns)
-                    .for_each(|(word, mask)| self.bits[word] |= mask & lane);
+                bits::set(&mut self.bits, index + 1..index + 1 + more * self.turns, lane);
                 return Ok(false);
             }
         }

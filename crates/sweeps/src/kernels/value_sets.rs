@@ -2,11 +2,6 @@
 
 use hissho_base::{Result, memory};
 
-/// Words that are looked at together, as one vector.
-pub const CHUNK: usize = 4;
-
-pub type Chunk = [u64; CHUNK];
-
 /// Values that come and go. Above their bits is a 64-way tree, with a bit for each word below it that is full.
 #[derive(Clone, Default)]
 pub struct Tally {
@@ -66,6 +61,13 @@ impl Tally {
         self.first_clear(1, from)
     }
 
+    #[inline]
+    pub fn mex(&self) -> u32 {
+        let top = self.counts.len().max(1).ilog2() as usize / 6;
+        let word = |level: &Vec<u64>, at: usize| level.get(at).copied().unwrap_or(0);
+        self.levels[..=top].iter().rfold(0, |at, level| 64 * at + word(level, at).trailing_ones() as usize) as u32
+    }
+
     fn first_clear(&self, level: usize, from: usize) -> usize {
         let word = |at: usize| self.levels.get(level).and_then(|words| words.get(at)).copied().unwrap_or(0);
         match !word(from / 64) >> (from % 64) {
@@ -80,76 +82,72 @@ impl Tally {
 
 /// Many sets that only gain values, until one is emptied. All have room for the same values, and none is ever full.
 pub struct GrowingSets {
-    chunks: Vec<Chunk>,
-    /// In chunks.
+    words: Vec<u64>,
     width: usize,
-    /// For each set, how many of its first chunks are full.
+    /// For each set, how many of its first words are full.
     full: Vec<u32>,
 }
 
 impl GrowingSets {
     pub fn new(count: usize) -> Result<GrowingSets> {
-        memory::ensure(count, size_of::<Chunk>() + size_of::<u32>())?;
-        Ok(GrowingSets { chunks: vec![Chunk::default(); count], width: 1, full: vec![0; count] })
+        memory::ensure(count, size_of::<u64>() + size_of::<u32>())?;
+        Ok(GrowingSets { words: vec![0; count], width: 1, full: vec![0; count] })
     }
 
     #[inline]
     pub fn make_room(&mut self, value: u32) -> Result<()> {
-        if value as usize + 1 < 64 * CHUNK * self.width { Ok(()) } else { self.widen(value as usize + 2) }
+        if value as usize + 1 < 64 * self.width { Ok(()) } else { self.widen(value as usize + 2) }
     }
 
     /// The width stays odd, so that sets do not compete for lines of the cache.
     #[cold]
     fn widen(&mut self, values: usize) -> Result<()> {
-        let width = (2 * self.width).max(values.div_ceil(64 * CHUNK)) | 1;
-        memory::ensure(self.full.len(), width * size_of::<Chunk>())?;
-        let mut chunks = vec![Chunk::default(); self.full.len() * width];
-        for (new, old) in chunks.chunks_mut(width).zip(self.chunks.chunks(self.width)) {
+        let width = (self.width + self.width / 2).max(values.div_ceil(64)) | 1;
+        memory::ensure(self.full.len(), width * size_of::<u64>())?;
+        let mut words = vec![0; self.full.len() * width];
+        for (new, old) in words.chunks_mut(width).zip(self.words.chunks(self.width)) {
             new[..old.len()].copy_from_slice(old);
         }
-        self.chunks = chunks;
+        self.words = words;
         self.width = width;
         Ok(())
     }
 
     pub fn clear(&mut self, set: usize) {
-        self.chunks[set * self.width..][..self.width].fill(Chunk::default());
+        self.words[set * self.width..][..self.width].fill(0);
         self.full[set] = 0;
     }
 
     #[inline(always)]
     pub fn insert(&mut self, set: usize, value: u32) {
-        let word = &mut self.chunks.as_flattened_mut()[set * self.width * CHUNK + value as usize / 64];
+        let word = &mut self.words[set * self.width + value as usize / 64];
         *word |= 1 << (value % 64);
         if *word == u64::MAX {
-            while self.chunks[set * self.width + self.full[set] as usize] == [u64::MAX; CHUNK] {
+            while self.words[set * self.width + self.full[set] as usize] == u64::MAX {
                 self.full[set] += 1;
             }
         }
     }
 
     #[inline(always)]
-    pub fn full_chunks(&self, set: usize) -> usize {
+    pub fn full_words(&self, set: usize) -> usize {
         self.full[set] as usize
     }
 
     #[inline(always)]
-    pub fn chunks(&self, set: usize) -> &[Chunk] {
-        &self.chunks[set * self.width..][..self.width]
+    pub fn words(&self, set: usize) -> &[u64] {
+        &self.words[set * self.width..][..self.width]
     }
 
     /// The least value that none of these has.
     #[inline(always)]
     pub fn mex<const N: usize>(&self, sets: [usize; N]) -> u32 {
-        let first = sets.iter().map(|&set| self.full_chunks(set)).max().unwrap_or(0);
-        let sets = sets.map(|set| self.chunks(set));
+        let first = sets.iter().fold(0, |first, &set| self.full_words(set).max(first));
+        let sets: [_; N] = std::array::from_fn(|at| self.words(sets[at]));
         for at in first..self.width {
-            let union =
-                sets.iter().fold(Chunk::default(), |union, set| std::array::from_fn(|it| union[it] | set[at][it]));
-            if union.iter().fold(u64::MAX, |all, word| all & word) != u64::MAX {
-                let open_words = (0..CHUNK).fold(0u32, |open, it| open | u32::from(union[it] != u64::MAX) << it);
-                let word = open_words.trailing_zeros() as usize % CHUNK;
-                return (64 * (CHUNK * at + word)) as u32 + union[word].trailing_ones();
+            let union = sets.iter().fold(0, |union, set| union | set[at]);
+            if union != u64::MAX {
+                return 64 * at as u32 + union.trailing_ones();
             }
         }
         unreachable!("no set has the last value")

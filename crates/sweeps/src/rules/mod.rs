@@ -1,9 +1,10 @@
 //! The moves of one variant as sums and conditions, and their shapes within a frame.
 //!
 //! `game` reads them. `cases` rewrites each until its spelling no longer shows, with the help of `polyhedron`. `shapes` then
-//! says what kind of move it is, and a `plan` has all that a kernel needs.
+//! says what kind of move it is, and `children` where that leads. A `plan` has all that a kernel needs.
 
 mod cases;
+mod children;
 mod family;
 mod game;
 mod guard;
@@ -18,7 +19,7 @@ pub use game::Game;
 pub use guard::{Spans, last_alike};
 pub use plan::{Plan, RowEndings};
 pub use shapes::{Ray, Segment, Shape, Shift};
-pub use sum::{ARGUMENT, At, Sum, X};
+pub use sum::{At, Sum, X};
 
 pub enum Setback {
     /// With the reason, for a profile.

@@ -1,6 +1,5 @@
 //! The kinds of move that the kernels know, in the coordinates of a frame. There, a child has a lower index than its parent.
 
-use std::ops::Range;
 use std::rc::Rc;
 
 use hissho_rules::lattice::Frame;
@@ -9,8 +8,8 @@ use smallvec::SmallVec;
 use super::cases::Case;
 use super::family::Family;
 use super::guard::Guard;
-use super::sum::{ARGUMENT, At, Sum, X, floor_quotient};
-use super::{Attempt, OUT_OF_ORDER, Setback, polyhedron};
+use super::polyhedron;
+use super::sum::{ARGUMENT, Sum, X, floor_quotient};
 
 pub type Coordinates = SmallVec<[i64; 3]>;
 
@@ -173,102 +172,5 @@ impl Segment {
         }
         keeps.retain(|it| polyhedron::range(setting.walls, it).is_some_and(|[low, _]| low < Some(0)));
         Some(Ray { first, step: self.step.clone(), keeps: Guard::new(keeps) }).filter(|ray| ray.keeps.others.is_empty())
-    }
-
-    /// The first and the last `k`, at a point within the span of its guard.
-    #[inline]
-    pub fn arguments(&self, at: &At) -> Attempt<Option<[i128; 2]>> {
-        if !self.guard.others_hold(at)? {
-            return Ok(None);
-        }
-        let [mut low, mut high] = if self.is_point() { [0, 0] } else { [i128::MIN, i128::MAX] };
-        for (factor, sum) in &self.bounds {
-            let end = floor_quotient(sum.at(at)?, factor.abs());
-            if *factor > 0 { low = low.max(-end) } else { high = high.min(end) }
-        }
-        Ok((low <= high).then_some([low, high]))
-    }
-
-    /// The indices of the children for these two `k`, without the turn. Both must be in the frame.
-    #[inline]
-    pub fn indices(&self, frame: &Frame, at: &At, arguments: [i128; 2]) -> Attempt<[i64; 2]> {
-        let mut indices = [0; 2];
-        for (coordinate, base) in self.base.iter().enumerate() {
-            let base = base.at(at)?;
-            for (index, argument) in indices.iter_mut().zip(arguments) {
-                let place = base + argument * i128::from(self.step[coordinate]);
-                if !(0..frame.sides[coordinate].into()).contains(&place) {
-                    return Err(self.outside(at, argument));
-                }
-                *index += place as i64 * frame.strides[coordinate];
-            }
-        }
-        Ok(indices)
-    }
-
-    #[cold]
-    fn outside(&self, at: &At, argument: i128) -> Setback {
-        let place = |(base, &step): (&Sum, &i64)| (base.clone() + Sum::number(argument * i128::from(step))).word_at(at);
-        self.base
-            .iter()
-            .zip(&self.step)
-            .map(place)
-            .collect::<Attempt<_>>()
-            .map_or_else(|setback| setback, Setback::Outside)
-    }
-
-    /// The lowest and the highest index of a child, for a point that has `index` and is within the span of its guard.
-    #[inline]
-    pub fn children(&self, frame: &Frame, at: &At, index: i64) -> Attempt<Option<[i64; 2]>> {
-        let Some([first, last]) = self.arguments(at)? else { return Ok(None) };
-        let turn = (frame.region.turns - 1 - self.turn) as i64;
-        let ends = self.indices(frame, at, [last, first])?.map(|index| index + turn);
-        if ends[1] < index { Ok(Some(ends)) } else { Err(OUT_OF_ORDER.into()) }
-    }
-
-    /// What `k` must gain with each place along a row for the child to stay the same, if the bounds then move evenly.
-    pub fn drift(&self) -> Option<i128> {
-        let slopes = self.base.iter().map(|it| it.slope(X)).collect::<Option<Vec<_>>>()?;
-        let mut moving = slopes.iter().zip(&self.step).filter(|(_, step)| **step != 0);
-        let drift = moving.next().map_or(0, |(slope, &step)| -slope / i128::from(step));
-        let stays = slopes.iter().zip(&self.step).all(|(slope, &step)| slope + drift * i128::from(step) == 0);
-        let is_even = self.guard.others.is_empty() && self.bounds.iter().all(|bound| bound.1.slope(X).is_some());
-        (stays && is_even).then_some(drift)
-    }
-}
-
-impl Shift {
-    /// Where it is legal in the row of `at`, and leads into the frame. Wherever else it is legal, `has_ended` must say so.
-    pub fn span(&self, frame: &Frame, at: &At, has_ended: &super::Spans) -> Attempt<Range<i64>> {
-        let legal = self.guard.span(&at.with(ARGUMENT, self.argument), frame.sides[X])?;
-        let within = span_within(frame, at, &self.offset);
-        let span = legal.start.max(within.start)..legal.end.min(within.end);
-        let starts = if span.is_empty() { [legal.start; 2] } else { [legal.start, span.end] };
-        let strays = starts.map(|start| has_ended.next_gap(start));
-        match strays.into_iter().find(|x| legal.contains(x) && !span.contains(x)) {
-            Some(x) => {
-                Err(Setback::Outside(self.offset.iter().zip(at.with(X, x).numbers).map(|(a, b)| a + b).collect()))
-            }
-            None => Ok(span),
-        }
-    }
-}
-
-/// The places in the row of `at` from which this offset leads into the frame.
-pub fn span_within(frame: &Frame, at: &At, offset: &[i64]) -> Range<i64> {
-    let is_within = (1..offset.len()).all(|it| (0..frame.sides[it]).contains(&(at.numbers[it] + offset[it])));
-    if is_within { (-offset[X]).max(0)..frame.sides[X] - offset[X].max(0) } else { 0..0 }
-}
-
-impl Ray {
-    /// The places in the row of `at` where the point one step on is in the frame, and those whose first child counts.
-    pub fn spans(&self, frame: &Frame, at: &At) -> Attempt<[Range<i64>; 2]> {
-        let mut fed = span_within(frame, at, &self.first);
-        if !fed.is_empty() {
-            let child: Coordinates = self.first.iter().zip(at.numbers).map(|(a, b)| a + b).collect();
-            let kept = self.keeps.span(&At::new(at.host, &child), frame.sides[X])?;
-            fed = fed.start.max(kept.start - self.first[X])..fed.end.min(kept.end - self.first[X]);
-        }
-        Ok([span_within(frame, at, &self.step), fed])
     }
 }
