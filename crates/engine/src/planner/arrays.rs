@@ -255,8 +255,7 @@ fn take_turns(
             let before = watch::positions();
             let searched = search(engine, part, measure, left);
             if !matches!(searched.as_ref().map_err(|halt| &**halt), Err(Halt::Spent)) {
-                effort.searched += watch::positions() - before + POSITIONS_PER_QUESTION;
-                return searched;
+                return searched.inspect(|_| effort.searched += watch::positions() - before + POSITIONS_PER_QUESTION);
             }
         }
         let entries = usize::try_from(budget * ENTRIES_PER_POSITION).unwrap_or(usize::MAX);
