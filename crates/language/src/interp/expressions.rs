@@ -130,7 +130,7 @@ impl Machine<'_> {
 
     #[inline]
     pub(super) fn holds(&mut self, left: &Value, comparison: Comparison, right: &Value, span: Span) -> Result<bool> {
-        let holds = operators::compare(left, comparison, right)?;
+        let holds = self.relate(left, comparison, right)?;
         self.tell(Deed::Compared { left, comparison, right, holds }, span);
         Ok(holds)
     }

@@ -6,8 +6,9 @@ use hissho_base::{Diagnostic, Result, bail, memory};
 
 use super::{Machine, Played, Successor};
 use crate::builtins::operators;
-use crate::check::tree::Binary;
-use crate::value::{Mark, Part, Position, State, Value};
+use crate::check::tree::{Binary, Comparison};
+use crate::check::{Builtin, table};
+use crate::value::{Kind, Mark, Part, Position, State, Value};
 
 /// A move in a whole position.
 #[derive(Clone)]
@@ -40,11 +41,41 @@ impl Machine<'_> {
     #[inline]
     pub fn operate(&mut self, left: &mut Value, operator: Binary, right: &Value) -> Result<()> {
         if matches!(left.bare(), Value::Position(_)) || matches!(right.bare(), Value::Position(_)) {
+            if let Some([own, other]) = self.as_forms(left, right, operator != Binary::Multiply)? {
+                return operators::binary(&own, operator, &other).map(|form| *left = form);
+            }
             let sum = self.operate_on_positions(left.bare(), operator, right.bare())?;
             *left = Value::from(sum).marked(Mark::of_result(left.mark().into_iter().chain(right.mark())));
             return Ok(());
         }
         operators::apply(left, operator, right)
+    }
+
+    /// Beside a form or a number, a position stands for its own form.
+    #[cold]
+    fn as_forms(&mut self, left: &Value, right: &Value, suits: bool) -> Result<Option<[Value; 2]>> {
+        let is_like_a_form = |value: &Value| value.is_number() || value.kind() == Kind::Form;
+        if !suits || !is_like_a_form(left.bare()) && !is_like_a_form(right.bare()) {
+            return Ok(None);
+        }
+        let mut form = |value: &Value| match value.bare() {
+            Value::Position(_) => self.apply(&table::function(Builtin::Canonical), [(None, value.clone())]),
+            other => Ok(other.clone()),
+        };
+        Ok(Some([form(left)?, form(right)?]))
+    }
+
+    /// As [`operators::compare`], but a position compares with a form too.
+    #[inline]
+    pub fn relate(&mut self, left: &Value, comparison: Comparison, right: &Value) -> Result<bool> {
+        let has_position = matches!(left, Value::Position(_)) || matches!(right, Value::Position(_));
+        if has_position
+            && let Some([a, b]) =
+                self.as_forms(left, right, !matches!(comparison, Comparison::In | Comparison::NotIn))?
+        {
+            return operators::compare(&a, comparison, &b);
+        }
+        operators::compare(left, comparison, right)
     }
 
     #[cold]
