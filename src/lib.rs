@@ -43,6 +43,8 @@ mod cli;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 #[cfg(feature = "cli")]
+mod lsp;
+#[cfg(feature = "cli")]
 mod repl;
 #[cfg(feature = "cli")]
 mod system;
@@ -52,4 +54,7 @@ pub use hissho_engine::Backend;
 
 pub use api::{Diagnostic, Error, Kind, Outcome, Place, Position, Progress, Rules, Session, Settings, Value};
 #[cfg(feature = "cli")]
-pub use cli::main;
+pub use cli::{main, main_as};
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use system::watchdog::half_of_memory;

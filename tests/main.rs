@@ -6,6 +6,7 @@ mod cluster;
 mod command_line;
 mod databases;
 mod documents;
+mod editors;
 mod files;
 mod habits;
 mod limits;

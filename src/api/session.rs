@@ -109,15 +109,18 @@ impl Session {
         Progress { positions: state.watch.positions(), bytes: state.memory.held(), stage: state.watch.stage() }
     }
 
-    pub(crate) fn state(&self) -> &Arc<hissho_base::Session> {
+    #[doc(hidden)]
+    pub fn state(&self) -> &Arc<hissho_base::Session> {
         &self.0.state
     }
 
-    pub(crate) fn settings(&self) -> &Settings {
+    #[doc(hidden)]
+    pub fn settings(&self) -> &Settings {
         &self.0.settings
     }
 
-    pub(crate) fn options(&self) -> Options {
+    #[doc(hidden)]
+    pub fn options(&self) -> Options {
         /// More threads than cores only get in each other's way, and each takes memory.
         const MOST_PER_CORE: usize = 4;
         let Settings { backend, seed, threads: wanted, .. } = self.0.settings;
@@ -126,12 +129,14 @@ impl Session {
         Options { backend, seed, threads: wanted.clamp(1, most), ..Options::default() }
     }
 
-    pub(crate) fn reader(&self) -> Reader {
+    #[doc(hidden)]
+    pub fn reader(&self) -> Reader {
         self.0.settings.files.clone().map_or_else(check::no_files, check::reader_of)
     }
 
     /// Does one call of the API, under the limits.
-    pub(super) fn call<T>(&self, work: impl FnOnce() -> T) -> T {
+    #[doc(hidden)]
+    pub fn call<T>(&self, work: impl FnOnce() -> T) -> T {
         let _turn = self.0.turn.lock().unwrap_or_else(PoisonError::into_inner);
         let timer = self.start_timer();
         let result = self.0.state.enter(|| memory::with_ample_stack(work));

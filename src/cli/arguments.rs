@@ -79,6 +79,12 @@ pub enum Command {
         #[arg(long)]
         rules: bool,
     },
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Lsp {
+        /// Some editors add this.
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a script that makes a shell complete these commands
     Completions { shell: clap_complete::Shell },
 }

@@ -4,6 +4,7 @@ mod arguments;
 mod testing;
 mod verify;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -13,26 +14,41 @@ use clap::{CommandFactory, Parser};
 use hissho_base::{Diagnostic, Result, Severity, Sources, text, watch};
 use hissho_database::cluster::{Cluster, Hosts, Secret};
 use hissho_engine::Engine;
+use hissho_language::check;
 use hissho_language::check::tree::Program;
 use hissho_language::check::{Input, LIBRARY, Library, Request};
 use hissho_language::interp::Machine;
 use hissho_language::value::Value;
-use hissho_language::{check, lint};
 use hissho_presentation::render;
+use hissho_workbench::analysis;
 
 use crate::system::context::{Context, Output};
 use crate::system::profiler::{self, Profile};
 use crate::system::watchdog::{Scope, Task};
 use crate::system::{scripts, terminal, watchdog};
-use crate::{Session, Settings, repl};
+use crate::{Session, Settings, lsp, repl};
 use arguments::{Arguments, Command, Flags};
 use testing::Scorer;
 
 /// Runs the command that the process was given, and exits with its code.
 pub fn main() -> ! {
-    let Arguments { command, files, flags } = Arguments::parse();
+    let mut words = std::env::args_os();
+    let name = words.next().unwrap_or_default();
+    main_as(vec![std::env::current_exe().map_or(name, OsString::from)], words.collect())
+}
+
+/// The same inside another program. `launcher` is a command that starts it again.
+#[doc(hidden)]
+pub fn main_as(launcher: Vec<OsString>, words: Vec<OsString>) -> ! {
+    let Arguments { command, files, flags } = Arguments::parse_from(["hissho".into()].iter().chain(&words));
     terminal::set_style(flags.json, flags.color);
+    let invocation = testing::Invocation { launcher, words };
     let command = match command {
+        // Each text gets a session of its own there, so that nothing is left of it.
+        Some(Command::Lsp { .. }) if files.is_empty() => {
+            let served = lsp::serve(&flags.settings());
+            terminal::exit(served.map_or_else(|error| reported(&error, &Sources::default()), |()| Severity::Note))
+        }
         Some(command) if files.is_empty() => command,
         None if files.is_empty() => Command::Repl { file: None },
         None => Command::Run { files },
@@ -51,7 +67,7 @@ pub fn main() -> ! {
         profiler::watch_for_slow_lines(&session);
     }
     let severity = session.state().enter(|| {
-        let ended = obey(command, &flags, &session);
+        let ended = obey(command, &flags, &session, &invocation);
         let severity = ended.unwrap_or_else(|error| reported(&error, &Sources::default()));
         if flags.stats && flags.test_file.is_none() {
             let note = format!("the solvers expanded {}", text::counted(watch::all_positions(), "position"));
@@ -66,7 +82,7 @@ pub fn main() -> ! {
 }
 
 /// Gives [`Severity::Note`] if all went well. Any other severity has been reported.
-fn obey(command: Command, flags: &Flags, session: &Session) -> Result<Severity> {
+fn obey(command: Command, flags: &Flags, session: &Session, invocation: &testing::Invocation) -> Result<Severity> {
     let context = &Context { session: session.clone(), cluster: cluster(flags, session)?.map(Arc::new) };
     match command {
         Command::Run { files } => Ok(run(&files, context)),
@@ -77,7 +93,8 @@ fn obey(command: Command, flags: &Flags, session: &Session) -> Result<Severity> 
         Command::Test { against, .. } if let Some(path) = &flags.test_file => {
             testing::run_file(path, against.as_deref(), context)
         }
-        Command::Test { paths, against } => testing::run_all(&paths, against.as_deref(), session),
+        Command::Test { paths, against } => testing::run_all(&paths, against.as_deref(), session, invocation),
+        Command::Lsp { .. } => unreachable!("it has been served"),
         Command::Check { files } => check(&files, context),
         Command::Verify { file, rules } => {
             let sources = Sources::default();
@@ -98,7 +115,6 @@ fn cluster(flags: &Flags, session: &Session) -> Result<Option<Cluster>> {
 
 #[derive(Clone, Copy)]
 enum Mode<'a> {
-    Check,
     Run,
     /// Nothing follows, so the tables are left for the system to free, which is quicker.
     Last,
@@ -148,7 +164,6 @@ fn execute_checked(check: impl FnOnce(&Sources) -> Result<Program>, context: &Co
     let sources = Sources::default();
     let ran = check(&sources).and_then(|program| {
         let output: Arc<dyn Output> = match mode {
-            Mode::Check => return report_warnings(program, &sources),
             Mode::Test(scorer) => scorer.clone(),
             Mode::Eval => Arc::new(Printer { writes_none: true.into() }),
             Mode::Run | Mode::Last | Mode::Play => Arc::new(Printer { writes_none: false.into() }),
@@ -163,13 +178,10 @@ fn execute_checked(check: impl FnOnce(&Sources) -> Result<Program>, context: &Co
     ran.unwrap_or_else(|error| reported(&error, &sources))
 }
 
-fn report_warnings(program: Program, sources: &Sources) -> Result<Severity> {
-    let warnings = lint::warnings(program, sources);
-    for warning in &warnings {
-        terminal::report(warning, sources);
-    }
-    watch::check()?;
-    Ok(if warnings.is_empty() { Severity::Note } else { Severity::Warning })
+fn check_file(path: &Path, context: &Context) -> Result<Severity> {
+    let (sources, found) = analysis::diagnostics(&scripts::read(&context.session, path)?, &context.session.reader());
+    let worst = found.iter().map(|diagnostic| reported(diagnostic, &sources)).max().unwrap_or(Severity::Note);
+    if worst < Severity::Limit { watch::check().map(|()| worst) } else { Ok(worst) }
 }
 
 fn play(engine: &Engine, sources: &Sources) -> Result<Severity> {
@@ -198,7 +210,7 @@ fn check(files: &[PathBuf], context: &Context) -> Result<Severity> {
             note_files_left(files.len() - done);
             break;
         }
-        let ending = execute(request(context, path), context, Mode::Check);
+        let ending = check_file(path, context).unwrap_or_else(|error| reported(&error, &Sources::default()));
         if ending <= Severity::Warning && !terminal::is_json() {
             let remark = if ending == Severity::Warning { ", with warnings" } else { "" };
             terminal::write_if_read(&text::visible(&format!("ok  {}{remark}", path.display())))?;

@@ -105,7 +105,12 @@ pub fn run_file(path: &Path, asserts: Option<&Path>, context: &Context) -> Resul
     Ok(if tally.failed > 0 { ending.max(Severity::FailedAssertion) } else { ending })
 }
 
-pub fn run_all(paths: &[PathBuf], asserts: Option<&Path>, session: &Session) -> Result<Severity> {
+pub fn run_all(
+    paths: &[PathBuf],
+    asserts: Option<&Path>,
+    session: &Session,
+    invocation: &Invocation,
+) -> Result<Severity> {
     let mut scripts = scripts::find(paths)?;
     if let Some(asserts) = asserts {
         let own = session.reader()(asserts)?.path;
@@ -119,7 +124,7 @@ pub fn run_all(paths: &[PathBuf], asserts: Option<&Path>, session: &Session) -> 
             break;
         }
         let (ending, tally) =
-            in_own_process(path).map_err(|error| mistake!("cannot run `{}`: {error}", path.display()))?;
+            in_own_process(path, invocation).map_err(|error| mistake!("cannot run `{}`: {error}", path.display()))?;
         terminal::write_if_read(&result_line(path, ending, tally, asserts.is_some()))?;
         watch::add_positions(tally.positions);
         total.passed += tally.passed;
@@ -136,11 +141,12 @@ pub fn run_all(paths: &[PathBuf], asserts: Option<&Path>, session: &Session) -> 
     Ok(worst)
 }
 
-fn in_own_process(path: &Path) -> std::io::Result<(Severity, Tally)> {
+fn in_own_process(path: &Path, invocation: &Invocation) -> std::io::Result<(Severity, Tally)> {
     let mut flag = OsString::from("--test-file=");
     flag.push(path);
-    let mut command = Command::new(std::env::current_exe()?);
-    let mut child = command.arg(flag).args(std::env::args_os().skip(1)).stdout(Stdio::piped()).spawn()?;
+    let mut command = Command::new(&invocation.launcher[0]);
+    let mut child =
+        command.args(&invocation.launcher[1..]).arg(flag).args(&invocation.words).stdout(Stdio::piped()).spawn()?;
     let mut output = child.stdout.take().expect("its output is piped");
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
@@ -191,4 +197,11 @@ fn result_line(path: &Path, ending: Severity, tally: Tally, is_marking: bool) ->
         Severity::Interrupted => "interrupted",
     };
     safe_json(json!({ "file": file, "result": result, "passed": tally.passed, "failed": tally.failed }).to_string())
+}
+
+/// How this process was started, so that it can start another like it.
+pub struct Invocation {
+    /// It is not empty.
+    pub launcher: Vec<OsString>,
+    pub words: Vec<OsString>,
 }

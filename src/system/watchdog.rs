@@ -95,6 +95,7 @@ fn enforce(reason: Reason, scope: Scope) {
     }
 }
 
+/// The default limit, in bytes: half of what the machine or the process's control group has.
 pub fn half_of_memory() -> u64 {
     const IF_UNKNOWN: u64 = 4 << 30;
     let Ok(mut system) = sysinfo::System::new() else { return IF_UNKNOWN / 2 };

@@ -228,8 +228,10 @@ pub unsafe extern "C" fn helper(runtime: u64, site: u64, scratch: u64, _: u64) -
         (&mut *runtime, &*std::ptr::with_exposed_provenance::<Caller>((&*runtime)[Register::Caller] as usize))
     };
     let site = &caller.sites[site as usize];
-    activity::as_part_of(Activity::new(Runner::Helper, site.span), || runtime.help(caller.host, site, scratch))
-        .map_or(FAILED, |()| DONE)
+    let help =
+        || activity::as_part_of(Activity::new(Runner::Helper, site.span), || runtime.help(caller.host, site, scratch));
+    // A panic cannot unwind through machine code. The interpreter will meet it again.
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(help)).ok().flatten().map_or(FAILED, |()| DONE)
 }
 
 impl HeapWriter for Runtime {

@@ -20,7 +20,7 @@ pub use completion::{Completion, Vocabulary};
 pub use workbench::{Replay, Workbench};
 
 /// Where a workbench shows what it has to say, and finds the files that are named to it.
-pub trait Screen {
+pub trait Screen: Send {
     fn show(&self, engine: &Engine, value: &Value) -> Result<()>;
 
     /// The position that has just become `here`.

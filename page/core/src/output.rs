@@ -59,17 +59,8 @@ pub fn of_diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Json {
 }
 
 fn sheets_of(table: &Table) -> Option<Vec<Json>> {
-    let mut sheets = Vec::new();
-    let mut cells = 0;
-    let listed = table.for_each_sheet(&mut |title, rows| {
-        let fits = |row: &Vec<String>| {
-            cells += row.len();
-            cells <= MOST_CELLS
-        };
-        sheets.push(json!({ "title": title, "rows": rows().take_while(fits).collect::<Vec<_>>() }));
-        if cells <= MOST_CELLS { Ok(()) } else { Err(std::fmt::Error) }
-    });
-    listed.ok().map(|()| sheets)
+    let sheets = table.sheets_within(MOST_CELLS)?;
+    Some(sheets.into_iter().map(|(title, rows)| json!({ "title": title, "rows": rows })).collect())
 }
 
 impl Output {

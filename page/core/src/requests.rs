@@ -116,11 +116,11 @@ pub fn answer(page: &mut Page, request: Request) -> Result<Json> {
             "library": LIBRARY,
         }),
         Request::Marks { name, text } => marks(page, name, &text),
-        Request::Hover { text, at } => json!(analysis::hover(&text, byte_of(&text, at)).map(|(range, help)| {
+        Request::Hover { text, at } => json!(document(page, &text).hover(byte_of(&text, at)).map(|(range, help)| {
             json!({ "from": units_before(&text, range.start), "to": units_before(&text, range.end), "help": help })
         })),
         Request::Suggestions { text, at } => {
-            let (start, found) = analysis::suggestions(&text, byte_of(&text, at));
+            let (start, found) = document(page, &text).suggestions(byte_of(&text, at));
             let option = |it: &analysis::Suggestion| json!({ "word": it.word, "kind": it.kind, "detail": it.detail, "help": it.help });
             json!({ "from": units_before(&text, start), "options": found.iter().map(option).collect::<Vec<_>>() })
         }
@@ -184,6 +184,10 @@ pub fn answer(page: &mut Page, request: Request) -> Result<Json> {
     })
 }
 
+fn document(page: &Page, text: &str) -> analysis::Document {
+    analysis::Document::new(&Input { name: String::new(), path: None, text: text.to_owned() }, &page.reader())
+}
+
 fn marks(page: &Page, name: String, text: &str) -> Json {
     let mark = |analysis::Mark { range, diagnostic }| {
         let lines = [&diagnostic.message].into_iter().chain(&diagnostic.notes).chain(&diagnostic.hint);
@@ -194,7 +198,7 @@ fn marks(page: &Page, name: String, text: &str) -> Json {
             "message": lines.cloned().collect::<Vec<_>>().join("\n"),
         })
     };
-    analysis::marks(Input { name, path: None, text: text.to_owned() }, page.reader()).into_iter().map(mark).collect()
+    analysis::marks(&Input { name, path: None, text: text.to_owned() }, &page.reader()).into_iter().map(mark).collect()
 }
 
 /// Says whether the user wants to play.

@@ -173,7 +173,8 @@ impl Checker {
         if let Some(id) = known.filter(|&id| !is_script && (id >= self.first_fresh || input.path.is_none())) {
             return Ok(id);
         }
-        let (file, items) = parse(&self.sources, input.name.clone(), &input.text)?;
+        let patched = |plain: &str| self.recovery.as_ref().filter(|_| is_script).map(|it| it.patched(plain));
+        let (file, items) = parse(&self.sources, input.name.clone(), &input.text, patched)?;
         self.program.files.insert(file, (input.name.clone(), self.sources.get(file).plain.clone()));
         let is_named =
             |game: &&str| !input.name.starts_with("<library>") && self.sources.get(file).plain.contains(game);

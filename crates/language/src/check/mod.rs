@@ -15,7 +15,7 @@ mod incremental;
 mod inheritance;
 mod lemmas;
 mod library;
-
+mod recovery;
 mod resolver;
 mod signature;
 mod statements;
@@ -35,6 +35,8 @@ pub use files::{Definition, Input, Reader, Request, no_files, reader_of};
 use files::{Module, ModuleId};
 pub use incremental::{Entry, IncrementalChecker, Variable};
 pub use library::{BUILT_IN_GAMES, LIBRARY, Library, declared_names, library_file};
+use recovery::Recovery;
+pub use recovery::check_all;
 use resolver::Resolver;
 pub use signature::{Bound, Formal, Signature};
 pub use table::{Builtin, Group, Power, Primitive, Pure, Query};
@@ -76,6 +78,8 @@ struct Checker {
     mentions: HashMap<Definition, HashSet<String>>,
     /// All of those together.
     ever_mentioned: HashSet<String>,
+    /// Where it is to go on after a mistake.
+    recovery: Option<Recovery>,
 }
 
 /// A function is declared before any body is resolved.
@@ -102,6 +106,7 @@ impl Checker {
             mentioned: HashSet::new(),
             mentions: HashMap::new(),
             ever_mentioned: HashSet::new(),
+            recovery: None,
         }
     }
 

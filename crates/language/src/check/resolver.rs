@@ -15,6 +15,9 @@ use crate::syntax::ast::{self, Name};
 use crate::syntax::habits;
 use crate::value::{GameId, Symbol, Value};
 
+/// Looking for what each was meant to be takes time.
+const MOST_UNKNOWN_NAMES: usize = 100;
+
 /// The names of the game whose declaration is being resolved.
 pub struct Members {
     pub game: GameId,
@@ -207,7 +210,13 @@ impl<'r> Resolver<'r> {
             Some(Definition::Game(id)) => ExprKind::Game(id),
             Some(Definition::Symbol(symbol)) => ExprKind::Literal(symbol.into()),
             Some(Definition::Global(id)) => ExprKind::Global(id),
-            None => ExprKind::Literal(builtin_value(name).ok_or_else(|| self.unknown(name).at(span))?),
+            None if let Some(value) = builtin_value(name) => ExprKind::Literal(value),
+            None => {
+                let error = self.unknown(name).at(span);
+                let recovery = self.checker.recovery.as_mut().filter(|it| it.unknown_names.len() < MOST_UNKNOWN_NAMES);
+                recovery.ok_or_else(|| error.clone())?.unknown_names.push(error.clone());
+                ExprKind::Fail(error)
+            }
         })
     }
 

@@ -39,11 +39,21 @@ pub const CONTEXTUAL: [&str; 21] = [
     "players", "score", "show", "state", "stuck", "symbols", "symmetry", "terminal", "wins",
 ];
 
-/// `sources` gains the text, for showing diagnostics.
-pub fn parse(sources: &Sources, name: String, text: &str) -> Result<(FileId, Vec<ast::Item>)> {
+/// `sources` gains the text, for showing diagnostics. `patched` may give another plain text to read, with the same offsets.
+pub fn parse(
+    sources: &Sources,
+    name: String,
+    text: &str,
+    patched: impl FnOnce(&str) -> Option<String>,
+) -> Result<(FileId, Vec<ast::Item>)> {
     let file = sources.add(cleaning::clean(name, text));
     let source = sources.get(file);
-    Ok((file, parse_plain(file, &source.plain).map_err(|error| with_curly_quotes(error, &source))?))
+    let patched = patched(&source.plain);
+    Ok((
+        file,
+        parse_plain(file, patched.as_deref().unwrap_or(&source.plain))
+            .map_err(|error| with_curly_quotes(error, &source))?,
+    ))
 }
 
 /// A curly quote that was meant as a string's contents ends it, and the error comes a little later.

@@ -18,6 +18,8 @@ pub struct Table {
 }
 
 type Rows<'a> = Box<dyn Iterator<Item = Vec<String>> + 'a>;
+/// A title, and rows of which the first is the head.
+type Sheet = (Option<String>, Vec<Vec<String>>);
 type SheetVisitor<'v> = &'v mut dyn for<'a> FnMut(Option<&str>, &dyn Fn() -> Rows<'a>) -> fmt::Result;
 
 fn follows(last: &Value, next: &Value) -> bool {
@@ -103,6 +105,20 @@ impl Table {
     /// Each matrix with its title, and a way to go through its rows, of which the first is the head.
     pub fn for_each_sheet(&self, visit: SheetVisitor) -> fmt::Result {
         self.sheets(visit, &self.heading, &self.axes, &self.values)
+    }
+
+    /// The same as a list, unless they have more cells than this.
+    pub fn sheets_within(&self, mut cells: usize) -> Option<Vec<Sheet>> {
+        let mut sheets = Vec::new();
+        let listed = self.for_each_sheet(&mut |title, rows| {
+            let fitting = |row: Vec<String>| {
+                cells = cells.checked_sub(row.len()).ok_or(fmt::Error)?;
+                Ok(row)
+            };
+            sheets.push((title.map(str::to_owned), rows().map(fitting).collect::<Result<_, fmt::Error>>()?));
+            Ok(())
+        });
+        listed.ok().map(|()| sheets)
     }
 
     fn sheets(&self, visit: SheetVisitor, title: &str, axes: &[(String, Value)], values: &Value) -> fmt::Result {
