@@ -30,7 +30,7 @@ class PositionMethods:
     def remoteness(self, *given: Any, **named: Any) -> Any:
         r"""`remoteness(p, SWEEP)`: How many moves are left if the winner is quick and the loser slow. `none` for a draw or a lost puzzle."""
     def grundy(self, *given: Any, **named: Any) -> Any:
-        r"""`grundy(p, SWEEP)`: The Sprague-Grundy value, or an error that says why there is none."""
+        r"""`grundy(p, SWEEP)`: The Sprague-Grundy value, or an error that says why there is none. It is [Smith's](values.md#cycles) where play can repeat, and the [misère one](values.md#misère-play) for `misere(p)`."""
     def losing(self, *given: Any, **named: Any) -> Any:
         r"""`losing(p, SWEEP, only = none)`: The set of swept values, or tuples of them, that are lost."""
     def winning(self, *given: Any, **named: Any) -> Any:
@@ -66,13 +66,13 @@ class PositionMethods:
     def theorem(self, *given: Any, **named: Any) -> Any:
         r"""`theorem(p, claim?, SWEEP, only = none)`: Decides such a claim for a sweep that may have no end, as in `n = 0..inf`. Without one it looks for the lost points. It has `holds`, `why`, `counterexample`, `text`, `test` and `automaton`."""
     def period(self, *given: Any, **named: Any) -> Any:
-        r"""`period(p, SWEEP)`: The least period of the Grundy values, scores or outcomes along one name, or of a list: `start`, `length`, `saltus`, whether a theorem has `proved` it, and what it is `of`. `none` if there is none."""
+        r"""`period(p, ..., SWEEP)`: The least period along one name of what `table` gives, or of a list: `start`, `length`, `saltus`, whether a theorem has `proved` it, and what it is `of`. `none` if there is none."""
     def guess(self, *given: Any, **named: Any) -> Any:
         r"""`guess(p, SWEEP, only = none)`: Short conjectures for which points are lost, or for the items of a list, the best first. Each has its `text`, as `test` a claim for `refute`, and whether it is `proved`."""
     def guess_grundy(self, *given: Any, **named: Any) -> Any:
         r"""`guess_grundy(p, SWEEP, only = none)`: The same for Grundy values, or for the scores of a scoring game."""
     def canonical(self, *given: Any, **named: Any) -> Any:
-        r"""`canonical(p, SWEEP)`: The canonical form of a position that could be summed and has no cycle, whoever is to move."""
+        r"""`canonical(p, SWEEP)`: The canonical form of a position that could be summed, whoever is to move."""
     def outcome_class(self, *given: Any, **named: Any) -> Any:
         r"""`outcome_class(x)`: Who wins: `"L"`, `"R"`, the `"N"`ext player or the `"P"`revious one."""
     def temperature(self, *given: Any, **named: Any) -> Any:
@@ -80,9 +80,39 @@ class PositionMethods:
     def mean(self, *given: Any, **named: Any) -> Any:
         r"""`mean(x)`: What each of many copies is worth."""
     def atomic_weight(self, *given: Any, **named: Any) -> Any:
-        r"""`atomic_weight(x)`: About how many ups an all-small game is worth."""
+        r"""`atomic_weight(x)`: About how many ups an infinitesimal is worth."""
     def thermograph(self, *given: Any, **named: Any) -> Any:
         r"""`thermograph(x)`: A plot of both stops as moves are taxed, with `temperature` and `mean` as fields."""
+    def left_options(self, *given: Any, **named: Any) -> Any:
+        r"""`left_options(x)`: Left's options in the canonical form, in sort order."""
+    def right_options(self, *given: Any, **named: Any) -> Any:
+        r"""`right_options(x)`: Right's."""
+    def left_stop(self, *given: Any, **named: Any) -> Any:
+        r"""`left_stop(x)`: The number that play reaches when Left starts."""
+    def right_stop(self, *given: Any, **named: Any) -> Any:
+        r"""`right_stop(x)`: And when Right does."""
+    def birthday(self, *given: Any, **named: Any) -> Any:
+        r"""`birthday(x)`: The height of the canonical form's tree."""
+    def reduced(self, *given: Any, **named: Any) -> Any:
+        r"""`reduced(x)`: The simplest form that differs from it by an infinitesimal."""
+    def cool(self, *given: Any, **named: Any) -> Any:
+        r"""`cool(x, t)`: With a tax of `t` on every move. `t` is a number above -1."""
+    def heat(self, *given: Any, **named: Any) -> Any:
+        r"""`heat(x, t)`: With a bonus of `t` for every move until a number is reached."""
+    def overheat(self, *given: Any, **named: Any) -> Any:
+        r"""`overheat(x, s, t)`: The same until an integer is reached, which counts as so many copies of `s`."""
+    def norton(self, *given: Any, **named: Any) -> Any:
+        r"""`norton(x, unit)`: Norton's product, which extends whole multiples of `unit` to any game."""
+    def ordinal_sum(self, *given: Any, **named: Any) -> Any:
+        r"""`ordinal_sum(x, y)`: A move in `x` takes `y` away."""
+    def onside(self, *given: Any, **named: Any) -> Any:
+        r"""`onside(x)`: What a loopy game is worth if Left wins endless play."""
+    def offside(self, *given: Any, **named: Any) -> Any:
+        r"""`offside(x)`: And if Right does."""
+    def genus(self, *given: Any, **named: Any) -> Any:
+        r"""`genus(p, SWEEP)`: As text: the Grundy value, and the misère ones beside 0, 1, 2, ... Nim heaps of 2."""
+    def misere_quotient(self, *given: Any, **named: Any) -> Any:
+        r"""`misere_quotient(p, SWEEP)`: The monoid that gives the misère outcome of every sum of the swept heaps: its `order`, `presentation`, `generators`, `relations`, `lost` elements, the heaps' `elements`, and whether it is `proved` for all larger heaps."""
     def tabulate(self, *given: Any, **named: Any) -> Any:
         r"""`tabulate(p, directory)`: Solves every position that `p` reaches into the directory, going on from what is there. Later queries use it."""
 
@@ -94,6 +124,32 @@ class FormMethods:
     def mean(self, *given: Any, **named: Any) -> Any:
         r"""`mean(x)`: What each of many copies is worth."""
     def atomic_weight(self, *given: Any, **named: Any) -> Any:
-        r"""`atomic_weight(x)`: About how many ups an all-small game is worth."""
+        r"""`atomic_weight(x)`: About how many ups an infinitesimal is worth."""
     def thermograph(self, *given: Any, **named: Any) -> Any:
         r"""`thermograph(x)`: A plot of both stops as moves are taxed, with `temperature` and `mean` as fields."""
+    def left_options(self, *given: Any, **named: Any) -> Any:
+        r"""`left_options(x)`: Left's options in the canonical form, in sort order."""
+    def right_options(self, *given: Any, **named: Any) -> Any:
+        r"""`right_options(x)`: Right's."""
+    def left_stop(self, *given: Any, **named: Any) -> Any:
+        r"""`left_stop(x)`: The number that play reaches when Left starts."""
+    def right_stop(self, *given: Any, **named: Any) -> Any:
+        r"""`right_stop(x)`: And when Right does."""
+    def birthday(self, *given: Any, **named: Any) -> Any:
+        r"""`birthday(x)`: The height of the canonical form's tree."""
+    def reduced(self, *given: Any, **named: Any) -> Any:
+        r"""`reduced(x)`: The simplest form that differs from it by an infinitesimal."""
+    def cool(self, *given: Any, **named: Any) -> Any:
+        r"""`cool(x, t)`: With a tax of `t` on every move. `t` is a number above -1."""
+    def heat(self, *given: Any, **named: Any) -> Any:
+        r"""`heat(x, t)`: With a bonus of `t` for every move until a number is reached."""
+    def overheat(self, *given: Any, **named: Any) -> Any:
+        r"""`overheat(x, s, t)`: The same until an integer is reached, which counts as so many copies of `s`."""
+    def norton(self, *given: Any, **named: Any) -> Any:
+        r"""`norton(x, unit)`: Norton's product, which extends whole multiples of `unit` to any game."""
+    def ordinal_sum(self, *given: Any, **named: Any) -> Any:
+        r"""`ordinal_sum(x, y)`: A move in `x` takes `y` away."""
+    def onside(self, *given: Any, **named: Any) -> Any:
+        r"""`onside(x)`: What a loopy game is worth if Left wins endless play."""
+    def offside(self, *given: Any, **named: Any) -> Any:
+        r"""`offside(x)`: And if Right does."""

@@ -81,3 +81,8 @@ pub const PEER_PATIENCE: std::time::Duration = std::time::Duration::from_secs(30
 pub fn score_exceeded() -> super::Diagnostic {
     super::Diagnostic::limit("a score is past the limit of 2 ** 60")
 }
+
+/// Of two that are within the limit.
+pub fn total_score(a: i64, b: i64) -> super::Result<i64> {
+    Some(a + b).filter(|total| total.abs() <= SCORE).ok_or_else(score_exceeded)
+}

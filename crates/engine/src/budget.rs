@@ -2,9 +2,12 @@
 
 use std::cell::Cell;
 
-use hissho_base::{Cause, Diagnostic, Result, limits};
+use hissho_base::{Cause, Diagnostic, Result, Severity, limits};
 
 use crate::Engine;
+
+/// What each of two methods gets in its first turn.
+const FIRST_TURN: u64 = 1 << 20;
 
 /// How many more nodes the solvers may make. What they learn before it runs out is kept.
 pub struct NodeBudget(Cell<u64>);
@@ -55,6 +58,24 @@ impl Engine {
         match answer {
             Err(error) if error.cause == Cause::NodeBudget && granted < outer => Ok(None),
             answer => answer.map(Some),
+        }
+    }
+
+    /// A shortcut and the usual method take turns, with growing budgets. The shortcut may give up. Where it finds a mistake or
+    /// runs out of memory, the usual method has the last word too.
+    pub fn in_turns<T>(&self, shortcut: impl Fn() -> Result<Option<T>>, usual: impl Fn() -> Result<T>) -> Result<T> {
+        let mut nodes = FIRST_TURN;
+        loop {
+            match self.unless_spent(nodes, &shortcut) {
+                Ok(Some(Some(found))) => return Ok(found),
+                Ok(None) => {}
+                Err(error) if error.severity != Severity::Mistake && error.cause != Cause::Memory => return Err(error),
+                Ok(Some(None)) | Err(_) => return usual(),
+            }
+            if let Some(found) = self.unless_spent(nodes, &usual)? {
+                return Ok(found);
+            }
+            nodes = nodes.saturating_mul(4);
         }
     }
 

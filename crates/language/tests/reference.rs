@@ -32,6 +32,10 @@ fn introduction(section: Section) -> &'static str {
         Section::Files => {
             "See also [saving and loading](discovery.md), [proofs](proofs.md) and [databases](databases.md).\n\n"
         }
+        Section::Graphs => {
+            "A graph is a map from each node to a list of its neighbours. See [games on graphs](values.md#graphs).\n\n"
+        }
+        Section::Misere => "[Misère play](values.md#misère-play) says more.\n\n",
         Section::Forms => "`x` is a position, a form or a number. [Partizan games](partizan.md) says more.\n\n",
         _ => "",
     }

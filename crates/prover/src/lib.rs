@@ -4,8 +4,9 @@
 //! `model` holds the result. `symmetry`, `bounds`, `invariants`, `lemmas` and `lines` then ask a SAT solver about it. A
 //! proof that fails or runs out of its budget is no error, and refutes nothing.
 //!
-//! [`theorems`] stands apart. It is about integers of any size, and asks automata.
+//! Two stand apart. [`theorems`] is about integers of any size, and asks automata. [`anonymity`] is about all graphs, and gives types.
 
+pub mod anonymity;
 mod bounds;
 mod budget;
 mod circuit;

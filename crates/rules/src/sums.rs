@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use foldhash::fast::FixedState;
-use hissho_base::{Result, memory, watch};
+use hissho_base::{Result, limits, memory, watch};
 use indexmap::IndexSet;
 
-use super::{Edge, GOES_ON, Nature, Rules, Step};
+use super::{AGAIN, Edge, GOES_ON, Nature, Rules, Step};
 
 pub type PartId = u32;
 type K = [u64; 1];
@@ -18,11 +18,17 @@ pub struct PartOption {
     pub alive: Vec<PartId>,
     /// The one new part, with a move or not, unless the move splits.
     pub whole: Option<PartId>,
+    pub gain: i64,
+    pub is_again: bool,
 }
 
-/// Numbered parts, of any games. Whoever has no move in one loses there.
+/// Numbered parts, of any games. Whoever has no move in one loses there, unless it keeps a score.
 pub trait Parts {
     fn options(&mut self, part: PartId) -> Result<Arc<[PartOption]>>;
+    /// Whether either player has a move.
+    fn is_alive(&mut self, part: PartId) -> Result<bool>;
+    /// For the player to move, who has no move in it.
+    fn final_score(&mut self, part: PartId) -> Result<i64>;
     fn representative(&mut self, part: PartId) -> Result<PartId>;
     /// With the other side to move.
     fn passed(&mut self, part: PartId) -> PartId;
@@ -48,11 +54,48 @@ impl SumKeys {
 pub struct WholeSum<'a, P> {
     pub parts: P,
     pub keys: &'a mut SumKeys,
+    pub is_scoring: bool,
+}
+
+impl<P: Parts> WholeSum<'_, P> {
+    /// A move takes the final scores of the parts that are over, and drops them, but for the last part.
+    fn expand_scoring(&mut self, parts: &[PartId], edges: &mut Vec<Edge<K>>) -> Result<Option<i64>> {
+        let first = edges.len();
+        let mut alive = Vec::new();
+        let mut settled = 0;
+        for &part in parts {
+            match self.parts.is_alive(part)? {
+                true => alive.push(part),
+                false => settled = limits::total_score(settled, self.parts.final_score(part)?)?,
+            }
+        }
+        let passed: Vec<_> = alive.iter().map(|&part| self.parts.passed(part)).collect();
+        for (at, &part) in alive.iter().enumerate() {
+            for option in self.parts.options(part)?.iter() {
+                watch::check()?;
+                let others = if option.is_again { &alive } else { &passed };
+                let mut child = [&others[..at], &others[at + 1..]].concat();
+                let mut gain = limits::total_score(option.gain, settled)?;
+                match option.whole.filter(|_| option.alive.is_empty() && !child.is_empty()) {
+                    Some(over) => {
+                        let score = self.parts.final_score(over)?;
+                        gain = limits::total_score(gain, if option.is_again { score } else { -score })?;
+                    }
+                    None => child.extend(option.whole),
+                }
+                let flags = if option.is_again { AGAIN } else { 0 };
+                memory::push(edges, Edge { to: self.keys.key(&mut child), gain, ending: GOES_ON, flags })?;
+            }
+        }
+        let total =
+            || alive.iter().try_fold(settled, |total, &part| limits::total_score(total, self.parts.final_score(part)?));
+        (edges.len() == first).then(total).transpose()
+    }
 }
 
 impl<P: Parts> Rules<K> for WholeSum<'_, P> {
     fn nature(&self) -> Nature {
-        Nature::default()
+        Nature { is_scoring: self.is_scoring, ..Nature::default() }
     }
 
     fn ending(&mut self, key: K) -> Step<Option<i64>, K> {
@@ -65,6 +108,9 @@ impl<P: Parts> Rules<K> for WholeSum<'_, P> {
         let mut parts = self.keys.parts(key).to_vec();
         let mut child = Vec::new();
         parts.sort_by(|&left, &right| self.parts.order(left, right));
+        if self.is_scoring {
+            return Ok(self.expand_scoring(&parts, edges)?);
+        }
         let passed: Vec<_> = parts.iter().map(|&part| self.parts.passed(part)).collect();
         for (at, &part) in parts.iter().enumerate() {
             for option in self.parts.options(part)?.iter() {

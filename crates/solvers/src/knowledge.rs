@@ -2,9 +2,11 @@
 
 use hissho_rules::{Key, SlantedKeys};
 use hissho_theory::forms::Form;
+use hissho_theory::smith::Smith;
 
 use crate::alpha_beta::Bounds;
 use crate::claims::Claims;
+use crate::genus::Genera;
 use crate::proof_numbers::ProofSearch;
 use crate::retrograde::{Analysis, GraphSize, Scores};
 use crate::search::Search;
@@ -22,7 +24,11 @@ pub struct Knowledge<K> {
     pub(crate) analysis: Option<Box<Analysis<K>>>,
     pub(crate) scores: Scores<K>,
     pub(crate) grundy: grundy::Values<K>,
+    pub(crate) smith: Table<K, Smith>,
+    pub(crate) genera: Genera<K>,
+    /// Of positions that reach no cycle, and of any.
     pub(crate) forms: Table<K, Form>,
+    pub(crate) loopy_forms: Table<K, Form>,
     pub puzzle: puzzle::Record,
     pub(crate) claims: Claims<K>,
     pub(crate) search: Option<Box<Search<K>>>,
@@ -64,7 +70,10 @@ impl<K: Key> Knowledge<K> {
             analysis: None,
             scores: Scores::default(),
             grundy: grundy::Values::default(),
+            smith: Table::default(),
+            genera: Genera::default(),
             forms: Table::default(),
+            loopy_forms: Table::default(),
             puzzle: puzzle::Record::default(),
             claims: Claims::default(),
             search: None,

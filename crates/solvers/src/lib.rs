@@ -8,6 +8,8 @@ pub mod breadth;
 pub mod canonical;
 pub mod census;
 pub mod claims;
+pub mod cycles;
+pub mod genus;
 pub mod grundy;
 mod knowledge;
 mod method;
@@ -18,6 +20,7 @@ mod proof_numbers;
 #[cfg(test)]
 mod properties;
 pub mod puzzle;
+pub mod quotients;
 pub mod retrograde;
 pub mod sampling;
 pub mod search;

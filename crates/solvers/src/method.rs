@@ -15,6 +15,8 @@ pub enum Method {
     RetrogradeWithoutEdges,
     ForcedWin,
     Grundy,
+    Smith,
+    Quotient,
     Forms,
     SmallForms,
     BreadthFirst,
@@ -46,6 +48,8 @@ impl Method {
             }
             Method::ForcedWin => ("iterative deepening", "positions can repeat, but a win is forced in few moves"),
             Method::Grundy => ("Grundy values of the parts", "the position falls into independent games"),
+            Method::Smith => ("Smith's values of the parts", "the position falls into independent games with cycles"),
+            Method::Quotient => ("a misère quotient", "the position falls into impartial games that have a small one"),
             Method::Forms => {
                 ("canonical forms of the parts", "the position falls into independent games with two sides")
             }

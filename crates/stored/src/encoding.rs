@@ -2,6 +2,7 @@
 
 use hissho_base::{Result, memory, watch};
 use hissho_language::value::{Board, List, Part, Position, State, Value};
+use hissho_theory::forms::with_forms;
 use indexmap::IndexSet;
 
 use super::{put_bytes, put_number, put_signed};
@@ -90,7 +91,12 @@ pub fn put_value(out: &mut Vec<u8>, value: &Value) -> Result<()> {
             put_board(out, tag::CELLS, cells.board);
             out.extend(cells.bits.iter().flat_map(|word| word.to_le_bytes()).take(cells.board.size().div_ceil(8)));
         }
-        Value::Form(_) => put_text(out, tag::FORM, &value.to_text()?),
+        &Value::Form(form) => {
+            memory::ensure(with_forms(|forms| forms.length(form)) as usize, 2)?;
+            let mut text = String::new();
+            with_forms(|forms| forms.write_stored(&mut text, form)).map_err(|_| memory::exhausted())?;
+            put_text(out, tag::FORM, &text);
+        }
         _ => put_text(out, tag::OTHER, &value.to_text()?),
     }
     Ok(())

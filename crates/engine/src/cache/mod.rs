@@ -10,8 +10,10 @@ pub mod integers;
 mod key_maps;
 mod proving;
 pub mod questions;
+pub mod quotients;
 pub mod reductions;
 mod rules;
+pub mod shapes;
 #[cfg(feature = "databases")]
 pub mod stored_keys;
 mod sums;
@@ -39,7 +41,7 @@ use crate::{Engine, halts, hints, positions};
 pub use databases::{keep_database, tabulated};
 use reductions::Reduction;
 pub use rules::{Keys, Misfit, VariantRules};
-pub use sums::ask_whole;
+pub use sums::{NumberedParts, ask_whole};
 pub use turns::ask_part;
 pub use variants::{excuse, sample};
 
@@ -50,6 +52,7 @@ type ReductionTables = (Reduction, Knowledge<[u64; 1]>);
 pub struct Cache {
     pub theorems: theorems::Theorems,
     pub arrays: arrays::Arrays,
+    pub shapes: shapes::Shapes,
     variants: RefCell<HashMap<(usize, Trust), variants::VariantCache>>,
     proving: RefCell<HashMap<usize, proving::Proving>>,
     lines: RefCell<HashMap<usize, Option<hissho_prover::Lines>>>,
@@ -81,7 +84,8 @@ impl Cache {
         let had_variants = !self.variants.take().is_empty();
         let had_arrays = self.arrays.forget();
         let had_sums = !self.sums.take().is_empty();
-        had_variants || had_arrays || had_sums
+        let had_shapes = self.shapes.forget();
+        had_variants || had_arrays || had_sums || had_shapes
     }
 }
 

@@ -4,9 +4,12 @@ use hissho_base::{Diagnostic, memory, watch};
 use hissho_language::value::{Position, Value};
 use hissho_rules::{Halt, Key, NO_PART, PART, Rules, Step};
 use hissho_solvers::{
-    Knowledge, Method, breadth, canonical, census, grundy, monte_carlo, perft, puzzle, retrograde, sampling,
+    Knowledge, Method, breadth, canonical, census, cycles, genus, grundy, monte_carlo, perft, puzzle, retrograde,
+    sampling,
 };
-use hissho_theory::forms::Form;
+use hissho_theory::forms::{Form, Refusal};
+use hissho_theory::misere::Genus;
+use hissho_theory::smith::Smith;
 use num_bigint::BigUint;
 
 pub trait Space<K: Key>: Rules<K> {
@@ -23,6 +26,14 @@ pub trait Question {
     const METHOD: Option<&str> = None;
 
     fn ask<K: Key>(&self, space: &mut dyn Space<K>, knowledge: &mut Knowledge<K>, root: K) -> Step<Self::Answer, K>;
+}
+
+/// What a move leaves.
+pub struct Successor<P> {
+    pub parts: Vec<P>,
+    pub splits: bool,
+    pub gain: i64,
+    pub is_again: bool,
 }
 
 macro_rules! questions {
@@ -58,6 +69,11 @@ questions! {
     Canonical "canonical forms by search" { is_symmetric: bool } -> Form, USES_HINTS, TELLS_SIDES_APART = |space, knowledge, root| {
         canonical::solve(knowledge, space, root, is_symmetric)
     };
+    SmithValue "Smith's values, from the whole graph" {} -> Smith = |space, knowledge, root| cycles::smith(knowledge, space, root);
+    LoopyForm "loopy forms, from the whole graph" { has_players: bool } -> Result<Form, (Position, Refusal)>, TELLS_SIDES_APART = |space, knowledge, root| {
+        Ok(cycles::form(knowledge, space, root, has_players)?.map_err(|(key, refusal)| (space.position(key), refusal)))
+    };
+    GenusOf "genera by search" {} -> Genus = |space, knowledge, root| genus::solve(knowledge, space, root);
     Perft "a walk of every sequence" { depth: usize } -> u64 = |space, knowledge, root| {
         perft::perft(space, root, depth, knowledge.tuning)
     };
@@ -89,8 +105,8 @@ questions! {
         let Some((choices, halt)) = breadth::nearest_failure(space, root) else { return Ok(None) };
         if let Halt::Error(error) = *halt { Ok(Some((choices, error))) } else { Err(halt) }
     };
-    /// The ending, or else for each move whether it splits, and its parts.
-    Successors {} -> Result<Vec<(bool, Vec<Position>)>, i64> = |space, _, root| {
+    /// The moves, or else the ending.
+    Successors {} -> Result<Vec<Successor<Position>>, i64> = |space, _, root| {
         let mut edges = Vec::new();
         let mut moves = Vec::new();
         let mut parts = Vec::new();
@@ -100,7 +116,8 @@ questions! {
         for edge in edges {
             parts.extend((edge.flags & NO_PART == 0).then(|| space.position(edge.to)));
             if edge.ends_move() {
-                memory::push(&mut moves, (edge.flags & PART != 0, std::mem::take(&mut parts)))?;
+                let parts = std::mem::take(&mut parts);
+                memory::push(&mut moves, Successor { parts, splits: edge.flags & PART != 0, gain: edge.gain, is_again: edge.is_again() })?;
             }
         }
         Ok(Ok(moves))

@@ -1,6 +1,7 @@
 //! Numbers the parts of sums, and keeps what is known of whole sums.
 
 use std::cmp::Ordering;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use foldhash::fast::FixedState;
@@ -11,42 +12,46 @@ use hissho_rules::{Halt, Misere, PartId, PartOption, Parts, Step, SumKeys, Whole
 use hissho_solvers::Knowledge;
 use indexmap::IndexMap;
 
-use crate::cache::questions::{Question, Representative, Space, Successors};
+use crate::cache::questions::{Question, Representative, Space, Successor, Successors};
+use crate::cache::quotients::KnownQuotient;
 use crate::{Engine, cache, halts, hints};
 
 #[derive(Default)]
 pub struct Sums {
-    parts: IndexMap<Exact<Part>, Known, FixedState>,
+    pub(super) parts: IndexMap<Exact<Part>, Known, FixedState>,
+    /// By the ids of their variants.
+    pub(super) quotients: HashMap<BTreeSet<usize>, KnownQuotient>,
     keys: SumKeys,
-    /// For normal play and for misère play.
-    knowledge: [Knowledge<[u64; 1]>; 2],
+    /// For normal play, for misère play and for scores.
+    knowledge: [Knowledge<[u64; 1]>; 3],
 }
 
-/// For each move, whether it splits, and its parts.
-type Moves = Arc<[(bool, Vec<PartId>)]>;
+type Moves = Arc<[Successor<PartId>]>;
 
 #[derive(Default)]
-struct Known {
+pub(super) struct Known {
     moves: Option<Moves>,
+    /// Where there are none.
+    ending: i64,
     options: Option<Arc<[PartOption]>>,
     representative: Option<PartId>,
     passed: Option<PartId>,
 }
 
-struct NumberedParts<'a> {
-    engine: &'a Engine,
-    parts: &'a mut IndexMap<Exact<Part>, Known, FixedState>,
+pub struct NumberedParts<'a> {
+    pub(super) engine: &'a Engine,
+    pub(super) parts: &'a mut IndexMap<Exact<Part>, Known, FixedState>,
 }
 
 impl NumberedParts<'_> {
-    fn number(&mut self, part: &Part) -> PartId {
+    pub fn number(&mut self, part: &Part) -> PartId {
         let entry = self.parts.entry(Exact(part.clone()));
         let number = entry.index() as PartId;
         entry.or_default();
         number
     }
 
-    fn part(&self, number: PartId) -> &Part {
+    pub fn part(&self, number: PartId) -> &Part {
         &self.parts.get_index(number as usize).expect("parts keep their numbers").0.0
     }
 
@@ -55,22 +60,24 @@ impl NumberedParts<'_> {
             .map_err(|halt| halts::worded(self.engine, *halt))
     }
 
-    fn is_alive(&mut self, number: PartId) -> Result<bool> {
-        let passed = self.passed(number);
-        Ok(!self.moves(number)?.is_empty() | !self.moves(passed)?.is_empty())
-    }
-
     fn moves(&mut self, number: PartId) -> Result<Moves> {
         if let Some(moves) = &self.parts[number as usize].moves {
             return Ok(moves.clone());
         }
+        let is_scoring = self.engine.world.game(&self.part(number).variant).features.scores.is_some();
         let moves = match self.ask(number, &Successors {})? {
             Ok(moves) => moves,
-            Err(-1) => Vec::new(),
+            Err(ending) if ending == -1 || is_scoring => {
+                self.parts[number as usize].ending = ending;
+                Vec::new()
+            }
             Err(_) => return Err(not_lost(self.part(number))),
         };
-        let numbered = |(splits, parts): (bool, Vec<Position>)| {
-            (splits, parts.iter().map(|it| self.number(&it.parts[0])).collect())
+        let numbered = |Successor { parts, splits, gain, is_again }: Successor<Position>| Successor {
+            parts: parts.iter().map(|it| self.number(&it.parts[0])).collect(),
+            splits,
+            gain,
+            is_again,
         };
         let moves: Arc<[_]> = moves.into_iter().map(numbered).collect();
         Ok(self.parts[number as usize].moves.insert(moves).clone())
@@ -84,11 +91,25 @@ impl Parts for NumberedParts<'_> {
             return Ok(options.clone());
         }
         let mut options = Vec::new();
-        for (splits, parts) in self.moves(number)?.iter() {
+        for &Successor { ref parts, splits, gain, is_again } in self.moves(number)?.iter() {
             let alive = parts.iter().filter_map(|&part| self.is_alive(part).map(|it| it.then_some(part)).transpose());
-            options.push(PartOption { alive: alive.collect::<Result<_>>()?, whole: (!splits).then(|| parts[0]) });
+            options.push(PartOption {
+                alive: alive.collect::<Result<_>>()?,
+                whole: (!splits).then(|| parts[0]),
+                gain,
+                is_again,
+            });
         }
         Ok(self.parts[number as usize].options.insert(options.into()).clone())
+    }
+
+    fn is_alive(&mut self, number: PartId) -> Result<bool> {
+        let passed = self.passed(number);
+        Ok(!self.moves(number)?.is_empty() | !self.moves(passed)?.is_empty())
+    }
+
+    fn final_score(&mut self, number: PartId) -> Result<i64> {
+        self.moves(number).map(|_| self.parts[number as usize].ending)
     }
 
     fn representative(&mut self, number: PartId) -> Result<PartId> {
@@ -127,8 +148,10 @@ pub fn ask_whole<Q: Question>(engine: &Engine, position: &Position, question: &Q
     let mut sums = engine.cache.sums.borrow_mut().remove(&trust).unwrap_or_default();
     let mut parts = NumberedParts { engine, parts: &mut sums.parts };
     let root = sums.keys.key(&mut position.parts.iter().map(|part| parts.number(part)).collect::<Vec<_>>());
-    let mut space = Misere { rules: WholeSum { parts, keys: &mut sums.keys }, is_on: position.is_misere };
-    let answer = question.ask(&mut space, &mut sums.knowledge[usize::from(position.is_misere)], root);
+    let is_scoring = engine.features(position).scores.is_some();
+    let mut space = Misere { rules: WholeSum { parts, keys: &mut sums.keys, is_scoring }, is_on: position.is_misere };
+    let knowledge = &mut sums.knowledge[if is_scoring { 2 } else { usize::from(position.is_misere) }];
+    let answer = question.ask(&mut space, knowledge, root);
     let answer = answer.map_err(|halt| Box::new(halt.map(|key| space.position(key))));
     if !answer.as_ref().is_err_and(|halt| matches!(&**halt, Halt::Error(error) if super::spoils_tables(error))) {
         engine.cache.sums.borrow_mut().insert(trust, sums);

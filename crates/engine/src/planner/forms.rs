@@ -5,14 +5,12 @@ use hissho_language::check::tree::Ending;
 use hissho_language::interp::Machine;
 use hissho_language::value::{Part, Position};
 use hissho_rules::Halt;
-use hissho_rules::lattice::Measure;
 use hissho_solvers::Method;
 use hissho_theory::forms::{Form, with_forms};
 
 use crate::cache::questions::Canonical;
-use crate::halts::with_cycle;
 use crate::hints::HintKind;
-use crate::planner::{arrays, reduced};
+use crate::planner::{cycles, grundy, reduced, shapes};
 use crate::positions::brief;
 use crate::{Engine, cache, halts, hints};
 
@@ -27,51 +25,56 @@ pub fn require_summable(engine: &Engine, part: &Part, wanted: &str) -> Result<()
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Cycles {
+    Allowed,
+    Refused,
+}
+
 pub fn form(engine: &Engine, position: &Position) -> Result<Form> {
+    form_of_sum(engine, position, Cycles::Allowed)
+}
+
+/// A cycle is a mistake, which is found long before a loopy form would be.
+pub fn short_form(engine: &Engine, position: &Position) -> Result<Form> {
+    form_of_sum(engine, position, Cycles::Refused)
+}
+
+fn form_of_sum(engine: &Engine, position: &Position, cycles: Cycles) -> Result<Form> {
     if position.is_misere {
-        bail!("a misère position has no canonical form"; hint: "`outcome_class` works for it");
+        bail!("a misère position has no canonical form"; hint: "`outcome_class` and `genus` work for it");
     }
     let sum = position.parts.iter().try_fold(Form::ZERO, |sum, part| {
-        let form = form_of_part(engine, part)?;
+        let form = form_of_part(engine, part, cycles)?;
         with_forms(|forms| forms.sum(sum, form))
     })?;
     hints::disclose(engine, position, &[HintKind::Symmetry]);
     Ok(sum)
 }
 
-fn form_of_part(engine: &Engine, part: &Part) -> Result<Form> {
+fn form_of_part(engine: &Engine, part: &Part, cycles: Cycles) -> Result<Form> {
     require_summable(engine, part, "canonical form")?;
     let is_symmetric = engine.world.game(&part.variant).features.turn_in_symmetry.is_none();
+    let by_search = || cache::ask_part(engine, part, false, &Canonical { is_symmetric }, u64::MAX);
     let found = match part.has_players() {
-        true => cache::ask_part(engine, part, false, &Canonical { is_symmetric }, u64::MAX),
-        false => arrays::measure(engine, part, Measure::Grundy)
-            .and_then(|(value, _)| Ok(with_forms(|forms| forms.nimber(value as u32))?)),
+        true => shapes::form_or(engine, part, |form| form, by_search),
+        false => grundy::of_part(engine, part).and_then(|value| Ok(with_forms(|forms| forms.nimber(value as u32))?)),
     };
-    let none = |why: &str| mistake!("{} has no canonical form: {why}", brief(&Position::single(part.clone(), false)));
+    let found = match found {
+        Err(halt) if matches!(*halt, Halt::Cycle(_)) && cycles == Cycles::Allowed => cycles::loopy_form(engine, part),
+        found => found,
+    };
     match found.map_err(|halt| *halt) {
         Ok(form) if part.is_negated => with_forms(|forms| forms.negative(form)),
         Ok(form) => Ok(form),
-        Err(Halt::Cycle(cycle)) => {
-            Err(with_cycle(none("this move can lead round a cycle"), &cycle).at(move_in(engine, &cycle)))
-        }
         Err(Halt::NotLost(end)) => {
-            let error = none(&format!("the player to move does not lose at the ending {}", brief(&end)));
+            let own = brief(&Position::single(part.clone(), false));
+            let error =
+                mistake!("{own} has no canonical form: the player to move does not lose at the ending {}", brief(&end));
             Err(error.at(ending_rule(engine, &end.parts[0])).hint("in a sum, whoever cannot move loses"))
         }
         Err(halt) => Err(halts::worded(engine, halt)),
     }
-}
-
-/// A rule that leads from one position of the cycle to another, or failing that the game.
-fn move_in(engine: &Engine, cycle: &[Position]) -> Span {
-    let start = &cycle[0].parts[0];
-    let game = engine.world.game(&cycle[0].parts[0].variant);
-    let moves = [start.clone(), start.passed()]
-        .into_iter()
-        .flat_map(|part| Machine::at(engine, part).legal_moves(usize::MAX).unwrap_or_default());
-    let mut ends = moves.flat_map(|played| played.to.into_states().into_iter().map(move |state| (played.rule, state)));
-    let found = ends.find(|(_, state)| cycle.iter().any(|position| position.parts[0].state.fields == state.fields));
-    found.map_or(game.span, |(rule, _)| game.moves[rule].span)
 }
 
 fn ending_rule(engine: &Engine, part: &Part) -> Span {
@@ -88,9 +91,8 @@ fn ending_rule(engine: &Engine, part: &Part) -> Span {
 pub fn value_of_sum(engine: &Engine, position: &Position) -> Result<Option<(i64, Method)>> {
     let Some(side) = position.side() else { return Ok(None) };
     let by_forms = || {
-        let sum = form(engine, position)?;
-        let is_won = with_forms(|forms| forms.is_won(sum, side))?;
-        Ok((if is_won { 1 } else { -1 }, Method::Forms))
+        let sum = short_form(engine, position)?;
+        Ok((with_forms(|forms| forms.outcome(sum, side))?, Method::Forms))
     };
     let found = cache::with_reduction(engine, position, |reduction, knowledge| {
         let mut budget = FIRST_BUDGET * engine.options.tuning.small_part;
@@ -109,4 +111,10 @@ pub fn value_of_sum(engine: &Engine, position: &Position) -> Result<Option<(i64,
         Err(error) if error.severity == Severity::Mistake => Ok(None),
         found => found.map(Some),
     }
+}
+
+pub fn value_by_loopy_forms(engine: &Engine, position: &Position) -> Result<Option<(i64, Method)>> {
+    let sum = form(engine, position)?;
+    let value = position.side().map(|side| with_forms(|forms| forms.outcome(sum, side))).transpose()?;
+    Ok(value.map(|value| (value, Method::Forms)))
 }

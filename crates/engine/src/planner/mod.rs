@@ -4,10 +4,13 @@
 //! To add a solver, write a [`Solver`] in a file of `hissho-solvers`, and give it a row in [`for_one_game`].
 
 pub mod arrays;
+mod cycles;
 pub mod forms;
 pub mod grundy;
+pub mod misere;
 pub mod puzzles;
 mod reduced;
+mod shapes;
 pub mod tables;
 pub mod theorems;
 pub mod unknown;
@@ -28,8 +31,10 @@ type Solved = (i64, Method);
 /// A method for the value of a position, which may be a sum.
 struct Row {
     suits: fn(Shape) -> bool,
-    solve: fn(&Engine, &Position) -> Result<Option<Solved>>,
+    solve: Attempt,
 }
+
+type Attempt = fn(&Engine, &Position) -> Result<Option<Solved>>;
 
 /// A game that can split counts as a sum.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,13 +42,27 @@ enum Shape {
     OneGame,
     ImpartialSum,
     PartizanSum,
+    /// Of impartial games.
     MisereSum,
+    OtherSum,
 }
 
-const FOR_A_POSITION: [Row; 4] = [
+const FOR_A_POSITION: [Row; 7] = [
     Row { suits: |shape| shape == Shape::OneGame, solve: arrays::value_by_search_or_array },
     Row { suits: |shape| shape == Shape::ImpartialSum, solve: grundy::value_of_sum },
     Row { suits: |shape| shape == Shape::PartizanSum, solve: forms::value_of_sum },
+    Row {
+        suits: |shape| shape == Shape::ImpartialSum,
+        solve: |engine, sum| with_search(engine, sum, grundy::value_by_smith),
+    },
+    Row {
+        suits: |shape| shape == Shape::PartizanSum,
+        solve: |engine, sum| with_search(engine, sum, forms::value_by_loopy_forms),
+    },
+    Row {
+        suits: |shape| shape == Shape::MisereSum,
+        solve: |engine, sum| with_search(engine, sum, misere::value_by_quotient),
+    },
     Row { suits: |_| true, solve: value_as_one_game },
 ];
 
@@ -103,7 +122,7 @@ pub fn searched_value(engine: &Engine, position: &Position) -> Result<(i64, Meth
     let shape = shape_of(engine, position);
     for row in FOR_A_POSITION.iter().filter(|row| (row.suits)(shape)) {
         let Some((value, method)) = (row.solve)(engine, position)? else { continue };
-        if !matches!(method, Method::Ending | Method::Array | Method::Theorem) {
+        if !matches!(method, Method::Ending | Method::Array | Method::Theorem | Method::Quotient) {
             hints::disclose(engine, position, &[HintKind::Symmetry, HintKind::Known]);
         }
         return Ok((value, method));
@@ -114,6 +133,8 @@ pub fn searched_value(engine: &Engine, position: &Position) -> Result<(i64, Meth
 fn shape_of(engine: &Engine, position: &Position) -> Shape {
     if !engine.falls_apart(position) {
         Shape::OneGame
+    } else if engine.features(position).scores.is_some() || position.is_misere && position.side().is_some() {
+        Shape::OtherSum
     } else if position.is_misere {
         Shape::MisereSum
     } else if position.side().is_some() {
@@ -121,6 +142,11 @@ fn shape_of(engine: &Engine, position: &Position) -> Shape {
     } else {
         Shape::ImpartialSum
     }
+}
+
+/// For a method that needs all that the parts reach, which may be far more than a search of the whole sum does.
+fn with_search(engine: &Engine, sum: &Position, by_parts: Attempt) -> Result<Option<Solved>> {
+    engine.in_turns(|| by_parts(engine, sum), || cache::ask(engine, sum, &Worth {})).map(Some)
 }
 
 fn value_as_one_game(engine: &Engine, position: &Position) -> Result<Option<(i64, Method)>> {

@@ -67,7 +67,7 @@ impl Reduced<'_> {
     fn add(&mut self, rest: &mut Rest, part: &Part, [first, second]: [usize; 2]) -> Result<()> {
         let part = Exact(part.clone());
         if !self.kept.parts.contains_key(&part) {
-            let form = || forms::form(self.engine, &Position::single(part.0.clone(), false));
+            let form = || forms::short_form(self.engine, &Position::single(part.0.clone(), false));
             let form = match part.0.has_players() {
                 true if first + second > MOVES_OF_A_SMALL_PART => None,
                 true => self.engine.unless_spent(self.engine.options.tuning.small_part, form)?,
@@ -105,11 +105,7 @@ impl Reduced<'_> {
 
     fn edge_to(&mut self, mut rest: Rest, side: usize) -> Result<Edge<K>> {
         rest.large.sort_unstable();
-        let ending = if rest.large.is_empty() {
-            2 * i64::from(with_forms(|forms| forms.is_won(rest.small, side))?) - 1
-        } else {
-            GOES_ON
-        };
+        let ending = if rest.large.is_empty() { with_forms(|forms| forms.outcome(rest.small, side))? } else { GOES_ON };
         Ok(Edge { to: [self.kept.sums.insert_full((rest, side)).0 as u64], gain: 0, ending, flags: 0 })
     }
 }

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use hissho_base::{Diagnostic, Result, bail};
+use hissho_language::check::Bound;
 use hissho_language::value::{Part, Position, Record, Value};
 use hissho_presentation::render::Plot;
-use hissho_theory::forms::{Form, LEFT, RIGHT, Thermograph, with_forms};
+use hissho_theory::forms::{Dyadic, Form, Forms, LEFT, RIGHT, Thermograph, with_forms};
 
 use super::sweep::{Quantity, Sweep};
 use crate::planner::unknown;
@@ -27,30 +28,77 @@ pub fn canonical(engine: &Engine, subject: &Value, named: &[(String, Value)]) ->
     }
 }
 
+/// For what is defined only where all play ends.
+fn short_form_of(engine: &Engine, subject: &Value) -> Result<Form> {
+    let form = form_of(engine, subject)?;
+    if !with_forms(|forms| forms.is_short(form)) {
+        bail!("this is for games in which all play ends, but {} is loopy", Value::from(form).brief());
+    }
+    Ok(form)
+}
+
 pub fn outcome_class(engine: &Engine, subject: &Value) -> Result<Value> {
     if let Value::Position(position) = subject {
         return class_of(engine, position);
     }
     let form = subject.as_form()?;
-    with_forms(|forms| Ok(class([forms.is_won(form, LEFT)?, forms.is_won(form, RIGHT)?])))
+    let is_won = |side| match with_forms(|forms| forms.outcome(form, side))? {
+        0 => bail!("{} can be a draw, so it has no outcome class", subject.brief()),
+        value => Ok::<_, Diagnostic>(value > 0),
+    };
+    Ok(class([is_won(LEFT)?, is_won(RIGHT)?]))
+}
+
+pub fn options(engine: &Engine, subject: &Value, side: usize) -> Result<Value> {
+    let form = form_of(engine, subject)?;
+    if !with_forms(|forms| forms.is_stopper(form)) {
+        bail!("{} has two sides, and no options of its own", Value::from(form).brief(); hint: "take `onside` or `offside` first");
+    }
+    let mut options: Vec<_> = with_forms(|forms| forms.options_of(form, side))?.into_iter().map(Value::from).collect();
+    options.sort();
+    Ok(options.into())
+}
+
+pub fn side(engine: &Engine, subject: &Value, favoured: usize) -> Result<Value> {
+    form_of(engine, subject).map(|form| with_forms(|forms| forms.side_of(form, favoured)).into())
+}
+
+/// What an operator makes of its arguments, which are short.
+pub fn operate<const N: usize, T: Into<Value>>(
+    engine: &Engine,
+    arguments: &Bound<Value>,
+    operator: impl FnOnce(&mut Forms, [Form; N]) -> Result<T>,
+) -> Result<Value> {
+    let mut operands = [Form::ZERO; N];
+    for (at, operand) in operands.iter_mut().enumerate() {
+        *operand = short_form_of(engine, &arguments[at])?;
+    }
+    with_forms(|forms| operator(forms, operands)).map(T::into)
+}
+
+pub fn cool(forms: &mut Forms, [form, tax]: [Form; 2]) -> Result<Form> {
+    let Some(tax) = forms.as_number(tax).filter(|&tax| *tax > Dyadic::new(-1, 0)).cloned() else {
+        bail!("a game is cooled by a number above -1");
+    };
+    forms.cooled(form, &tax)
 }
 
 pub fn atomic_weight(engine: &Engine, subject: &Value) -> Result<Value> {
-    let form = form_of(engine, subject)?;
+    let form = short_form_of(engine, subject)?;
     let Some(weight) = with_forms(|forms| forms.atomic_weight(form))? else {
-        bail!("{} has no atomic weight, since it is not all small", Value::from(form).brief();
-            hint: "in an all-small game, both players can move wherever one can");
+        bail!("{} has no atomic weight", Value::from(form).brief();
+            hint: "a game has one if, beside a remote star, it acts like some multiple of up; every all-small game does");
     };
     Ok(weight.into())
 }
 
 pub fn heat(engine: &Engine, subject: &Value) -> Result<Rc<Thermograph>> {
-    let form = form_of(engine, subject)?;
+    let form = short_form_of(engine, subject)?;
     with_forms(|forms| forms.thermograph(form))
 }
 
 pub fn thermograph(engine: &Engine, subject: &Value) -> Result<Value> {
-    let form = form_of(engine, subject)?;
+    let form = short_form_of(engine, subject)?;
     let heat = with_forms(|forms| forms.thermograph(form))?;
     let plot = Plot::of_thermograph(&heat, &form.into())?;
     let fields = vec![

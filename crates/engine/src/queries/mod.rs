@@ -14,6 +14,7 @@ pub mod moves;
 mod periods;
 mod plots;
 pub mod proofs;
+mod quotients;
 mod remarks;
 pub mod report;
 mod rows;
@@ -36,6 +37,7 @@ use hissho_language::symbolic::Statement;
 use hissho_language::value::{Position, Record, Symbol, Value};
 use hissho_presentation::formats::{Dialect, TreeStyle};
 use hissho_rules::Trust;
+use hissho_theory::forms::{LEFT, RIGHT};
 
 use crate::cache::questions::{Perft, Solutions};
 use crate::planner::{puzzles, unknown};
@@ -106,8 +108,8 @@ pub fn answer(engine: &Engine, query: Query, arguments: &Bound<Value>) -> Result
         Query::Classes => discovery::classes(engine, &subject.to_vec()?, named, given(arguments, 1)),
         Query::Refute => engine.trusting(Trust::Nothing, || discovery::refute(engine, &swept(2)?, &arguments[1])),
         Query::Theorem => theorems::theorem(engine, Statement::new(engine, arguments)?),
-        Query::Period if is_data => periods::of_list(subject),
-        Query::Period => periods::period(engine, &swept(1)?),
+        Query::Period if is_data && arguments.rest.is_empty() => periods::of_list(subject),
+        Query::Period => periods::period(engine, swept(1)?, &arguments.rest),
         Query::Guess if is_data => conjectures::guess_items(engine, subject),
         Query::Guess => conjectures::guess(engine, &swept(1)?, true),
         Query::GuessGrundy => conjectures::guess(engine, &swept(1)?, false),
@@ -119,6 +121,22 @@ pub fn answer(engine: &Engine, query: Query, arguments: &Bound<Value>) -> Result
         Query::Mean => Ok(forms::heat(engine, subject)?.mean.clone().into()),
         Query::AtomicWeight => forms::atomic_weight(engine, subject),
         Query::Thermograph => forms::thermograph(engine, subject),
+        Query::LeftOptions => forms::options(engine, subject, LEFT),
+        Query::RightOptions => forms::options(engine, subject, RIGHT),
+        Query::LeftStop => forms::operate(engine, arguments, |forms, [x]| Ok(forms.stops(x)?[LEFT].clone())),
+        Query::RightStop => forms::operate(engine, arguments, |forms, [x]| Ok(forms.stops(x)?[RIGHT].clone())),
+        Query::Birthday => forms::operate(engine, arguments, |forms, [x]| forms.birthday(x)),
+        Query::Reduced => forms::operate(engine, arguments, |forms, [x]| forms.reduced(x)),
+        Query::Cool => forms::operate(engine, arguments, forms::cool),
+        Query::Heat => forms::operate(engine, arguments, |forms, [x, by]| forms.heated(x, by)),
+        Query::Overheat => forms::operate(engine, arguments, |forms, [x, unit, by]| forms.overheated(x, unit, by)),
+        Query::Norton => forms::operate(engine, arguments, |forms, [x, unit]| forms.norton_product(x, unit)),
+        Query::OrdinalSum => forms::operate(engine, arguments, |forms, [x, y]| forms.ordinal_sum(x, y)),
+        Query::Onside => forms::side(engine, subject, LEFT),
+        Query::Offside => forms::side(engine, subject, RIGHT),
+
+        Query::Genus => values(Quantity::Genus),
+        Query::MisereQuotient => quotients::quotient(engine, &Sweep::new(engine, position()?, named, None)?),
 
         Query::Save => files::save(engine, subject, path(1)?, TreeStyle::new(given(arguments, 2), flag(3)?)?),
         Query::Load => files::load(engine, path(0)?, Dialect::new(given(arguments, 1), given(arguments, 2))?),
@@ -141,14 +159,6 @@ fn points_with(outcome: Symbol, sweep: &Sweep) -> Result<Value> {
 }
 
 fn table<'a>(mut sweep: Sweep<'a>, rest: &'a [Value]) -> Result<Value> {
-    let table = match rest {
-        [] => sweep.table()?,
-        [function @ Value::Function(_)] => {
-            sweep.plan.function = Some(function);
-            sweep.table_of(Quantity::Applied)?
-        }
-        _ => bail!("after the position, `table` takes one function";
-            hint: "name what to set or sweep, as in `n = 1..10`"),
-    };
+    let table = sweep.table_with(rest, "table")?;
     Ok(Record { kind: "table", fields: Vec::new(), view: Some(Box::new(table)) }.into())
 }

@@ -25,7 +25,7 @@ impl Sweep<'_> {
         match quantity {
             Quantity::Outcome | Quantity::Value => arrays::measure_for(self.engine, position, true),
             Quantity::Grundy | Quantity::GrundyIfAny => arrays::measure_for(self.engine, position, false),
-            Quantity::Remoteness | Quantity::Form | Quantity::Applied => None,
+            Quantity::Remoteness | Quantity::Genus | Quantity::Form | Quantity::Applied => None,
         }
     }
 

@@ -20,6 +20,7 @@ pub enum Quantity {
     Grundy,
     /// Notes that there is none, in place of an error.
     GrundyIfAny,
+    Genus,
     Form,
     /// What the plan's function gives.
     Applied,
@@ -144,7 +145,8 @@ impl<'a> Sweep<'a> {
             Quantity::Applied => Machine::new(engine, Power::Print)
                 .apply(self.plan.function.unwrap_or(&Value::None), [(None, position.clone().into())])?,
             Quantity::Remoteness => planner::remoteness(engine, position, usize::MAX)?.into(),
-            Quantity::Grundy => grundy::grundy(engine, position)??.into(),
+            Quantity::Grundy => grundy::in_any_sense(engine, position)?,
+            Quantity::Genus => planner::misere::genus(engine, position, "genus")?.to_string().into(),
             Quantity::GrundyIfAny => {
                 grundy::grundy(engine, position)?.inspect_err(|_| self.lacks_grundy.set(true)).ok().into()
             }
@@ -322,6 +324,20 @@ impl<'a> Sweep<'a> {
         };
         let axes = self.plan.axes.iter().map(|(name, axis)| ((*name).to_owned(), axis.clone())).collect();
         Ok(Table { heading: heading.to_owned(), axes, values: self.values(quantity)? })
+    }
+
+    /// Of what a function gives, if one follows the position.
+    pub fn table_with(&mut self, rest: &'a [Value], query: &str) -> Result<Table> {
+        match rest {
+            [] => self.table(),
+            [function @ Value::Function(_)] => {
+                self.plan.function = Some(function);
+                self.table_of(Quantity::Applied)
+            }
+            _ => {
+                bail!("after the position, `{query}` takes one function"; hint: "name what to set or sweep, as in `n = 1..10`")
+            }
+        }
     }
 
     pub fn is_scoring(&self) -> bool {

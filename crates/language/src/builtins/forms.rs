@@ -1,19 +1,55 @@
-//! The operators on canonical forms, and `form`.
+//! The operators on the values of games, and `form`.
 
-use hissho_base::Result;
-use hissho_theory::forms::with_forms;
+use hissho_base::{Diagnostic, Result, mistake};
+use hissho_theory::forms::{Options, with_forms};
+use hissho_theory::nimbers;
+use hissho_theory::smith::Smith;
+use num_bigint::BigInt;
 
 use super::operators::unsuited;
+use super::watched;
 use crate::check::tree::{Binary, Comparison};
 use crate::value::{Kind, Value};
 
 pub fn form(notation: &Value) -> Result<Value> {
     let form = match notation {
+        Value::Str(text) if let Some(exits) = text.trim().strip_prefix("inf") => return infinite(exits),
         Value::Str(text) => with_forms(|forms| forms.read(text)),
         _ if is_like_a_form(notation) => notation.as_form(),
         _ => Err(notation.mismatch("a string").hint("the form of a position is `canonical(p)`")),
     };
     form.map(Value::from)
+}
+
+/// From what follows `inf`.
+fn infinite(exits: &str) -> Result<Value> {
+    let listed = exits.trim().strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
+    let exits =
+        listed.and_then(|list| list.trim().split_terminator(',').map(|exit| exit.trim().parse().ok()).collect());
+    let wrong = || mistake!("expected natural numbers in braces after `inf`, as in `inf{{1, 2}}`");
+    Ok(Smith::infinite(exits.ok_or_else(wrong)?).into())
+}
+
+pub fn of_options(sides: [&Value; 2]) -> Result<Value> {
+    let [lefts, rights] = sides.map(|side| watched(side)?.map(|option| option?.as_form()).collect::<Result<Options>>());
+    let sides = [lefts?, rights?];
+    with_forms(|forms| forms.of_any_options(sides)).map(Value::from)
+}
+
+pub fn nim_product(factors: [&Value; 2]) -> Result<Value> {
+    let [a, b] = factors.map(|factor| match factor.as_big()? {
+        number if number < BigInt::ZERO => Err(factor.mismatch("an integer that is not negative")),
+        number => u64::try_from(number).map_err(|_| Diagnostic::limit("a factor here is limited to 64 bits")),
+    });
+    Ok(BigInt::from(nimbers::product(a?, b?)).into())
+}
+
+/// The two as Smith's values, if one of them is infinite.
+pub fn with_an_infinite(left: &Value, right: &Value) -> Option<[Smith; 2]> {
+    [left, right]
+        .iter()
+        .any(|it| matches!(it, Value::Record(_)))
+        .then(|| Some([left.to_smith()?, right.to_smith()?]))?
 }
 
 fn is_like_a_form(value: &Value) -> bool {
@@ -25,7 +61,7 @@ pub fn operate(left: &Value, operator: Binary, right: &Value) -> Result<Value> {
         (&Value::Form(form), Binary::Multiply, count) | (count, Binary::Multiply, &Value::Form(form))
             if count.kind() == Kind::Integer =>
         {
-            count.as_int().and_then(|count| with_forms(|forms| forms.multiple(form, count)))
+            count.as_big().and_then(|count| with_forms(|forms| forms.multiple(form, &count)))
         }
         (_, Binary::Add | Binary::Subtract, _) if is_like_a_form(left) && is_like_a_form(right) => {
             let a = left.as_form()?;

@@ -7,6 +7,7 @@ mod collections;
 mod combinatorics;
 mod connectivity;
 mod forms;
+mod graphs;
 mod grids;
 mod numbers;
 pub mod operators;
@@ -87,7 +88,15 @@ pub fn call(function: Pure, arguments: &Arguments, caller: &mut dyn Caller) -> R
         Pure::Str => Ok(first.to_text()?.into()),
         Pure::Join => Ok(join(first.items()?, arguments.get(1).map_or(Ok(""), Value::as_str)?)?.into()),
 
-        Pure::Form => forms::form(first),
+        Pure::Form => arguments.get(1).map_or_else(|| forms::form(first), |rights| forms::of_options([first, rights])),
+        Pure::NimProduct => forms::nim_product([first, &arguments[1]]),
+
+        Pure::PathGraph => graphs::path(first),
+        Pure::CycleGraph => graphs::cycle(first),
+        Pure::CompleteGraph => graphs::complete(first),
+        Pure::GridGraph => graphs::grid(first, &arguments[1]),
+        Pure::Graphs => graphs::all(first),
+
         Pure::Grid => grids::grid(arguments, caller),
         Pure::Cells => boards::all_cells(first, arguments.get(1)),
         Pure::Where => boards::holding(first, &arguments[1]),

@@ -64,6 +64,7 @@ fn apply_to_any(left: &mut Value, operator: Binary, right: &Value) -> Result<()>
         (Value::List(_) | Value::Str(_), Multiply, _) if right.is_number() => repeat(left, right)?,
         (count, Multiply, Value::List(_) | Value::Str(_)) if count.is_number() => repeat(right, count)?,
         (number, ..) if number.is_number() && right.is_number() => arithmetic::apply(number, operator, right)?,
+        (own, Xor, _) if let Some([a, b]) = forms::with_an_infinite(own, right) => a.plus(&b).into(),
         _ => return Err(unsuited(left, operator, right)),
     };
     Ok(())
@@ -258,6 +259,9 @@ fn compare_any(left: &Value, comparison: Comparison, right: &Value) -> Result<bo
     match comparison {
         In | NotIn => Ok(contains(right, left)? == (comparison == In)),
         _ if forms::are_compared(left, right) => forms::compare(left, comparison, right),
+        Equal | NotEqual if let Some([a, b]) = forms::with_an_infinite(left, right) => {
+            Ok((a == b) == (comparison == Equal))
+        }
         Equal | NotEqual if family == right.kind().family() || is_blank(left) || is_blank(right) => {
             Ok((left == right) == (comparison == Equal))
         }

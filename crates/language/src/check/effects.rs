@@ -234,7 +234,16 @@ impl Features {
 
 impl Game {
     pub fn admit_to_sum(&self) -> Result<()> {
-        match self.features.obstacle_to_sums(self.span) {
+        self.admit_despite(self.features)
+    }
+
+    /// A sum of scoring games is played as one game, so it can do with `again` too.
+    pub fn admit_to_scoring_sum(&self) -> Result<()> {
+        self.admit_despite(Features { scores: None, again: None, ..self.features })
+    }
+
+    fn admit_despite(&self, features: Features) -> Result<()> {
+        match features.obstacle_to_sums(self.span) {
             Some((_, what)) => bail!("`{}` {what}, so it cannot be part of a sum", self.header.name),
             None => Ok(()),
         }

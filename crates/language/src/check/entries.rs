@@ -183,7 +183,19 @@ builtins! {
                 "orientations({(5, 5), (5, 6)})" => "[{(1, 1), (1, 2)}, {(1, 1), (2, 1)}]";
     }
     Forms {
-        Form "form(notation)" "The canonical form of a game in CGSuite's notation." "form(\"{0,*|0}\")" => "^*";
+        Form "form(notation, rights?)"
+            "The canonical form of a game in CGSuite's notation, or of the one with these options for Left and for Right."
+            "form(\"{0,*|0}\")" => "^*";
+        NimProduct "nim_product(a, b)" "Conway's product of two nimbers, as integers." "nim_product(2, 2)" => "3";
+    }
+    Graphs {
+        PathGraph "path_graph(n)" "The nodes `1..n` in a row." "path_graph(3)" => "{1: [2], 2: [1, 3], 3: [2]}";
+        CycleGraph "cycle_graph(n)" "The same in a ring." "cycle_graph(4)[1]" => "[2, 4]";
+        CompleteGraph "complete_graph(n)" "Each of `1..n` joined to all others." "complete_graph(4)[2]" => "[1, 3, 4]";
+        GridGraph "grid_graph(rows, cols)" "Pairs `(row, col)`, joined along the sides."
+            "grid_graph(2, 3)[(1, 1)]" => "[(1, 2), (2, 1)]";
+        Graphs "graphs(n)" "One graph on `1..n` of each isomorphism class, those with fewer edges first."
+            "len(graphs(4))" => "11";
     };
 
     /// Those that need the interpreter itself. `Machine::run_primitive` gives their meaning.
@@ -232,7 +244,9 @@ builtins! {
         Remoteness "remoteness(p, SWEEP)"
             "How many moves are left if the winner is quick and the loser slow. `none` for a draw or a lost puzzle."
             "remoteness(counting)" => "13";
-        Grundy "grundy(p, SWEEP)" "The Sprague-Grundy value, or an error that says why there is none."
+        Grundy "grundy(p, SWEEP)"
+            "The Sprague-Grundy value, or an error that says why there is none. It is [Smith's](values.md#cycles) where \
+             play can repeat, and the [misère one](values.md#misère-play) for `misere(p)`."
             "grundy(kayles, n = 0..4)" => "[0, 1, 2, 3, 1]";
         Losing "losing(p, SWEEP, only = none)" "The set of swept values, or tuples of them, that are lost."
             "losing(multiply, n = 1..999)" => "{4..6, 56..111}";
@@ -302,8 +316,8 @@ builtins! {
             "Decides such a claim for a sweep that may have no end, as in `n = 0..inf`. Without one it looks for the lost \
              points. It has `holds`, `why`, `counterexample`, `text`, `test` and `automaton`."
             "theorem(subtraction, fn(n) = n % 7 in {0, 2}, n = 0..inf).holds" => "true";
-        Period "period(p, SWEEP)"
-            "The least period of the Grundy values, scores or outcomes along one name, or of a list: `start`, `length`, \
+        Period "period(p, ..., SWEEP)"
+            "The least period along one name of what `table` gives, or of a list: `start`, `length`, \
              `saltus`, whether a theorem has `proved` it, and what it is `of`. `none` if there is none."
             "period(kayles, n = 0..200).length" => "12";
         Guess "guess(p, SWEEP, only = none)"
@@ -318,16 +332,39 @@ builtins! {
             "plot(wythoff, a = 0..9, b = 0..9).points" => "100";
     }
     Forms {
-        Canonical "canonical(p, SWEEP)" "The canonical form of a position that could be summed and has no cycle, whoever is to move."
+        Canonical "canonical(p, SWEEP)" "The canonical form of a position that could be summed, whoever is to move."
             "canonical(domineering(2, 3))" => "{2|-1/2}";
         OutcomeClass "outcome_class(x)" "Who wins: `\"L\"`, `\"R\"`, the `\"N\"`ext player or the `\"P\"`revious one."
             "outcome_class(domineering(2, 4))" => "R";
         Temperature "temperature(x)" "What a move is worth: the tax at which nobody wants to make one. A number's is below 0."
             "temperature(form(\"{3|1}\"))" => "1";
         Mean "mean(x)" "What each of many copies is worth." "mean(form(\"{3|1}\"))" => "2";
-        AtomicWeight "atomic_weight(x)" "About how many ups an all-small game is worth." "atomic_weight(form(\"^^*\"))" => "2";
+        AtomicWeight "atomic_weight(x)" "About how many ups an infinitesimal is worth." "atomic_weight(form(\"^^*\"))" => "2";
         Thermograph "thermograph(x)" "A plot of both stops as moves are taxed, with `temperature` and `mean` as fields."
             "thermograph(form(\"+-2\")).temperature" => "2";
+        LeftOptions "left_options(x)" "Left's options in the canonical form, in sort order." "left_options(form(\"^*\"))" => "[*, 0]";
+        RightOptions "right_options(x)" "Right's." "right_options(1 / 2)" => "[1]";
+        LeftStop "left_stop(x)" "The number that play reaches when Left starts." "left_stop(form(\"{3||2|1}\"))" => "3";
+        RightStop "right_stop(x)" "And when Right does." "right_stop(form(\"{3||2|1}\"))" => "2";
+        Birthday "birthday(x)" "The height of the canonical form's tree." "birthday(3 / 4)" => "3";
+        Reduced "reduced(x)" "The simplest form that differs from it by an infinitesimal." "reduced(form(\"{2*|1^}\"))" => "{2|1}";
+        Cool "cool(x, t)" "With a tax of `t` on every move. `t` is a number above -1." "cool(form(\"{3|1}\"), 1)" => "2*";
+        Heat "heat(x, t)" "With a bonus of `t` for every move until a number is reached." "heat(form(\"*\"), 1)" => "+-1";
+        Overheat "overheat(x, s, t)" "The same until an integer is reached, which counts as so many copies of `s`."
+            "overheat(1 / 2, 1, 1)" => "{1|0}";
+        Norton "norton(x, unit)" "Norton's product, which extends whole multiples of `unit` to any game."
+            "norton(2, form(\"^\"))" => "^^";
+        OrdinalSum "ordinal_sum(x, y)" "A move in `x` takes `y` away." "ordinal_sum(1, -1)" => "1/2";
+        Onside "onside(x)" "What a loopy game is worth if Left wins endless play." "onside(form(\"dud\"))" => "on";
+        Offside "offside(x)" "And if Right does." "offside(form(\"dud\"))" => "off";
+    }
+    Misere {
+        Genus "genus(p, SWEEP)" "As text: the Grundy value, and the misère ones beside 0, 1, 2, ... Nim heaps of 2."
+            "genus(kayles(n = 5))" => "4^146";
+        MisereQuotient "misere_quotient(p, SWEEP)"
+            "The monoid that gives the misère outcome of every sum of the swept heaps: its `order`, `presentation`, \
+             `generators`, `relations`, `lost` elements, the heaps' `elements`, and whether it is `proved` for all larger heaps."
+            "misere_quotient(octal(\"0.123\"), n = 1..40).order" => "20";
     }
     Files {
         Save [Print] "save(x, path, style = \"compact\", blank = false)"

@@ -17,10 +17,12 @@ pub enum Section {
     Text,
     Chance,
     Boards,
+    Graphs,
     Queries,
     Sorts,
     Discovery,
     Forms,
+    Misere,
     Files,
 }
 

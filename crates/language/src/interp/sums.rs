@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hissho_base::{Diagnostic, Result, bail, memory};
+use hissho_base::{Diagnostic, Result, bail, limits, memory};
 
 use super::{Machine, Played, Successor};
 use crate::builtins::operators;
@@ -88,6 +88,9 @@ impl Machine<'_> {
                     bail!("a sum has one side to move, but {} is to move in one part and {} in the other", first.name(), second.name();
 hint: "the first of `players` is Left and the second Right; set one with `p(turn = ...)`");
                 }
+                if !a.parts.is_empty() && !b.parts.is_empty() && self.keeps_score(a) != self.keeps_score(b) {
+                    bail!("a game that keeps a score can be added only to others that do");
+                }
                 let b = if operator == Binary::Add { Position::clone(b) } else { negated(b) };
                 Ok(Position::sum([self.summands(a)?, self.summands(&b)?].concat(), false))
             }
@@ -116,9 +119,42 @@ hint: "the first of `players` is Left and the second Right; set one with `p(turn
             bail!("a misère position cannot be added to"; hint: "add first: `misere(p + q)`");
         }
         let Some(part) = position.as_single() else { return Ok(position.parts.to_vec()) };
-        self.world.game(&part.variant).admit_to_sum()?;
-
+        let game = self.world.game(&part.variant);
+        if self.keeps_score(position) {
+            return game.admit_to_scoring_sum().map(|()| vec![part.clone()]);
+        }
+        game.admit_to_sum()?;
         self.alive([part.clone()])
+    }
+
+    fn keeps_score(&self, position: &Position) -> bool {
+        self.world.features(position).scores.is_some()
+    }
+
+    /// A scoring part's final score for the player to move, if neither player has a move in it.
+    fn final_score(&self, part: &Part) -> Result<Option<i64>> {
+        let is_over = !part.has_players() || self.ending_of_part(&part.passed())?.is_some();
+        Ok(self.ending_of_part(part)?.filter(|_| is_over))
+    }
+
+    /// The parts that are over go, and their scores count for the move. The last part stays.
+    fn replace_scoring_part(&self, position: &Position, index: usize, played: Played) -> Result<(Position, i64)> {
+        hissho_base::watch::check()?;
+        let mut parts = Vec::new();
+        let mut gain = played.gain;
+        for other in position.parts[..index].iter().chain(&position.parts[index + 1..]) {
+            match self.final_score(other)? {
+                Some(score) => gain = limits::total_score(gain, score)?,
+                None => parts.push(if played.again { other.clone() } else { other.passed() }),
+            }
+        }
+        for moved in played.to.into_states().into_iter().map(|state| position.parts[index].with(state)) {
+            match self.final_score(&moved)?.filter(|_| !parts.is_empty()) {
+                Some(score) => gain = limits::total_score(gain, if played.again { score } else { -score })?,
+                None => parts.push(moved),
+            }
+        }
+        Ok((Position::sum(parts, false), gain))
     }
 
     /// The parts in which a player has a move. Whoever has none must lose there.
@@ -152,6 +188,11 @@ hint: "the first of `players` is Left and the second Right; set one with `p(turn
     pub fn ending_of(&self, position: &Position) -> Result<Option<i64>> {
         let ending = match position.as_single() {
             Some(part) => self.ending_of_part(part)?,
+            None if self.keeps_score(position) => {
+                let scores =
+                    position.parts.iter().map(|part| self.ending_of_part(part)).collect::<Result<Option<Vec<_>>>>()?;
+                scores.map(|scores| scores.into_iter().try_fold(0, limits::total_score)).transpose()?
+            }
             None => {
                 (!position.parts.iter().try_fold(false, |so_far, part| self.has_move(part).map(|it| it || so_far))?)
                     .then_some(-1)
@@ -197,15 +238,18 @@ hint: "the first of `players` is Left and the second Right; set one with `p(turn
         if machine.ending()?.is_some() {
             return Ok(moves);
         }
-        for Played { rule, arguments, gain, again, to } in machine.legal_moves(usize::MAX)? {
-            if !is_wanted(part, &to)? {
+        for mut played in machine.legal_moves(usize::MAX)? {
+            if !is_wanted(part, &played.to)? {
                 continue;
             }
-            let to = match to {
+            let Played { rule, gain, again, .. } = played;
+            let arguments = std::mem::take(&mut played.arguments);
+            let (to, gain) = match played.to {
                 Successor::Whole(state) if position.parts.len() == 1 => {
-                    Position::single(part.with(state), position.is_misere)
+                    (Position::single(part.with(state), position.is_misere), gain)
                 }
-                successor => self.replace_part(position, index, successor.into_states())?,
+                _ if self.keeps_score(position) => self.replace_scoring_part(position, index, played)?,
+                successor => (self.replace_part(position, index, successor.into_states())?, gain),
             };
             let name = machine.game().moves[rule].name.clone();
             let score = if machine.game().features.is_puzzle { 0 } else { gain };

@@ -110,7 +110,14 @@ impl World {
 
     /// A sum has none of them.
     pub fn features(&self, position: &Position) -> Features {
-        position.as_single().map(|part| self.game(&part.variant).features).unwrap_or_default()
+        let mut all = position.parts.iter().map(|part| self.game(&part.variant).features);
+        match all.next() {
+            Some(own) if position.parts.len() == 1 => own,
+            Some(Features { scores: scores @ Some(_), again, .. }) => {
+                Features { scores, again: again.or_else(|| all.find_map(|it| it.again)), ..Features::default() }
+            }
+            _ => Features::default(),
+        }
     }
 
     /// Their ids.

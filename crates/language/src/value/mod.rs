@@ -14,6 +14,7 @@ mod record;
 mod runs;
 mod set;
 mod sharing;
+mod smith;
 mod symbol;
 
 use std::collections::BTreeMap;

@@ -69,19 +69,24 @@ fn text(cell: &Value) -> String {
     if matches!(cell, Value::None) { String::new() } else { cell.to_string() }
 }
 
+/// A form in mathematics.
+fn typeset(notation: &str) -> String {
+    let characters: Vec<_> = notation.chars().collect();
+    let piece = |piece: &[char]| match piece {
+        ['{' | '}' | '&'] => format!("\\{}", piece[0]),
+        ['^'] => "{\\uparrow}".to_owned(),
+        ['*'] => "{*}".to_owned(),
+        _ if piece.iter().all(|&it| it == 'v') => "{\\downarrow}".repeat(piece.len()),
+        [first, ..] if first.is_alphabetic() => format!("\\mathrm{{{}}}", String::from_iter(piece)),
+        _ => String::from_iter(piece),
+    };
+    let pieces = characters.chunk_by(|a, b| a.is_alphabetic() && b.is_alphabetic());
+    pieces.map(piece).collect::<String>().replace("+-", "\\pm ")
+}
+
 pub fn latex(rows: &Rows) -> String {
-    let signs = [
-        ("{", "\\{"),
-        ("}", "\\}"),
-        ("v", "{\\downarrow}"),
-        ("^", "{\\uparrow}"),
-        ("*", "{*}"),
-        ("+-", "\\pm "),
-        ("Tiny", "\\mathrm{Tiny}"),
-        ("Miny", "\\mathrm{Miny}"),
-    ];
     let cell = |cell: &Value| match cell {
-        Value::Form(_) => format!("${}$", signs.iter().fold(text(cell), |text, sign| text.replace(sign.0, sign.1))),
+        Value::Form(_) => format!("${}$", typeset(&text(cell))),
         _ if cell.is_number() => format!("${}$", text(cell)),
         _ => escape::latex(&text(cell)),
     };

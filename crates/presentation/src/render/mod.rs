@@ -21,7 +21,7 @@ pub use json::{json, safe_json};
 pub use layout::{WIDTH, clipped, columns, depth_that_fits, flowed, wrapped};
 pub use plot::{MOST_SERIES, Plot};
 pub use recursion::RecursionView;
-pub use report::{cost, report};
+pub use report::{cost, quotient, report};
 pub use table::Table;
 pub use theorem::{Finding, Theorem};
 pub use trace::{TraceView, totals};

@@ -50,3 +50,27 @@ fn matrix(rows: &Value) -> Option<String> {
     let rows: Vec<Vec<String>> = [head].into_iter().chain(rows.items().ok()?.zip(1..).map(row)).collect();
     Some(columns(&">".repeat(size + 1), &rows))
 }
+
+/// `period` is its start and its length.
+pub fn quotient(
+    order: usize,
+    presentation: &str,
+    lost: &[String],
+    heaps: &[(Value, String)],
+    period: Option<[i64; 2]>,
+) -> String {
+    let is_shown = |heap: &Value| period.zip(heap.to_int()).is_none_or(|([start, length], heap)| heap < start + length);
+    // A space that does not break keeps each heap with its element.
+    let heaps = heaps.iter().filter(|heap| is_shown(&heap.0)).map(|(heap, word)| format!("{heap}:\u{a0}{word}"));
+    let proved = period.map_or("for the heaps that were swept".to_owned(), |[start, length]| {
+        format!("for all heaps, which repeat from {start} with the period {length}")
+    });
+    let lines = [
+        ("monoid", presentation.replace(" = ", "\u{a0}=\u{a0}")),
+        ("lost", lost.join(", ")),
+        ("heaps", heaps.collect::<Vec<_>>().join(", ")),
+        ("holds", proved),
+    ];
+    let lines: String = lines.iter().map(|(name, text)| field(name, 8, text)).collect();
+    format!("a misère quotient of order {order}{}", lines.replace('\u{a0}', " "))
+}

@@ -115,37 +115,9 @@ impl<K: Key> Graph<K> {
         &self.arrows[self.starts[at]..self.starts[at + 1]]
     }
 
-    /// The component of each position, by Tarjan's method. No arrow leads to a higher one.
+    /// The component of each position. No arrow leads to a higher one.
     fn components(&self) -> Result<Vec<usize>> {
-        const NONE: usize = usize::MAX;
-        memory::ensure(self.keys.len(), size_of::<[usize; 8]>())?;
-        let mut components = vec![NONE; self.keys.len()];
-        let mut count = 0;
-        // The positions that have no component yet, and the place of each among them.
-        let mut open = vec![0];
-        let mut places = vec![NONE; self.keys.len()];
-        places[0] = 0;
-        // Each position on the path, with its next arrow and the lowest place that it reaches.
-        let mut path = vec![(0, self.starts[0], 0)];
-        while let Some((at, next, lowest)) = path.pop() {
-            watch::check()?;
-            if next < self.starts[at + 1] {
-                let to = self.arrows[next].to;
-                let reached = if components[to] == NONE { places[to] } else { NONE };
-                path.push((at, next + 1, lowest.min(reached)));
-                if places[to] == NONE {
-                    places[to] = open.len();
-                    path.push((to, self.starts[to], open.len()));
-                    open.push(to);
-                }
-            } else if lowest == places[at] {
-                open.drain(lowest..).for_each(|member| components[member] = count);
-                count += 1;
-            } else if let Some(parent) = path.last_mut() {
-                parent.2 = parent.2.min(lowest);
-            }
-        }
-        Ok(components)
+        hissho_theory::components::numbered(self.keys.len(), |at| self.arrows_from(at).iter().map(|arrow| arrow.to))
     }
 
     /// It starts with a move that gains.

@@ -1,6 +1,8 @@
 //! The order and the group of games.
 
 use hissho_base::{Diagnostic, Result, memory, watch};
+use num_bigint::BigInt;
+use num_traits::Signed;
 
 use super::{Form, Forms, LEFT, Options, Plain, RIGHT, too_many};
 
@@ -32,6 +34,8 @@ impl Forms {
             return Ok(if a.number == b.number { ups > 1 || ups == 1 && star != 1 } else { by_number() });
         } else if let Some(&known) = self.comparisons.0.get(&(a, b)) {
             return Ok(known);
+        } else if !self.is_short(a) || !self.is_short(b) {
+            return self.is_loopy_at_most(a, b);
         }
         watch::check()?;
         let holds = memory::with_stack(|| {
@@ -50,7 +54,7 @@ impl Forms {
     }
 
     /// Nobody need move in a number while something else is left.
-    fn useful_options(&mut self, form: Form, side: usize) -> Result<Options> {
+    pub(super) fn useful_options(&mut self, form: Form, side: usize) -> Result<Options> {
         if self.as_number(form).is_some() { Ok(Options::new()) } else { self.options_of(form, side) }
     }
 
@@ -71,6 +75,8 @@ impl Forms {
             let ups = a.ups.checked_add(b.ups).filter(|&ups| ups > i64::MIN).ok_or_else(|| too_many("2 ** 63 ups"))?;
             let number = self.sum(a.number, b.number)?;
             return self.of_plain(Plain { number, ups, star: a.star ^ b.star });
+        } else if !self.is_short(a) || !self.is_short(b) {
+            return self.loopy_sum(a, b);
         }
         let mut sides = [Options::new(), Options::new()];
         for (side, options) in sides.iter_mut().enumerate() {
@@ -84,7 +90,7 @@ impl Forms {
         if self.as_number(a).or(self.as_number(b)).is_some() { self.of_unsorted(sides) } else { self.simplified(sides) }
     }
 
-    fn of_unsorted(&mut self, mut sides: [Options; 2]) -> Result<Form> {
+    pub(super) fn of_unsorted(&mut self, mut sides: [Options; 2]) -> Result<Form> {
         sides.iter_mut().for_each(|side| side.sort_unstable());
         self.of_options([&sides[LEFT], &sides[RIGHT]])
     }
@@ -97,6 +103,8 @@ impl Forms {
             return self.of_plain(Plain { number, ups: -plain.ups, ..plain });
         } else if let Some(&known) = self.negatives.0.get(&form) {
             return Ok(known);
+        } else if !self.is_short(form) {
+            return self.loopy_negative(form).map(|negative| self.negatives.keep(form, negative));
         }
         watch::check()?;
         let mut negated = |side| -> Result<Options> {
@@ -114,12 +122,12 @@ impl Forms {
     }
 
     /// By doubling.
-    pub fn multiple(&mut self, form: Form, count: i64) -> Result<Form> {
-        let form = if count < 0 { self.negative(form)? } else { form };
+    pub fn multiple(&mut self, form: Form, count: &BigInt) -> Result<Form> {
+        let form = if count.is_negative() { self.negative(form)? } else { form };
         let mut total = Form::ZERO;
-        for place in (0..u64::BITS).rev() {
+        for place in (0..count.bits()).rev() {
             total = self.sum(total, total)?;
-            total = self.sum(total, if count.unsigned_abs() >> place & 1 == 1 { form } else { Form::ZERO })?;
+            total = self.sum(total, if count.magnitude().bit(place) { form } else { Form::ZERO })?;
         }
         Ok(total)
     }

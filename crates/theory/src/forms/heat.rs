@@ -85,10 +85,14 @@ impl Wall {
 
 impl Forms {
     pub fn thermograph(&self, form: Form) -> Result<Rc<Thermograph>> {
-        self.heated(form, &mut HashMap::new())
+        self.thermograph_among(form, &mut HashMap::new())
     }
 
-    fn heated(&self, form: Form, known: &mut HashMap<Form, Rc<Thermograph>>) -> Result<Rc<Thermograph>> {
+    pub(super) fn thermograph_among(
+        &self,
+        form: Form,
+        known: &mut HashMap<Form, Rc<Thermograph>>,
+    ) -> Result<Rc<Thermograph>> {
         if let Some(plain) = self.plain(form) {
             let mean = self.as_number(plain.number).map(super::Dyadic::exact).unwrap_or_default();
             let temperature =
@@ -102,7 +106,7 @@ impl Forms {
         let mut scaffold = |side: usize, sign: i32| -> Result<Wall> {
             let mut highest: Option<Wall> = None;
             for &option in self.listed(form)[side] {
-                let below = memory::with_stack(|| self.heated(option, known))?;
+                let below = memory::with_stack(|| self.thermograph_among(option, known))?;
                 // After the descent, since the work is done on the way back.
                 watch::check()?;
                 let wall = below.walls[1 - side].taxed(sign, 1);

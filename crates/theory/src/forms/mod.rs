@@ -1,4 +1,4 @@
-//! Canonical forms of short partizan games (Conway, 1976; Siegel, 2013).
+//! Canonical forms of partizan games (Conway, 1976; Siegel, 2013). They are short, unless they come of [`loopy`].
 //!
 //! Each form is held once in its session, so a [`Form`] is one small number and equality is one comparison.
 //! A number, plus ups, plus a nimber is held as those three, and its options are made only when they are asked for.
@@ -7,24 +7,28 @@ mod arithmetic;
 mod atoms;
 mod dyadic;
 mod heat;
+mod loopy;
+mod operators;
 mod printing;
 #[cfg(test)]
 mod properties;
 mod reading;
 mod simplify;
+mod uptimals;
 
 use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hash};
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::fast::FixedState;
-use hashbrown::{HashMap, HashTable};
+use hashbrown::{HashMap, HashSet, HashTable};
 use hissho_base::session::{self, Table};
 use hissho_base::{Diagnostic, Result, memory};
 use smallvec::{SmallVec, smallvec};
 
 pub use dyadic::Dyadic;
 pub use heat::Thermograph;
+pub use loopy::Refusal;
 
 /// The order of these numbers means nothing. [`Forms::order`] is one that is the same in every run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,6 +36,11 @@ pub struct Form(u32);
 
 pub const LEFT: usize = 0;
 pub const RIGHT: usize = 1;
+
+/// The depth of a loopy form.
+const ENDLESS: u32 = u32::MAX;
+/// Its stops, which settle no comparison.
+const NO_STOPS: [f32; 2] = [f32::NAN; 2];
 
 pub type Options = SmallVec<[Form; 12]>;
 
@@ -48,6 +57,8 @@ enum Shape {
     Plain(Plain),
     /// Where its options start among all, and how many each player has.
     Options(usize, [u32; 2]),
+    /// Its onside and its offside, which differ.
+    Sided([Form; 2]),
 }
 
 struct StoredForm {
@@ -78,6 +89,10 @@ pub struct Forms {
     numbers: HashMap<Dyadic, Form>,
     plains: HashMap<Plain, Form>,
     by_options: HashTable<Form>,
+    /// The stoppers that play can come back to, and the same by their outlines.
+    on_cycles: HashSet<Form>,
+    cycles: HashMap<u64, Vec<Form>>,
+    sided: HashMap<[Form; 2], Form>,
     comparisons: Cache<(Form, Form), bool>,
     sums: Cache<(Form, Form), Form>,
     negatives: Cache<Form, Form>,
@@ -132,6 +147,9 @@ impl Forms {
             options: Vec::new(),
             plains: HashMap::new(),
             by_options: HashTable::new(),
+            on_cycles: HashSet::new(),
+            cycles: HashMap::new(),
+            sided: HashMap::new(),
             comparisons: Cache::default(),
             sums: Cache::default(),
             negatives: Cache::default(),
@@ -204,23 +222,40 @@ impl Forms {
         if self.by_options.len() == self.by_options.capacity() {
             memory::ensure(2, self.by_options.allocation_size())?;
         }
+        let stops = if node.depth == ENDLESS { NO_STOPS } else { stops };
         let form = self.add_node(node, stops)?;
+        self.list_options(form, sides);
+        Ok(form)
+    }
+
+    /// For the form that has just been added.
+    fn list_options(&mut self, form: Form, sides: [&[Form]; 2]) {
         let mut table = std::mem::take(&mut self.by_options);
         sides.into_iter().for_each(|side| self.options.extend_from_slice(side));
         table.insert_unique(hash(sides), form, |&form| hash(self.listed(form)));
         self.by_options = table;
-        Ok(form)
+    }
+
+    /// Whether all play in it ends.
+    #[inline]
+    pub fn is_short(&self, form: Form) -> bool {
+        self.node(form).depth != ENDLESS
     }
 
     pub fn as_number(&self, form: Form) -> Option<&Dyadic> {
         if let Shape::Number(number) = &self.node(form).shape { Some(number) } else { None }
     }
 
+    /// The size of the nimber in a plain form.
+    pub fn nimber_part(&self, form: Form) -> u32 {
+        self.plain(form).map_or(0, |plain| plain.star)
+    }
+
     fn plain(&self, form: Form) -> Option<Plain> {
         match self.node(form).shape {
             Shape::Number(_) => Some(Plain { number: form, ups: 0, star: 0 }),
             Shape::Plain(plain) => Some(plain),
-            Shape::Options(..) => None,
+            Shape::Options(..) | Shape::Sided(_) => None,
         }
     }
 
@@ -230,6 +265,7 @@ impl Forms {
         self.options[first..][..(lefts + rights) as usize].split_at(lefts as usize).into()
     }
 
+    /// The form is short or a stopper.
     pub fn options_of(&mut self, form: Form, side: usize) -> Result<Options> {
         let Some(plain @ Plain { number, ups, star }) = self.plain(form) else {
             return Ok(self.listed(form)[side].into());
@@ -269,10 +305,5 @@ impl Forms {
     /// Halfway between its stops.
     pub fn rough_value(&self, form: Form) -> f32 {
         self.stops[form.0 as usize].iter().sum::<f32>() / 2.0
-    }
-
-    /// For the player of that side, moving first.
-    pub fn is_won(&mut self, form: Form, side: usize) -> Result<bool> {
-        Ok(!self.is_no_better(side, form, Form::ZERO)?)
     }
 }

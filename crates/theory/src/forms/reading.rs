@@ -5,16 +5,40 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use smallvec::smallvec;
 
-use super::{Dyadic, Form, Forms, Options, Plain};
+use super::loopy::{self, Graph, Node};
+use super::uptimals::Uptimal;
+use super::{Dyadic, Form, Forms, LEFT, Options, Plain, RIGHT};
 
 /// Characters on either side of a mistake that its message shows.
 const CONTEXT: usize = 30;
 const MOST_DIGITS: usize = 1 << 20;
 
+pub const LOOPY_NAMES: [(&str, &str); 9] = [
+    ("on", "{pass|}"),
+    ("off", "{|pass}"),
+    ("dud", "{pass|pass}"),
+    ("over", "{0|pass}"),
+    ("under", "{pass|0}"),
+    ("^[on]", "{pass|*}"),
+    ("v[on]", "{*|pass}"),
+    ("^<on>", "{0|v[on]*}"),
+    ("v<on>", "{^[on]*|0}"),
+];
+
+/// Of options. Nothing stands for `pass`.
+type List = Vec<Option<Node>>;
+
 /// What stands between braces: with no bar, it is only a list.
 enum Braced {
-    List(Options),
-    Form(Form),
+    List(List),
+    Game(Node),
+}
+
+/// Where something starts, in the characters and in the graph.
+#[derive(Clone, Copy)]
+struct Mark {
+    at: usize,
+    nodes: usize,
 }
 
 struct Reader<'a> {
@@ -23,6 +47,10 @@ struct Reader<'a> {
     /// In their plain spelling and without spaces, each with its place in the typed text.
     characters: Vec<(char, usize)>,
     at: usize,
+    /// The games that lead back to a label or have a pass, until their value is needed.
+    graph: Graph,
+    /// Those whose braces are open.
+    labels: Vec<(String, usize)>,
 }
 
 impl Forms {
@@ -36,9 +64,9 @@ impl Forms {
                 .map_or_else(|| text::plain_character(typed).into(), |it| it.1.to_owned());
             plain.chars().filter(|it| !it.is_whitespace()).map(|it| (it, place)).collect::<Vec<_>>()
         };
-        let mut reader =
-            Reader { forms: self, typed, characters: typed.chars().enumerate().flat_map(spelled).collect(), at: 0 };
-        let form = reader.sum()?;
+        let characters = typed.chars().enumerate().flat_map(spelled).collect();
+        let mut reader = Reader { forms: self, typed, characters, at: 0, graph: Graph::new(), labels: Vec::new() };
+        let form = reader.value(Reader::game)?;
         match reader.peek() {
             None => Ok(form),
             Some('|' | ',') => Err(reader.wrong("options need braces around them")),
@@ -98,46 +126,160 @@ impl Reader<'_> {
         })
     }
 
-    fn sum(&mut self) -> Result<Form> {
-        let mut total = self.term()?;
+    /// A sum, or two as the sides of a loopy game.
+    fn game(&mut self) -> Result<Node> {
+        let start = self.mark();
+        let first = self.sum()?;
+        if self.peek() != Some('&') {
+            return Ok(first);
+        }
+        let onside = self.closed(first, start)?;
+        let place = self.at;
+        self.at += 1;
+        let offside = self.value(Reader::sum)?;
+        if !self.forms.is_stopper(onside)
+            || !self.forms.is_stopper(offside)
+            || !self.forms.is_at_most(offside, onside)?
+        {
+            self.at = place;
+            return Err(self.wrong("two sides must be stoppers, and the first at least the second"));
+        }
+        self.forms.of_sides([onside, offside]).map(Node::Known)
+    }
+
+    fn mark(&self) -> Mark {
+        Mark { at: self.at, nodes: self.graph.len() }
+    }
+
+    /// What `read` gives, which may not lead back to a label outside it.
+    fn value(&mut self, read: impl FnOnce(&mut Self) -> Result<Node>) -> Result<Form> {
+        let start = self.mark();
+        read(self).and_then(|node| self.closed(node, start))
+    }
+
+    fn closed(&mut self, node: Node, start: Mark) -> Result<Form> {
+        let mut graph = self.graph.split_off(start.nodes);
+        let mut root = [node];
+        for node in graph.iter_mut().flatten().flatten().chain(&mut root) {
+            match node {
+                Node::Open(at) if *at >= start.nodes => *at -= start.nodes,
+                Node::Open(_) => {
+                    self.at = start.at;
+                    return Err(self.wrong("what leads back to a label can only be an option"));
+                }
+                Node::Known(_) => {}
+            }
+        }
+        self.forms.of_graph(&graph, root[0])
+    }
+
+    fn sum(&mut self) -> Result<Node> {
+        let start = self.mark();
+        let first = self.term()?;
+        if !matches!(self.peek(), Some('+' | '-')) {
+            return Ok(first);
+        }
+        let mut total = self.closed(first, start)?;
         while matches!(self.peek(), Some('+' | '-')) {
             if self.characters.get(self.at + 1).is_none_or(|next| next.0 != '-') {
                 self.take("+");
             }
-            total = self.term().and_then(|term| self.forms.sum(total, term))?;
+            total = self.value(Reader::term).and_then(|term| self.forms.sum(total, term))?;
         }
-        Ok(total)
+        Ok(Node::Known(total))
     }
 
-    fn term(&mut self) -> Result<Form> {
+    fn term(&mut self) -> Result<Node> {
         watch::check()?;
         memory::with_stack(|| {
             let is_signed_number = self.characters.get(self.at + 1).is_some_and(|next| next.0.is_ascii_digit());
             if self.take("+-") {
-                let lefts = match if self.take("{") { self.braces()? } else { Braced::Form(self.term()?) } {
-                    Braced::List(options) => options,
-                    Braced::Form(only) => smallvec![only],
-                };
-                let rights = lefts.iter().map(|&option| self.forms.negative(option)).collect::<Result<_>>()?;
-                self.forms.simplified([lefts, rights])
+                self.switch().map(Node::Known)
             } else if !is_signed_number && self.take("-") {
-                self.term().and_then(|form| self.forms.negative(form))
+                self.value(Reader::term).and_then(|form| self.forms.negative(form)).map(Node::Known)
             } else if self.take("(") {
-                self.sum().and_then(|form| self.expect(")").map(|()| form))
+                self.game().and_then(|node| self.expect(")").map(|()| node))
             } else if self.take("{") {
-                let Braced::Form(form) = self.braces()? else {
-                    self.at -= 1;
-                    return Err(self.wrong("expected `|`"));
-                };
-                Ok(form)
+                self.braced_game()
+            } else if let Some(node) = self.labelled()? {
+                Ok(node)
             } else {
-                self.atom()
+                self.atom().map(Node::Known)
             }
         })
     }
 
-    /// A number, ups, a nimber and a tiny, of which at least one is there.
+    /// After the sign.
+    fn switch(&mut self) -> Result<Form> {
+        let start = self.mark();
+        let lefts = match if self.take("{") { self.braces()? } else { Braced::Game(self.term()?) } {
+            Braced::List(options) => options,
+            Braced::Game(only) => vec![Some(only)],
+        };
+        let graph = self.graph.split_off(start.nodes);
+        let mut options = [Options::new(), Options::new()];
+        for option in lefts {
+            let option = option.ok_or_else(|| self.wrong("a switch has no `pass`"))?;
+            self.graph.extend_from_slice(&graph);
+            let option = self.closed(option, start)?;
+            options[LEFT].push(option);
+            options[RIGHT].push(self.forms.negative(option)?);
+        }
+        self.forms.of_any_options(options)
+    }
+
+    /// A label before braces, or one that stands for the game in them.
+    fn labelled(&mut self) -> Result<Option<Node>> {
+        let characters = self.characters[self.at..].iter().map(|it| it.0);
+        let name: String = characters.take_while(char::is_ascii_alphanumeric).collect();
+        let start = self.at;
+        if !name.starts_with(char::is_alphabetic) || !self.take(&name) {
+            return Ok(None);
+        } else if self.take("{") || self.take(":{") {
+            let place = self.graph.len();
+            self.graph.push(Default::default());
+            self.labels.push((name, place));
+            let game = self.braced_game()?;
+            self.labels.pop();
+            if let Node::Open(at) = game {
+                self.graph[place] = self.graph[at].clone();
+            }
+            return Ok(Some(game));
+        }
+        let label = self.labels.iter().rfind(|label| label.0 == name);
+        self.at = if label.is_some() { self.at } else { start };
+        Ok(label.map(|label| Node::Open(label.1)))
+    }
+
+    /// A number, ups or a name, a nimber and a tiny, of which at least one is there.
     fn atom(&mut self) -> Result<Form> {
+        let start = self.at;
+        let number = self.number()?;
+        let named = self.named()?;
+        let mut ups = 0i64;
+        for (arrow, sign) in [("^", 1), ("v", -1)] {
+            let repeats = if ups == 0 { std::iter::from_fn(|| self.take(arrow).then_some(())).count() } else { 0 };
+            ups += sign * if repeats == 1 { self.count()?.unwrap_or(1) } else { repeats as i64 };
+        }
+        let star = if self.take("*") { self.count()?.unwrap_or(1) } else { 0 };
+        let mut form = self.forms.of_plain(Plain { number, ups, star })?;
+        form = self.forms.sum(form, named)?;
+        for (name, side) in [("Tiny(", LEFT), ("Miny(", RIGHT)] {
+            if self.take(name) {
+                let size = self.value(Reader::game)?;
+                self.expect(")")?;
+                let mut tiny = self.forms.negative(size)?;
+                for _ in 0..2 {
+                    tiny = self.forms.of_any_options([smallvec![Form::ZERO], smallvec![tiny]])?;
+                }
+                form = if side == LEFT { self.forms.sum(form, tiny) } else { self.forms.difference(form, tiny) }?;
+            }
+        }
+        if self.at == start { Err(self.wrong("expected a form")) } else { Ok(form) }
+    }
+
+    /// 0 if there is none.
+    fn number(&mut self) -> Result<Form> {
         let start = self.at;
         let is_negative = self.take("-");
         let above = self.digits()?;
@@ -152,26 +294,38 @@ impl Reader<'_> {
             self.at = start;
             return Err(self.wrong("the denominator must be a power of 2"));
         };
-        let mut ups = 0i64;
-        for (arrow, sign) in [("^", 1), ("v", -1)] {
-            let repeats = if ups == 0 { std::iter::from_fn(|| self.take(arrow).then_some(())).count() } else { 0 };
-            ups += sign * if repeats == 1 { self.count()?.unwrap_or(1) } else { repeats as i64 };
+        self.forms.number(number)
+    }
+
+    /// A loopy game's name or an uptimal, and 0 if there is neither.
+    fn named(&mut self) -> Result<Form> {
+        if let Some((_, meaning)) = LOOPY_NAMES.iter().find(|it| self.take(it.0)) {
+            return self.forms.read(meaning);
         }
-        let star = if self.take("*") { self.count()?.unwrap_or(1) } else { 0 };
-        let number = self.forms.number(number)?;
-        let mut form = self.forms.of_plain(Plain { number, ups, star })?;
-        for (name, sign) in [("Tiny(", 1), ("Miny(", -1)] {
-            if self.take(name) {
-                let size = self.sum().and_then(|size| self.expect(")").and_then(|()| self.forms.negative(size)))?;
-                let mut beside_zero = |form: Form| self.forms.simplified([smallvec![Form::ZERO], smallvec![form]]);
-                let tiny = beside_zero(size).and_then(beside_zero).and_then(|tiny| self.forms.multiple(tiny, sign))?;
-                form = self.forms.sum(form, tiny)?;
-            }
-        }
-        if self.at == start { Err(self.wrong("expected a form")) } else { Ok(form) }
+        let kinds = [("^[", "]", 1), ("^<", ">", 1), ("v[", "]", -1), ("v<", ">", -1)];
+        let Some((_, close, ups)) = kinds.into_iter().find(|it| self.take(it.0)) else { return Ok(Form::ZERO) };
+        let start = self.at;
+        let Some(power @ 1..) = self.count()? else {
+            self.at = start;
+            return Err(self.wrong("expected a positive integer or `on`"));
+        };
+        self.expect(close)?;
+        self.forms.of_uptimal(Uptimal {
+            plain: Plain { number: Form::ZERO, ups, star: 0 },
+            is_sum: close == "]",
+            power,
+        })
     }
 
     /// After the opening brace.
+    fn braced_game(&mut self) -> Result<Node> {
+        let Braced::Game(game) = self.braces()? else {
+            self.at -= 1;
+            return Err(self.wrong("expected `|`"));
+        };
+        Ok(game)
+    }
+
     fn braces(&mut self) -> Result<Braced> {
         let mut lists = vec![self.list()?];
         let mut bars = Vec::new();
@@ -182,35 +336,35 @@ impl Reader<'_> {
             lists.push(self.list()?);
         }
         self.expect("}")?;
-        if bars.is_empty() {
-            Ok(Braced::List(lists.remove(0)))
-        } else {
-            Ok(Braced::Form(self.divided(&lists, &bars)?[0]))
-        }
+        if bars.is_empty() { Ok(Braced::List(lists.remove(0))) } else { self.divided(&lists, &bars).map(Braced::Game) }
     }
 
-    fn list(&mut self) -> Result<Options> {
-        let mut options = Options::new();
+    fn list(&mut self) -> Result<List> {
+        let mut options = List::new();
         while if options.is_empty() { !matches!(self.peek(), Some('|' | '}')) } else { self.take(",") } {
-            options.push(self.sum()?);
+            options.push(if self.take("pass") { None } else { Some(self.game()?) });
         }
         Ok(options)
     }
 
     /// The longest run of bars divides the whole. Each run comes with its place.
-    fn divided(&mut self, lists: &[Options], bars: &[(usize, usize)]) -> Result<Options> {
-        let Some(&(longest, place)) = bars.iter().max() else { return Ok(lists[0].clone()) };
+    fn divided(&mut self, lists: &[List], bars: &[(usize, usize)]) -> Result<Node> {
+        let (longest, place) = bars.iter().max().copied().unwrap_or_default();
         let at = bars.partition_point(|bar| bar.1 < place);
         if bars[..at].iter().any(|bar| bar.0 == longest) {
             self.at = place;
             return Err(self.wrong("two runs of bars are equally long"));
         }
-        let sides = memory::with_stack(|| {
-            Ok::<_, Diagnostic>([
-                self.divided(&lists[..=at], &bars[..at])?,
-                self.divided(&lists[at + 1..], &bars[at + 1..])?,
-            ])
-        })?;
-        Ok(smallvec![self.forms.simplified(sides)?])
+        let mut side = |lists: &[List], bars: &[_]| match bars {
+            [] => Ok(lists[0].clone()),
+            _ => memory::with_stack(|| self.divided(lists, bars)).map(|game| vec![Some(game)]),
+        };
+        let sides = [side(&lists[..=at], &bars[..at])?, side(&lists[at + 1..], &bars[at + 1..])?];
+        let own = Node::Open(self.graph.len());
+        let sides = sides.map(|options| options.into_iter().map(|option| option.unwrap_or(own)).collect());
+        match loopy::known(&sides) {
+            Some(options) => self.forms.of_any_options(options).map(Node::Known),
+            None => memory::push(&mut self.graph, sides).map(|()| own),
+        }
     }
 }
