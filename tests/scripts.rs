@@ -30,6 +30,11 @@ fn theorems_match_the_literature() {
 }
 
 #[test]
+fn misere_loopy_and_other_values_match_the_literature() {
+    passes("tests/values", "auto");
+}
+
+#[test]
 fn long_sweeps_match_the_literature() {
     passes("tests/sweeps", "native");
 }

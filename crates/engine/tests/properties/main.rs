@@ -14,6 +14,7 @@ mod search;
 mod solvers;
 mod sweeps;
 mod theorems;
+mod values;
 
 use std::sync::Arc;
 

@@ -82,7 +82,8 @@ fn check_counts(engine: &Engine, graph: &Graph, root: &Value) {
     }
     let is_normal = graph.endings.iter().flatten().all(|&value| value == -1) && !graph.has_cycle();
     if grundy::obstacle_to_grundy(engine, &graph.positions[0]).is_none() {
-        assert_eq!(ask(engine, Builtin::Grundy, root, &[]).ok(), is_normal.then(|| graph.grundy().into()));
+        let found = grundy::grundy(engine, &graph.positions[0]).ok().and_then(Result::ok);
+        assert_eq!(found, is_normal.then(|| graph.grundy()));
     }
 }
 
