@@ -19,6 +19,8 @@ const MANUAL = [
   "discovery",
   "all-n",
   "partizan",
+  "values",
+  "cgsuite",
   "proofs",
 ];
 
