@@ -52,12 +52,12 @@ def sweep() -> str:
     return f"| 10^7 Grundy values into NumPy, against the command | {times} |"
 
 
-def repeat() -> str:
+def repeat(name: str, ask: Callable[[Any], object]) -> str:
     position = hissho.connect_four(4, 4)
     cached = lru_cache(maxsize=128)(lambda n: n)
-    own, other = best(lambda: position.outcome(), lambda: cached(1), calls=100_000)
+    own, other = best(lambda: ask(position), lambda: cached(1), calls=100_000)
     times = f"{own * 1e9:.0f} ns | {other * 1e9:.0f} ns | {own / other:.1f}"
-    return f"| a solved position again, against a hit of `lru_cache` | {times} |"
+    return f"| {name}, against a hit of `lru_cache` | {times} |"
 
 
 class Server:
@@ -124,4 +124,7 @@ def editing() -> list[str]:
 
 if __name__ == "__main__":
     print("| work | Hissho | baseline | ratio |\n|---|--:|--:|--:|")
-    print(sweep(), repeat(), *editing(), sep="\n")
+    print(sweep())
+    print(repeat("a solved position again", lambda position: position.outcome()))
+    print(repeat("an equal one, made anew", lambda position: position().outcome()))
+    print(*editing(), sep="\n")

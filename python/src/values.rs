@@ -1,7 +1,7 @@
 //! The values that Python has no kind of its own for: positions, forms, functions, boards and what queries give.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hissho_base::{Result, watch};
 use hissho_language::builtins::{access, operators};
@@ -21,6 +21,10 @@ use crate::{arrays, convert};
 
 const MOST_CELLS_SHOWN: usize = 5_000;
 
+/// The queries whose answer is one value that cannot change.
+const SOLVING: [Query; 6] =
+    [Query::Outcome, Query::Value, Query::Grundy, Query::Remoteness, Query::Canonical, Query::Genus];
+
 type Object<'py> = Bound<'py, PyAny>;
 type Sheet = (Option<String>, Vec<Vec<String>>);
 
@@ -33,7 +37,11 @@ pub struct Handle {
 
 /// A position of a game, or a sum of several. Calling it sets parameters and fields, and each query is a method.
 #[pyclass(frozen, extends = Handle, module = "hissho")]
-pub struct Position;
+#[derive(Default)]
+pub struct Position {
+    /// For each of [`SOLVING`]. Asking again then need not wait for the session.
+    answers: [OnceLock<Py<PyAny>>; SOLVING.len()],
+}
 
 /// A game value that is no number.
 #[pyclass(frozen, extends = Handle, module = "hissho")]
@@ -54,7 +62,7 @@ impl Handle {
     pub fn wrap<'py>(py: Python<'py>, session: &Arc<Session>, value: Value) -> PyResult<Object<'py>> {
         let handle = |value| PyClassInitializer::from(Handle { session: session.clone(), value });
         Ok(match value {
-            Value::Position(_) => Bound::new(py, handle(value).add_subclass(Position))?.into_any(),
+            Value::Position(_) => Bound::new(py, handle(value).add_subclass(Position::default()))?.into_any(),
             Value::Form(_) => Bound::new(py, handle(value).add_subclass(Form))?.into_any(),
             _ => Bound::new(py, handle(value))?.into_any(),
         })
@@ -87,11 +95,8 @@ impl Handle {
 
 /// How many names a call sweeps, going by how deeply its answer nests. No such query gives a list otherwise.
 fn sweep_depth(callee: &Value, answer: &Value) -> usize {
-    use Query::{Canonical, Grundy, Outcome, Remoteness};
     let is_callee = |query: Query| matches!(callee, Value::Function(it) if it.callable == Callable::Builtin(Builtin::from(query) as usize));
-    if !matches!(answer, Value::List(_))
-        || ![Outcome, Query::Value, Grundy, Remoteness, Canonical].into_iter().any(is_callee)
-    {
+    if !matches!(answer, Value::List(_)) || !SOLVING.into_iter().any(is_callee) {
         return 0;
     }
     let first =
@@ -147,7 +152,15 @@ impl Method {
         named: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Object<'py>> {
         let receiver = arguments.get_item(0)?;
-        apply(&receiver.cast::<Handle>()?.get().session, || table::function(self.0), arguments, named)
+        let ask = || apply(&receiver.cast::<Handle>()?.get().session, || table::function(self.0), arguments, named);
+        let is_alone = arguments.len() == 1 && named.is_none_or(|named| named.is_empty());
+        let query = SOLVING.iter().position(|&query| self.0 == query.into()).filter(|_| is_alone);
+        let (Some(query), Ok(position)) = (query, receiver.cast::<Position>()) else { return ask() };
+        let kept = &position.get().answers[query];
+        if let Some(answer) = kept.get() {
+            return Ok(answer.bind(receiver.py()).clone());
+        }
+        ask().inspect(|answer| _ = kept.set(answer.clone().unbind()))
     }
 
     fn __get__<'py>(

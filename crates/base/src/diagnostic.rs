@@ -156,7 +156,7 @@ pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
     let typed = typed.to_lowercase();
     names
         .into_iter()
-        .filter(|name| name.len() <= 4 * LONGEST_NAME)
+        .filter(|name| name.chars().count().abs_diff(length) <= length / 3)
         .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
         .filter(|&(distance, _)| distance <= length / 3)
         .min()

@@ -125,20 +125,14 @@ impl Line {
         {
             return Ok(Some(List::Naturals { all, indices }.into()));
         }
-        let entries = line.values();
-        let Some(largest) = entries.clone().try_fold(-1, |largest, entry| Some(entry?.max(largest))) else {
-            return Ok(None);
-        };
-        let is_small = largest < u8::MAX.into();
-        memory::ensure(self.count, if is_small { 1 } else { size_of::<Value>() })?;
-        let entries = entries.map(Option::unwrap_or_default);
-        Ok(Some(match is_small {
-            true => List::Coded {
-                palette: (-1..=largest).map(meaning).collect(),
-                codes: entries.map(|it| (it + 1) as u8).collect(),
-            }
-            .into(),
-            false => Value::list(entries.map(meaning)),
-        }))
+        let mut codes = Vec::new();
+        memory::reserve(&mut codes, self.count)?;
+        codes.extend(line.values().map_while(|entry| u8::try_from(entry? + 1).ok()));
+        if codes.len() == self.count {
+            let largest = codes.iter().max().map_or(0, |&code| i64::from(code));
+            return Ok(Some(List::Coded { palette: (-1..largest).map(meaning).collect(), codes }.into()));
+        }
+        memory::ensure(self.count, size_of::<Value>())?;
+        Ok(line.values().map(|entry| entry.map(meaning)).collect::<Option<Vec<_>>>().map(Value::from))
     }
 }

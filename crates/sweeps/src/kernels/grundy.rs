@@ -181,7 +181,10 @@ impl<'p> Kernel<'p> {
         let mut cursors = cursors.map(|cursor| Cursor { starts_anew: false, is_fed: true, ..cursor });
         let Kernel { sets, values, .. } = self;
         for index in indices {
-            let own: [usize; N] = std::array::from_fn(|at| cursors[at].advance(sets, values, index));
+            let mut own = [0; N];
+            for (set, cursor) in own.iter_mut().zip(&mut cursors) {
+                *set = cursor.advance(sets, values, index);
+            }
             let value = sets.mex(own);
             values[index] = value;
             sets.make_room(value)?;
