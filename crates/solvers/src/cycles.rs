@@ -3,12 +3,15 @@
 use foldhash::fast::FixedState;
 use hissho_base::memory;
 use hissho_rules::{Halt, Key, NO_PART, Rules, Step};
-use hissho_theory::Sum;
 use hissho_theory::forms::{Form, LEFT, RIGHT, Refusal, with_forms};
 use hissho_theory::smith::{self, Smith};
+use hissho_theory::{Sum, components};
 use indexmap::IndexSet;
 
 use crate::Knowledge;
+
+/// About what comparing two positions on a cycle costs, in moves of a search.
+const NODES_PER_COMPARISON: u64 = 256;
 
 /// Numbers positions as they are met, whoever is to move.
 struct Explorer<'a, K> {
@@ -74,7 +77,7 @@ pub fn form<K: Key>(
     has_players: bool,
 ) -> Step<Result<Form, (K, Refusal)>, K> {
     let mut explorer = Explorer::new(rules, root, has_players)?;
-    let mut graph = Vec::new();
+    let mut graph = Vec::<[Vec<Sum>; 2]>::new();
     let mut known = Vec::new();
     while let Some(&key) = explorer.keys.get_index(graph.len()) {
         let value = knowledge.loopy_forms.get(&key).copied();
@@ -85,6 +88,10 @@ pub fn form<K: Key>(
         memory::push(&mut graph, sides)?;
         memory::push(&mut known, value)?;
     }
+    // The positions of one component may all be compared with each other.
+    let parts = |at: usize| graph[at].iter().flatten().flatten().map(|&part: &u32| part as usize);
+    let pairs: u64 = components::listed(graph.len(), parts)?.iter().map(|members| (members.len() as u64).pow(2)).sum();
+    explorer.rules.charge(0, pairs.saturating_mul(NODES_PER_COMPARISON))?;
     let values = match with_forms(|forms| forms.values_of_positions(&graph, known))? {
         Ok(values) => values,
         Err((at, refusal)) => return Ok(Err((explorer.keys[at], refusal))),

@@ -213,7 +213,7 @@ impl<'a> TheoremProver<'a> {
         self.turns.take(systems, most, |compiler| {
             let domain = compiler.automaton(&ground.domain)?;
             if !reading.game.suits(measure, &domain, compiler)? {
-                bail!("some positions have no Grundy value");
+                bail!("some positions have no Grundy value of normal play");
             }
             let values = compiler.automaton(&(candidate.clone() & Formula::of(&domain)))?;
             let mut solution = Solution { domain, rank: ground.rank.clone(), measure, values };
