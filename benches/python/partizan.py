@@ -24,19 +24,21 @@ def peer(game: str, positions: list[str]) -> tuple[float, list[str]]:
     return time.monotonic() - start, ran.stdout.splitlines()
 
 
-def ours(game: str, position: str) -> str:
+def ours(game: str, position: str, board: str | None) -> str:
     if game == "Amazons":
         return f"amazons('{position.upper().replace('|', '/')}')"
     rows = position.split("|")
     free = f"where(grid('{'/'.join(rows).replace('#', '1')}'), empty)"
-    return f"domineering_in_parts({len(rows)}, {len(rows[0])}, free = {free})"
+    size = board or f"{len(rows)}, {len(rows[0])}"
+    return f"domineering_in_parts({size}, free = set({free}))"
 
 
-def row(name: str, game: str, positions: list[str]) -> str:
+def row(name: str, game: str, positions: list[str], board: str | None = None) -> str:
     (start, _), (theirs, forms) = peer(game, []), peer(game, positions)
     pairs = zip(positions, forms, strict=True)
     claims = [
-        f"assert canonical({ours(game, it)}) == form('{form}')" for it, form in pairs
+        f"assert canonical({ours(game, it, board)}) == form('{form}')"
+        for it, form in pairs
     ]
     seconds, count = timed(HISSHO, LIBRARY + "\n".join(claims))
     cells = [name, f"{seconds:.2f} s", count, f"{theirs - start:.2f} s"]
@@ -60,6 +62,7 @@ if __name__ == "__main__":
         ("200 seeded Domineering shapes", "Domineering", shapes(200)),
     ]:
         print(row(*case), flush=True)
+    print(row("the same, all on one 5 x 6 board", "Domineering", shapes(200), "5, 6"))
     # The peer agrees, but takes minutes.
     seconds, count = timed(
         HISSHO, LIBRARY + "assert canonical(domineering_in_parts(5, 6)) == -3 / 2"
