@@ -5,7 +5,7 @@ use hissho_language::check::tree::{Callee, Clause, Collect, Comprehension, Expr,
 use hissho_language::value::{Kind, Value};
 use smallvec::smallvec;
 
-use super::val::{Val, Words};
+use super::val::Val;
 use super::{Flow, Lowerer, Scope, Stop};
 use crate::ir::{Interval, TRUE, Word};
 use crate::types::{Domain, MOST_BITS, Shape, Type, is_atom};
@@ -280,22 +280,5 @@ impl<'a> Lowerer<'a> {
             Domain::Cells(board) if board.size() > 0 => Ok(self.make(Type::Choice(domain.clone()), smallvec![index])),
             _ => self.look_up(index, domain.iter().map(Some).collect()),
         }
-    }
-
-    fn each_in_range(&mut self, first: Word, last: Word, body: IndexedBody<'_, 'a>) -> Flow<()> {
-        let length = self.range_length(first, last)?;
-        let enters = self.ir.less_or_equal(first, last);
-        // So that the item after the last one can be counted too.
-        let last = self.ir.require(last, Interval::new(i64::MIN, i64::MAX - 1))?;
-        let items = Interval::new(self.ir.range(first).low, self.ir.range(last).high.max(self.ir.range(first).low));
-        let indices = Interval::new(0, self.ir.range(length).high.max(1) - 1);
-        let round = &mut |this: &mut Self, cursor: &[Word]| {
-            this.ir.note_at_most(cursor[0], last);
-            body(this, this.int(cursor[0]), cursor[1])?;
-            let next: Words = cursor.iter().map(|&word| this.ir.add(word, 1)).collect();
-            let goes_on = this.ir.less_or_equal(next[0], last);
-            Ok((next, goes_on))
-        };
-        self.repeat(&[(first, items), (0.into(), indices)], (enters, length), round).map(drop)
     }
 }

@@ -36,6 +36,7 @@ mod maps;
 mod masks;
 mod packed;
 mod pools;
+mod ranges;
 mod recursion;
 mod reductions;
 mod rules;
