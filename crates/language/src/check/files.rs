@@ -7,6 +7,7 @@ use std::sync::Arc;
 use hissho_base::files::unreadable;
 use hissho_base::{Diagnostic, Files, Locate, Result, Span, bail, limits, memory, mistake, text};
 
+use super::library::{Need, need};
 use super::table::CONSTANTS;
 use super::tree::{FunctionId, Global, GlobalId};
 use super::{BUILT_IN_GAMES, Builtin, Checker, LIBRARY, Library, Variable, library_file};
@@ -151,10 +152,18 @@ impl Checker {
     /// The files of the library that a script may need.
     pub(super) fn load_served(&mut self, script: &str) -> Result<Vec<ModuleId>> {
         let script = text::plain(script);
-        let needed = LIBRARY
-            .iter()
-            .filter(|(name, file)| !BUILT_IN_GAMES.contains(name) && super::library::serves(file, &script));
-        needed.map(|(name, _)| self.load_library(name)).collect()
+        let mut served = Vec::new();
+        for (name, file) in LIBRARY.iter().filter(|(name, _)| !BUILT_IN_GAMES.contains(name)) {
+            match need(file, &script) {
+                Need::Nothing => {}
+                Need::Symbols(names) => {
+                    let text = format!("symbols {}", names.join(", "));
+                    served.push(self.load(Input { name: format!("<library>/{name}"), path: None, text }, false)?);
+                }
+                Need::Whole => served.push(self.load_library(name)?),
+            }
+        }
+        Ok(served)
     }
 
     fn load_library(&mut self, name: &str) -> Result<ModuleId> {

@@ -31,20 +31,39 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 /// most small queries.
 pub fn declared_names(file: &str) -> impl Iterator<Item = (&str, &str)> {
     file.lines().flat_map(|line| {
+        let line = line.split_once('#').map_or(line, |(code, _)| code);
         let mut words = words(line.strip_prefix("memo ").unwrap_or(line));
         let keyword = words.next().unwrap_or("");
         let count = match keyword {
             "game" | "puzzle" | "fn" | "let" if line.starts_with(is_letter) => 1,
-            "players" | "symbols" if !line.trim_start().starts_with('#') => usize::MAX,
+            "players" | "symbols" => usize::MAX,
             _ => 0,
         };
         words.take(count).map(move |name| (keyword, name))
     })
 }
 
-/// Whether a script may need this file.
-pub(super) fn serves(file: &str, script: &str) -> bool {
+/// What a script may need of a file.
+pub(super) enum Need<'f> {
+    Nothing,
+    /// All that it declares. Symbols such as `n` and `b` are in most scripts, and are not worth reading a game for.
+    Symbols(Vec<&'f str>),
+    Whole,
+}
+
+pub(super) fn need<'f>(file: &'f str, script: &str) -> Need<'f> {
+    let mut symbols = Vec::new();
+    let mut others = Vec::new();
+    for (keyword, name) in declared_names(file) {
+        if matches!(keyword, "players" | "symbols") { symbols.push(name) } else { others.push(name) }
+    }
     // A near name counts, so that a slip gets its suggestion. A part of a word counts for the symbols in a grid.
-    let is_meant = |name| script.contains(name) || words(script).any(|word| nearest(word, [name]).is_some());
-    declared_names(file).any(|(_, name)| is_meant(name))
+    let has_one_of = |names: &[&str]| words(script).any(|word| nearest(word, names.iter().copied()).is_some());
+    if has_one_of(&others) {
+        Need::Whole
+    } else if has_one_of(&symbols) || symbols.iter().any(|name| script.contains(name)) {
+        Need::Symbols(symbols)
+    } else {
+        Need::Nothing
+    }
 }
