@@ -60,7 +60,8 @@ fn run(request: &Request, plan: &Plan) -> Attempt<(Entries, String)> {
         Shape::Parts(..) => false,
     };
     let are_all_shifts = plan.plain.is_empty() && plan.shapes().all(Shape::is_shift);
-    if !plan.shapes().any(pays) && (is_grundy || !are_all_shifts) {
+    let shifts_pay = are_all_shifts && (!is_grundy || plan.shapes().count() <= grundy::MOST_IN_A_WORD);
+    if !plan.shapes().any(pays) && !shifts_pay {
         return Err("none has a shape that spares work".into());
     }
     let [gain, bits] = if is_grundy { [VALUES_PER_ENTRY, 32] } else { [OUTCOMES_PER_ENTRY, 1] };

@@ -160,7 +160,7 @@ fn kernels_that_skip_moves_give_what_trying_them_all_does() {
                 let plain = run(&text, tuned(false, usize::MAX, 1)).map_err(|error| error.message.clone());
                 assert!(derived == plain, "they differ at {query}");
                 let array = cache::array(&engine, &start(&engine).parts[0], measure);
-                for method in ["rays", "windows", "sieving", "64 outcomes", "intervals", "sparse", "plain moves"] {
+                for method in ["rays", "windows", "sieving", "64 out", "fixed steps", "intervals", "sparse", "plain"] {
                     *used.entry(method).or_default() +=
                         usize::from(array.as_ref().is_some_and(|it| it.method.contains(method)));
                 }

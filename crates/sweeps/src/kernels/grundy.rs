@@ -13,9 +13,12 @@ use crate::rules::{At, Attempt, Plan, Ray, Segment, Shape, Shift, Spans, X};
 
 /// Points between two looks at the clock.
 const BATCH: i64 = 1 << 12;
+/// With no more children than this, a word has a bit for each value that could be their mex.
+pub const MOST_IN_A_WORD: usize = 63;
 
 pub fn name(shape: &Shape) -> &'static str {
     match shape {
+        _ if shape.is_shift() => "fixed steps",
         Shape::Segment(segment) if segment.ray.is_some() => "rays",
         Shape::Segment(segment) if !segment.is_point() => "sliding windows",
         _ => "plain moves",
@@ -139,7 +142,9 @@ impl<'p> Kernel<'p> {
             ends.extend(legal.ends().chain(spans.iter().filter(|it| !it.is_empty()).flat_map(|it| [it.start, it.end])));
             rays.push((legal, spans));
         }
-        ends.extend(row.windows.iter().flat_map(|span| [span.start, span.end]));
+        let has_only_steps = self.has_only_steps();
+        let steps = row.shifts.iter().filter(|span| has_only_steps && !span.is_empty());
+        ends.extend(row.windows.iter().chain(steps).flat_map(|span| [span.start, span.end]));
         ends.sort_unstable();
         ends.dedup();
         let has_no_singles = self.lister.is_none() && self.shifts.is_empty() && self.jumps.is_empty();
@@ -164,6 +169,7 @@ impl<'p> Kernel<'p> {
             watch::check()?;
             let legal_windows: Vec<_> = (0..row.windows.len()).filter(|&it| row.windows[it].contains(&x)).collect();
             match cursors[..] {
+                [] if has_only_steps && !has_ended => self.fill_by_steps(&row, stretch),
                 [] if let ([only], true) = (&legal_windows[..], has_no_singles && !has_ended) => {
                     self.fill_by_window(&row, *only, stretch)?
                 }
@@ -176,7 +182,22 @@ impl<'p> Kernel<'p> {
         Ok(())
     }
 
-    /// The same as [`Kernel::fill_point`], with the cursors in registers.
+    fn has_only_steps(&self) -> bool {
+        let has_others = self.lister.is_some() || self.rays.len() + self.windows.len() + self.jumps.len() > 0;
+        !has_others && self.shifts.len() <= MOST_IN_A_WORD
+    }
+
+    /// The same as [`Kernel::fill_point`], where a few shifts are all that there is.
+    fn fill_by_steps(&mut self, row: &Row, stretch: Range<i64>) {
+        let legal = self.shifts.iter().zip(&row.shifts).filter(|(_, span)| span.contains(&stretch.start));
+        let distances: SmallVec<[usize; 8]> = legal.map(|((_, distance), _)| *distance as usize).collect();
+        for index in (row.start + stretch.start) as usize..(row.start + stretch.end) as usize {
+            let seen = distances.iter().fold(0u64, |seen, distance| seen | 1 << self.values[index - distance]);
+            self.values[index] = seen.trailing_ones();
+        }
+    }
+
+    /// The same, with the cursors in registers.
     fn fill_by_rays<const N: usize>(&mut self, cursors: [Cursor; N], indices: Range<usize>) -> Attempt<()> {
         let mut cursors = cursors.map(|cursor| Cursor { starts_anew: false, is_fed: true, ..cursor });
         let Kernel { sets, values, .. } = self;

@@ -8,11 +8,15 @@ use std::ops::Range;
 
 use hissho_base::{memory, watch};
 use hissho_compiler::{LOST_ENDING, Lister};
+use smallvec::SmallVec;
 
 use super::bits;
 use super::sieve::{Repetition, Sieve};
 use super::windows::Witnesses;
 use crate::rules::{At, Attempt, Plan, Ray, RowEndings, Segment, Shape, Shift, Spans, X};
+
+/// A list that is made anew for each row.
+type Few<T> = SmallVec<[T; 8]>;
 
 /// For the distances that are gathered anew wherever a guard changes.
 const MOST_REGATHERED: usize = 200_000_000;
@@ -53,9 +57,9 @@ struct Row<'p> {
     start: i64,
     endings: Vec<RowEndings>,
     /// For each turn, where a shift is legal. It is kept only where being stuck is won.
-    has_shift: Vec<Spans>,
+    has_shift: SmallVec<[Spans; 2]>,
     /// Where each window may be legal.
-    spans: Vec<Range<i64>>,
+    spans: Few<Range<i64>>,
 }
 
 /// Of the bits of a word, in a stretch of a row where no guard changes.
@@ -108,7 +112,7 @@ impl<'p> Kernel<'p> {
         let plan = self.plan;
         let length = plan.frame.sides[X];
         let endings = plan.endings_in_row(&at)?;
-        let spans_of = |shifts: &[(Shift, i64)]| -> Attempt<Vec<_>> {
+        let spans_of = |shifts: &[(Shift, i64)]| -> Attempt<Few<_>> {
             shifts.iter().map(|shift| plan.span_of(shift, &at, &endings)).collect()
         };
         let [across, along] = [spans_of(&self.across)?, spans_of(&self.along)?];
@@ -125,7 +129,7 @@ impl<'p> Kernel<'p> {
             _ if span.is_empty() => 0..0,
             _ => span.start + shift.offset[X]..if span.end == length { length } else { span.end + shift.offset[X] },
         };
-        let targets: Vec<_> = self.along.iter().zip(along).map(of_child).collect();
+        let targets: Few<_> = self.along.iter().zip(along).map(of_child).collect();
         let sieve_changes = places(targets.iter().flat_map(|span| [span.start, span.end]).chain([0]));
         if sieve_changes.len().saturating_mul(targets.len()) > MOST_REGATHERED {
             return Err("the guards of its moves change too often".into());
@@ -133,7 +137,7 @@ impl<'p> Kernel<'p> {
         let endings = row.endings.iter().flat_map(|it| it.all.ends().chain(it.lost.ends()));
         let guards =
             row.has_shift.iter().flat_map(Spans::ends).chain(row.spans.iter().flat_map(|it| [it.start, it.end]));
-        let mut sieves = Vec::new();
+        let mut sieves = SmallVec::<[_; 2]>::new();
         for ends in places(endings.chain(guards).chain(sieve_changes.iter().copied()).chain([length])).windows(2) {
             if sieve_changes.binary_search(&ends[0]).is_ok() {
                 sieves = (0..row.endings.len()).map(|turn| self.sieve(&targets, ends[0], turn)).collect();
@@ -271,8 +275,8 @@ impl<'p> Kernel<'p> {
     }
 }
 
-fn places(all: impl Iterator<Item = i64>) -> Vec<i64> {
-    let mut places: Vec<_> = all.collect();
+fn places(all: impl Iterator<Item = i64>) -> Few<i64> {
+    let mut places: Few<_> = all.collect();
     places.sort_unstable();
     places.dedup();
     places

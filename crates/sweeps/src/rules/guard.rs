@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::Attempt;
 use super::sum::{At, Sum, X, floor_quotient};
 
@@ -79,11 +81,11 @@ pub fn all_hold(conditions: &[Sum], at: &At) -> Attempt<bool> {
 
 /// Some places of a row, as spans that ascend and do not touch.
 #[derive(Clone, Default)]
-pub struct Spans(Vec<Range<i64>>);
+pub struct Spans(SmallVec<[Range<i64>; 2]>);
 
 impl FromIterator<Range<i64>> for Spans {
     fn from_iter<I: IntoIterator<Item = Range<i64>>>(spans: I) -> Spans {
-        let mut spans: Vec<_> = spans.into_iter().filter(|span| !span.is_empty()).collect();
+        let mut spans: SmallVec<[_; 2]> = spans.into_iter().filter(|span| !span.is_empty()).collect();
         spans.sort_unstable_by_key(|span| span.start);
         spans.dedup_by(|next, last| {
             let touches = next.start <= last.end;
