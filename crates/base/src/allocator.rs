@@ -37,8 +37,11 @@ fn in_huge_pages(block: *mut u8, _size: usize) -> *mut u8 {
 fn in_huge_pages(block: *mut u8, size: usize) -> *mut u8 {
     use crate::memory::HUGE_PAGE;
 
-    if size >= 2 * HUGE_PAGE && !block.is_null() {
-        let skipped = block.align_offset(HUGE_PAGE);
+    if size >= HUGE_PAGE
+        && !block.is_null()
+        && let skipped = block.align_offset(HUGE_PAGE)
+        && size - HUGE_PAGE >= skipped
+    {
         // SAFETY: the range lies within the block, and the advice changes nothing in it.
         unsafe {
             libc::madvise(block.add(skipped).cast(), (size - skipped) / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE)

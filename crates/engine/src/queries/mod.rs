@@ -46,7 +46,7 @@ use crate::{Engine, cache};
 use sweep::{Quantity, Sweep};
 
 pub fn answer(engine: &Engine, query: Query, arguments: &Bound<Value>) -> Result<Value> {
-    let name = Builtin::from(query).entry().name();
+    let name = Builtin::from(query).signature().name.as_str();
     let subject = &arguments[0];
     let named = &arguments.sweep;
     let position = || subject.as_position();

@@ -3,13 +3,24 @@
 use std::sync::Arc;
 
 use hissho_base::{Result, memory};
-use hissho_language::value::{List, Position, Runs, Set, Symbol, Value};
+use hissho_language::value::{List, Part, Position, Runs, Set, Symbol, Value};
 use hissho_rules::lattice::{Measure, Point};
 use hissho_sweeps::Array;
 
 use super::sweep::{Quantity, Sweep};
-use crate::cache;
 use crate::planner::arrays;
+use crate::{Engine, cache};
+
+/// The points that differ only in the last few axes, where those are fields that no other field follows.
+pub struct Block {
+    /// One of them, whose last axis is at its start.
+    part: Part,
+    measure: Measure,
+    /// The field of each of those axes but the last.
+    outer: Vec<usize>,
+    field: usize,
+    count: usize,
+}
 
 /// The points along the last axis, as a line of an array.
 pub struct Line {
@@ -54,26 +65,53 @@ impl Sweep<'_> {
         Ok(())
     }
 
-    /// Only where the last axis is a range of one field, which no other field follows.
-    pub fn line(&self, point: &[Value], quantity: Quantity) -> Option<Line> {
-        let (name, Value::List(axis)) = &self.plan.axes[point.len()] else { return None };
-        let List::Range { start, len: count @ 1.. } = **axis else { return None };
-        let position = self.position(&[point, &[start.into()]].concat()).ok()?;
+    fn field_named(&self, name: &str) -> Option<usize> {
+        self.plan.base.as_single()?.variant.game().fields.iter().position(|field| field == name)
+    }
+
+    /// How many of the first axes it takes to leave only fields.
+    pub fn block_depth(&self) -> usize {
+        self.plan.axes.iter().rposition(|axis| self.field_named(axis.0).is_none()).map_or(0, |last| last + 1)
+    }
+
+    /// Only where the last axis is a range.
+    pub fn block(&self, point: &[Value], quantity: Quantity) -> Option<Block> {
+        let rest = &self.plan.axes[point.len()..];
+        let ((name, Value::List(axis)), outer) = rest.split_last()? else { return None };
+        let List::Range { len: count @ 1.., .. } = **axis else { return None };
+        let firsts = rest.iter().map(|(_, axis)| axis.items().ok()?.next()).collect::<Option<Vec<_>>>()?;
+        let position = self.position(&[point, &firsts].concat()).ok()?;
         let part = position.as_single()?;
-        let measure = self.measure(&position, quantity)?;
         let game = self.engine.world.game(&part.variant);
-        let field = game
-            .header
-            .fields
-            .iter()
-            .position(|field| field == name)
-            .filter(|_| game.fields.iter().all(|it| !it.reads_state) && game.features.unknown.is_none())?;
-        Some(Line {
-            array: cache::array(self.engine, part, measure)?,
-            start: arrays::point_of(self.engine, part)?,
-            turn: part.state.turn,
-            field,
+        if game.fields.iter().any(|it| it.reads_state) || game.features.unknown.is_some() {
+            return None;
+        }
+        Some(Block {
+            part: part.clone(),
+            measure: self.measure(&position, quantity)?,
+            outer: outer.iter().map(|axis| self.field_named(axis.0)).collect::<Option<_>>()?,
+            field: self.field_named(name)?,
             count,
+        })
+    }
+}
+
+impl Block {
+    /// `point` has a value for each axis but the last.
+    pub fn line(&self, engine: &Engine, point: &[Value]) -> Option<Line> {
+        let mut part = self.part.clone();
+        for (&field, value) in self.outer.iter().rev().zip(point.iter().rev()) {
+            if value.kind() != part.state.fields[field].kind() {
+                return None;
+            }
+            part.state.fields[field] = value.clone();
+        }
+        Some(Line {
+            array: cache::array(engine, &part, self.measure)?,
+            start: arrays::point_of(engine, &part)?,
+            turn: part.state.turn,
+            field: self.field,
+            count: self.count,
         })
     }
 }

@@ -10,6 +10,7 @@ use hissho_presentation::render::Table;
 
 use crate::planner::{grundy, puzzles, unknown};
 use crate::queries::family;
+use crate::queries::rows::{Block, Line};
 use crate::{Engine, cache, planner};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,6 +35,9 @@ pub struct Plan<'a> {
     pub only: Option<&'a Value>,
     pub function: Option<&'a Value>,
 }
+
+/// Takes a value for each axis but the last, and the line of an array that holds the rest, if there is one.
+type Row<'r> = dyn FnMut(&mut Vec<Value>, Option<Line>) -> Result<Value> + 'r;
 
 pub struct Sweep<'a> {
     pub engine: &'a Engine,
@@ -167,21 +171,27 @@ impl<'a> Sweep<'a> {
         self.plan.axes[depth..].iter().fold(1, |count, axis| count.saturating_mul(axis.1.to_size().unwrap_or(0)))
     }
 
-    /// Calls `row` with each choice from all axes but the last, and nests the results. Once the remaining axes are all
-    /// fields, it fills an array for them.
-    fn walk(
-        &self,
-        point: &mut Vec<Value>,
-        quantity: Quantity,
-        row: &mut dyn FnMut(&mut Vec<Value>) -> Result<Value>,
-    ) -> Result<Value> {
+    /// Calls `row` with each choice from all axes but the last, and nests the results. Once the variant is fixed, it fills an
+    /// array for the remaining axes.
+    fn walk(&self, point: &mut Vec<Value>, quantity: Quantity, row: &mut Row) -> Result<Value> {
         if point.len() == self.variant_depth() {
             self.fill_array(point, quantity)?;
         }
-        if point.len() + 1 == self.plan.axes.len() {
-            return row(point);
+        if point.len() == self.block_depth() {
+            let block = self.block(point, quantity);
+            return self.walk_block(point, block.as_ref(), row);
+        } else if point.len() + 1 == self.plan.axes.len() {
+            return row(point, None);
         }
         self.along(point, |point| self.walk(point, quantity, row)).map(Value::from)
+    }
+
+    fn walk_block(&self, point: &mut Vec<Value>, block: Option<&Block>, row: &mut Row) -> Result<Value> {
+        if point.len() + 1 == self.plan.axes.len() {
+            let line = block.and_then(|block| block.line(self.engine, point));
+            return row(point, line);
+        }
+        self.along(point, |point| self.walk_block(point, block, row)).map(Value::from)
     }
 
     fn along<T>(&self, point: &mut Vec<Value>, mut at: impl FnMut(&mut Vec<Value>) -> Result<T>) -> Result<Vec<T>> {
@@ -248,8 +258,8 @@ impl<'a> Sweep<'a> {
         if point.len() == self.plan.axes.len() {
             return self.value_at(point, quantity);
         }
-        self.walk(point, quantity, &mut |point| {
-            let line = self.line(point, quantity).filter(|_| self.plan.only.is_none());
+        self.walk(point, quantity, &mut |point, line| {
+            let line = line.filter(|_| self.plan.only.is_none());
             match line.map(|line| line.values(quantity)).transpose()?.flatten() {
                 Some(values) => Ok(values),
                 None => self.along(point, |point| self.value_at(point, quantity)).map(Value::from),
@@ -277,28 +287,23 @@ impl<'a> Sweep<'a> {
     }
 
     fn points_below(&self, point: &mut Vec<Value>, outcome: Symbol) -> Result<Value> {
-        let mut found = Set::from_iter([]);
+        let mut whole = None;
+        let mut found = Vec::new();
         let last = &self.plan.axes[self.plan.axes.len() - 1].1;
         let is_wanted =
             |point: &[Value]| Ok::<_, Diagnostic>(self.value_at(point, Quantity::Outcome)? == outcome.into());
         if point.len() == self.plan.axes.len() {
             return Ok(Value::set(is_wanted(point)?.then(|| member_for(point))));
         }
-        self.walk(point, Quantity::Outcome, &mut |point| {
-            match self.line(point, Quantity::Outcome).map(|line| line.points_with(outcome)).transpose()?.flatten() {
-                Some(along) if point.is_empty() && self.plan.only.is_none() => found = along,
-                Some(along) => along.iter().try_for_each(|last| {
-                    let point = [&point[..], &[last]].concat();
-                    watch::check().and_then(|()| found.put(member_for(&point), self.is_kept(&point)?))
-                })?,
-                None => last.items()?.try_for_each(|value| {
-                    let point = [&point[..], &[value]].concat();
-                    if is_wanted(&point)? { found.put(member_for(&point), true) } else { Ok(()) }
-                })?,
+        self.walk(point, Quantity::Outcome, &mut |point, line| {
+            match line.map(|line| line.points_with(outcome)).transpose()?.flatten() {
+                Some(along) if point.is_empty() && self.plan.only.is_none() => whole = Some(along),
+                Some(along) => gather(point, along.iter(), &|point| self.is_kept(point), &mut found)?,
+                None => gather(point, last.items()?, &is_wanted, &mut found)?,
             }
             Ok(Value::None)
         })?;
-        Ok(found.into())
+        whole.map_or_else(|| Set::from_members(found), Ok).map(Value::from)
     }
 
     /// Extends `point` to the first one that `only` keeps and that passes the test, and says whether there is one.
@@ -361,6 +366,24 @@ impl<'a> Sweep<'a> {
         let table = self.table_of(Quantity::GrundyIfAny)?;
         if self.lacks_grundy.get() { self.table_of(Quantity::Outcome) } else { Ok(table) }
     }
+}
+
+/// Adds the points that end in one of `lasts` and pass the test.
+fn gather(
+    point: &mut Vec<Value>,
+    lasts: impl Iterator<Item = Value>,
+    test: &dyn Fn(&[Value]) -> Result<bool>,
+    found: &mut Vec<Value>,
+) -> Result<()> {
+    for last in lasts {
+        watch::check()?;
+        point.push(last);
+        if test(point)? {
+            memory::push(found, member_for(point))?;
+        }
+        point.pop();
+    }
+    Ok(())
 }
 
 /// One value, or a tuple of several.

@@ -26,7 +26,7 @@ impl Machine<'_> {
         match builtin.entry().group {
             Group::Pure(function) => builtins::call(function, &arguments, self),
             Group::Primitive(primitive) => self.run_primitive(primitive, &arguments),
-            Group::Query(query) => self.world.nested(builtin.entry().name(), || self.host.query(query, arguments)),
+            Group::Query(query) => self.world.nested(&builtin.signature().name, || self.host.query(query, arguments)),
         }
     }
 

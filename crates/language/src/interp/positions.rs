@@ -1,9 +1,9 @@
 //! Makes positions from a game's arguments, and reads their members.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use hissho_base::{Diagnostic, Locate, Result, Severity, bail, mistake, plural, watch};
+use smallvec::{SmallVec, smallvec};
 
 use super::calls::Given;
 use super::world::Family;
@@ -16,10 +16,12 @@ use crate::value::{
 
 /// What a call gives: the parameters, then the fields.
 struct Request {
-    values: Vec<Option<Value>>,
+    values: SmallVec<[Option<Value>; 4]>,
     origins: Vec<Origin>,
     turn: usize,
 }
+
+type Parameters = SmallVec<[Value; 4]>;
 
 impl Machine<'_> {
     pub fn start(&mut self, id: GameId) -> Result<Value> {
@@ -58,20 +60,20 @@ impl Machine<'_> {
         request.add(&game.header, arguments)?;
         self.world.nested(&game.header.name, || {
             let parameters = self.parameters(game, &mut request, earlier)?;
-            let family = self.family(game, parameters, &request.origins)?;
+            let family = self.family(game, &parameters, &request.origins)?;
             let part = self.fill_fields(game, &family, &mut request)?;
             let part = if earlier.is_some_and(|it| it.parts[0].is_negated) { part.negated() } else { part };
             Ok(Position { origins: request.origins, ..Position::single(part, earlier.is_some_and(|it| it.is_misere)) })
         })
     }
 
-    fn parameters(&self, game: &Game, request: &mut Request, earlier: Option<&Position>) -> Result<Vec<Value>> {
+    fn parameters(&self, game: &Game, request: &mut Request, earlier: Option<&Position>) -> Result<Parameters> {
         // A loop calls one game again and again, and its defaults need be evaluated only once.
         let last = || self.world.last_family.borrow().as_ref().map(|family| family.settings.clone());
         let settings = earlier.map(|position| position.parts[0].variant.settings.clone()).or_else(last);
         let settings = settings.filter(|settings| settings.game.id == game.header.id);
         let before = settings.as_ref().map_or(&[][..], |settings| &settings.parameters);
-        let mut parameters: Vec<Value> = Vec::new();
+        let mut parameters = Parameters::new();
         for (at, default) in game.defaults.iter().enumerate() {
             let is_unchanged = settings.as_ref().is_some_and(|it| earlier.is_some() || !it.is_unusual[at])
                 && default.reads.iter().all(|&it| before[it].is_identical(&parameters[it]));
@@ -96,14 +98,14 @@ impl Machine<'_> {
         self.in_frame(0, default.code.slots, |this| this.eval(&default.code.body)).map_err(super::Exit::into_error)
     }
 
-    fn family(&self, game: &Game, parameters: Vec<Value>, origins: &[Origin]) -> Result<Arc<Family>> {
+    fn family(&self, game: &Game, parameters: &[Value], origins: &[Origin]) -> Result<Arc<Family>> {
         let is_same = |it: &&Arc<Family>| {
-            it.settings.game.id == game.header.id && all_identical(&it.settings.parameters, &parameters)
+            it.settings.game.id == game.header.id && all_identical(&it.settings.parameters, parameters)
         };
         if let Some(family) = self.world.last_family.borrow().as_ref().filter(is_same) {
             return Ok(family.clone());
         }
-        let key = (game.header.id, Exact(parameters));
+        let key = (game.header.id, Exact(parameters.to_vec()));
         if let Some(family) = self.world.families.borrow().get(&key) {
             self.world.last_family.replace(Some(family.clone()));
             return Ok(family.clone());
@@ -134,7 +136,7 @@ impl Machine<'_> {
             constants: game.constants.iter().map(|_| OnceLock::new()).collect(),
             start: OnceLock::new(),
         });
-        let mut machine = self.unfinished(&settings, 0);
+        let mut machine = self.unfinished(&settings, State::default());
         for (code, constant) in game.constants.iter().zip(&settings.constants) {
             let value = machine.run(code)?;
             constant.get_or_init(|| value);
@@ -146,26 +148,27 @@ impl Machine<'_> {
         Ok(settings)
     }
 
-    /// A machine for constants and initial values, at a position that has no fields yet.
-    fn unfinished(&self, settings: &Arc<Settings>, turn: usize) -> Machine<'_> {
+    /// A machine for constants and initial values, at a position that lacks some of its fields.
+    fn unfinished(&self, settings: &Arc<Settings>, state: State) -> Machine<'_> {
         let variant = Arc::new(Variant { id: usize::MAX, settings: settings.clone(), kinds: Vec::new() });
-        let part = Part { variant, state: State { fields: Vec::new(), turn }, is_negated: false };
+        let part = Part { variant, state, is_negated: false };
         Machine { part: Some(part), ..Machine::new(self.host, Power::Query) }
     }
 
     fn fill_fields(&self, game: &Game, family: &Family, request: &mut Request) -> Result<Part> {
-        let mut machine = self.unfinished(&family.settings, request.turn);
+        let mut state = State { fields: Vec::with_capacity(game.fields.len()), turn: request.turn };
         let start = family.settings.start.get().expect("a family is made with its start");
-        let mut kinds = Vec::new();
+        let mut kinds = SmallVec::<[_; 4]>::new();
         for (at, field) in game.fields.iter().enumerate() {
             let given = request.values[game.defaults.len() + at].take();
-            let initial = match (start[at].clone().map_or_else(|| machine.run(&field.initial), Ok), &given) {
+            let computed = || self.unfinished(&family.settings, state.clone()).run(&field.initial);
+            let initial = match (start[at].clone().map_or_else(computed, Ok), &given) {
                 (Err(error), Some(given)) if error.severity == Severity::Mistake => given.clone(),
                 (initial, _) => initial?,
             };
             fields::admit(&initial).at(field.initial.body.span)?;
             kinds.push(FieldKind::of(&initial));
-            machine.state_mut().fields.push(match (given, kinds[at]) {
+            state.fields.push(match (given, kinds[at]) {
                 (None, _) => initial,
                 (Some(given), None) => fields::admit(&given).map(|()| given)?,
                 (Some(given), Some(kind)) => {
@@ -177,15 +180,7 @@ impl Machine<'_> {
                 }
             });
         }
-        let mut variants = family.variants();
-        let variant = variants.entry(kinds).or_insert_with_key(|kinds| {
-            // Variants pass between the worlds of threads.
-            static COUNT: AtomicUsize = AtomicUsize::new(0);
-            let id = COUNT.fetch_add(1, Relaxed);
-            let kinds = kinds.iter().map(|kind| kind.map_or_else(OnceLock::new, OnceLock::from)).collect();
-            Arc::new(Variant { id, settings: family.settings.clone(), kinds })
-        });
-        Ok(Part { variant: variant.clone(), state: machine.into_state(), is_negated: false })
+        Ok(Part { variant: family.variant(&kinds), state, is_negated: false })
     }
 }
 
@@ -193,7 +188,7 @@ impl Request {
     fn new(game: &GameHeader, earlier: Option<&Position>) -> Request {
         let count = game.parameters.len() + game.fields.len();
         let Some(earlier) = earlier else {
-            return Request { values: vec![None; count], origins: vec![Origin::Default; count], turn: 0 };
+            return Request { values: smallvec![None; count], origins: vec![Origin::Default; count], turn: 0 };
         };
         let part = &earlier.parts[0];
         let origins = if earlier.origins.is_empty() { vec![Origin::Given; count] } else { earlier.origins.clone() };

@@ -1,7 +1,8 @@
 //! What a run remembers: its constants, its `memo` results, and its variants.
 
 use std::cell::{Cell, RefCell};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use hashbrown::{HashMap, HashSet};
 use hissho_base::{Diagnostic, Result, bail, limits, memory};
@@ -26,7 +27,18 @@ impl Family {
         Arc::new(Family { settings, variants: Mutex::default() })
     }
 
-    pub fn variants(&self) -> MutexGuard<'_, Variants> {
+    /// The one whose fields start with these kinds.
+    pub fn variant(&self, kinds: &[Option<FieldKind>]) -> Arc<Variant> {
+        // Variants pass between the worlds of threads.
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let new = || {
+            let kinds = kinds.iter().map(|kind| kind.map_or_else(OnceLock::new, OnceLock::from)).collect();
+            Arc::new(Variant { id: COUNT.fetch_add(1, Relaxed), settings: self.settings.clone(), kinds })
+        };
+        self.variants().entry_ref(kinds).or_insert_with(new).clone()
+    }
+
+    fn variants(&self) -> MutexGuard<'_, Variants> {
         self.variants.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -48,6 +48,12 @@ impl Set {
         if len < PACKED_FROM { Set::from_iter(packed.iter()) } else { packed }
     }
 
+    /// Quicker than adding them one by one, above all where they come in order.
+    pub fn from_members(members: Vec<Value>) -> Result<Set> {
+        memory::ensure(members.len(), MEMBER_BYTES)?;
+        Ok(Set::Items(Deep(BTreeSet::from_iter(members))))
+    }
+
     pub fn from_runs(runs: Runs) -> Result<Set> {
         if isize::try_from(runs.len()).is_err() {
             return Err(Diagnostic::limit(format!(
