@@ -104,7 +104,7 @@ class PositionMethods:
     def norton(self, *given: Any, **named: Any) -> Any:
         r"""`norton(x, unit)`: Norton's product, which extends whole multiples of `unit` to any game."""
     def ordinal_sum(self, *given: Any, **named: Any) -> Any:
-        r"""`ordinal_sum(x, y)`: A move in `x` takes `y` away."""
+        r"""`ordinal_sum(x, y)`: A move in `x` takes `y` away. A position `x` has its own moves, and a form those of its canonical form."""
     def onside(self, *given: Any, **named: Any) -> Any:
         r"""`onside(x)`: What a loopy game is worth if Left wins endless play."""
     def offside(self, *given: Any, **named: Any) -> Any:
@@ -148,7 +148,7 @@ class FormMethods:
     def norton(self, *given: Any, **named: Any) -> Any:
         r"""`norton(x, unit)`: Norton's product, which extends whole multiples of `unit` to any game."""
     def ordinal_sum(self, *given: Any, **named: Any) -> Any:
-        r"""`ordinal_sum(x, y)`: A move in `x` takes `y` away."""
+        r"""`ordinal_sum(x, y)`: A move in `x` takes `y` away. A position `x` has its own moves, and a form those of its canonical form."""
     def onside(self, *given: Any, **named: Any) -> Any:
         r"""`onside(x)`: What a loopy game is worth if Left wins endless play."""
     def offside(self, *given: Any, **named: Any) -> Any:

@@ -6,7 +6,7 @@ use hissho_base::{Diagnostic, Result, bail};
 use hissho_language::check::Bound;
 use hissho_language::value::{Part, Position, Record, Value};
 use hissho_presentation::render::Plot;
-use hissho_theory::forms::{Dyadic, Form, Forms, LEFT, RIGHT, Thermograph, with_forms};
+use hissho_theory::forms::{Dyadic, Form, Forms, LEFT, Options, RIGHT, Thermograph, with_forms};
 
 use super::sweep::{Quantity, Sweep};
 use crate::planner::unknown;
@@ -74,6 +74,20 @@ pub fn operate<const N: usize, T: Into<Value>>(
         *operand = short_form_of(engine, &arguments[at])?;
     }
     with_forms(|forms| operator(forms, operands)).map(T::into)
+}
+
+/// A position brings its own moves, and a form those of the canonical form.
+pub fn ordinal_sum(engine: &Engine, base: &Value, branch: &Value) -> Result<Value> {
+    let form = short_form_of(engine, base)?;
+    let options = |side: usize| -> Result<Options> {
+        let Value::Position(position) = base else { return with_forms(|forms| forms.options_of(form, side)) };
+        let passed = || Position::sum(position.parts.iter().map(Part::passed), false);
+        let start = if position.side().is_none_or(|own| own == side) { Position::clone(position) } else { passed() };
+        engine.moves(&start)?.iter().map(|played| planner::forms::short_form(engine, &played.to)).collect()
+    };
+    let base = [options(LEFT)?, options(RIGHT)?];
+    let branch = short_form_of(engine, branch)?;
+    with_forms(|forms| forms.ordinal_sum(base, branch)).map(Value::from)
 }
 
 pub fn cool(forms: &mut Forms, [form, tax]: [Form; 2]) -> Result<Form> {

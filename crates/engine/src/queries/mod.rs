@@ -131,7 +131,7 @@ pub fn answer(engine: &Engine, query: Query, arguments: &Bound<Value>) -> Result
         Query::Heat => forms::operate(engine, arguments, |forms, [x, by]| forms.heated(x, by)),
         Query::Overheat => forms::operate(engine, arguments, |forms, [x, unit, by]| forms.overheated(x, unit, by)),
         Query::Norton => forms::operate(engine, arguments, |forms, [x, unit]| forms.norton_product(x, unit)),
-        Query::OrdinalSum => forms::operate(engine, arguments, |forms, [x, y]| forms.ordinal_sum(x, y)),
+        Query::OrdinalSum => forms::ordinal_sum(engine, subject, &arguments[1]),
         Query::Onside => forms::side(engine, subject, LEFT),
         Query::Offside => forms::side(engine, subject, RIGHT),
 

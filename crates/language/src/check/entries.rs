@@ -354,7 +354,7 @@ builtins! {
             "overheat(1 / 2, 1, 1)" => "{1|0}";
         Norton "norton(x, unit)" "Norton's product, which extends whole multiples of `unit` to any game."
             "norton(2, form(\"^\"))" => "^^";
-        OrdinalSum "ordinal_sum(x, y)" "A move in `x` takes `y` away." "ordinal_sum(1, -1)" => "1/2";
+        OrdinalSum "ordinal_sum(x, y)" "A move in `x` takes `y` away. A position `x` has its own moves, and a form those of its canonical form." "ordinal_sum(1, -1)" => "1/2";
         Onside "onside(x)" "What a loopy game is worth if Left wins endless play." "onside(form(\"dud\"))" => "on";
         Offside "offside(x)" "And if Right does." "offside(form(\"dud\"))" => "off";
     }

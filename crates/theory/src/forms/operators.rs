@@ -96,10 +96,9 @@ impl Forms {
         self.recursively(form, &bonuses, &mut |forms, form| forms.counted_in(form, unit))
     }
 
-    /// A move in the base takes the branch away.
-    pub fn ordinal_sum(&mut self, base: Form, branch: Form) -> Result<Form> {
-        let more = [self.options_of(base, LEFT)?, self.options_of(base, RIGHT)?];
-        Recursion { base: &mut |_, _| Ok(None), bonuses: &[Form::ZERO], more, known: HashMap::new() }
+    /// A move in the base takes the branch away. The sum depends on the base's options, and not just on its value.
+    pub fn ordinal_sum(&mut self, base: [Options; 2], branch: Form) -> Result<Form> {
+        Recursion { base: &mut |_, _| Ok(None), bonuses: &[Form::ZERO], more: base, known: HashMap::new() }
             .apply(self, branch)
     }
 

@@ -199,9 +199,12 @@ fn operators_follow_their_recursions_on_trees() -> Result<()> {
         let one = forms.read("1")?;
         assert_eq!(forms.norton_product(form, unit)?, by_definition(forms, &tree, one, &copies)?);
 
+        let base = random_tree(&mut chance, 3, false);
+        let mut options = |side: usize| base.0[side].iter().map(|it| form_of(forms, it)).collect::<Result<_>>();
+        let of_base = [options(LEFT)?, options(RIGHT)?];
         let branch = random_tree(&mut chance, 3, false);
         let of_branch = form_of(forms, &branch)?;
-        assert_eq!(forms.ordinal_sum(form, of_branch)?, form_of(forms, &ordinal_sum(&tree, &branch))?);
+        assert_eq!(forms.ordinal_sum(of_base, of_branch)?, form_of(forms, &ordinal_sum(&base, &branch))?);
     }
     Ok(())
 }
@@ -256,7 +259,7 @@ fn uptimals_print_by_their_names() -> Result<()> {
     let forms = &mut Forms::new();
     // Each power is what the next sum adds, and the sums are ordinal sums of star and an integer, less star.
     for power in 2..7 {
-        let star = forms.read("*")?;
+        let star = [LEFT, RIGHT].map(|_| [Form::ZERO].into_iter().collect());
         let sum = forms.read(&power.to_string()).and_then(|count| forms.ordinal_sum(star, count))?;
         assert_eq!(forms.read(&format!("^[{power}]*"))?, sum);
         assert_eq!(forms.read(&format!("^[{}]+^<{power}>+*", power - 1))?, sum);
