@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 
 use hissho_base::Result;
 use hissho_language::value::{Part, State};
-use hissho_rules::Trust;
+use hissho_rules::{PartId, Trust};
 use hissho_solvers::quotients::PartQuotient;
 
 use super::sums::NumberedParts;
 use crate::Engine;
+
+/// A quotient that nobody has asked for is given up beyond so many elements.
+const MOST_UNASKED_ELEMENTS: usize = 1_000;
 
 /// From `start` on, heaps that differ by `length` are proved to be alike.
 pub struct HeapPeriod {
@@ -28,6 +31,13 @@ pub struct KnownQuotient {
 }
 
 impl KnownQuotient {
+    /// Unless it is stuck, or gets so.
+    pub fn add(&mut self, engine: &Engine, parts: &mut NumberedParts, number: PartId) -> Result<()> {
+        let spend = |work| engine.budget.spend(work);
+        self.is_stuck = self.is_stuck || self.of_parts.add(parts, number, MOST_UNASKED_ELEMENTS, &spend)?.is_some();
+        Ok(())
+    }
+
     /// A heap that is like the part and lies in the first period, or else the part.
     pub fn equivalent(&self, part: &Part) -> Part {
         let with = |field: usize, heap| {

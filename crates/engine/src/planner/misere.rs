@@ -1,20 +1,23 @@
 //! Impartial games in misère play: the genus, and the outcomes of sums from a quotient.
 
-use hissho_base::{Result, mistake};
-use hissho_language::value::Position;
+use hissho_base::{Result, Severity, mistake};
+use hissho_language::symbolic;
+use hissho_language::value::{Part, Position, State};
 use hissho_rules::Halt;
 use hissho_solvers::Method;
 use hissho_theory::misere::Genus;
 
+use crate::cache::NumberedParts;
 use crate::cache::questions::GenusOf;
-use crate::cache::quotients::{self, KnownQuotient};
+use crate::cache::quotients::{self, HeapPeriod, KnownQuotient};
 use crate::halts::with_cycle;
 use crate::planner::grundy;
 use crate::positions::brief;
 use crate::{Engine, cache};
 
-/// A quotient that nobody has asked for is given up beyond so many elements.
-const MOST_UNASKED_ELEMENTS: usize = 1_000;
+/// Up to here, heaps are taken as they come.
+const LARGE_HEAP: usize = 1_000;
+const WORK_FOR_A_PERIOD: u64 = 1 << 28;
 
 /// The position in normal play, unless it cannot have what is wanted.
 pub fn impartial(engine: &Engine, position: &Position, wanted: &str) -> Result<Position> {
@@ -35,17 +38,41 @@ pub fn genus(engine: &Engine, position: &Position, wanted: &str) -> Result<Genus
     })
 }
 
+/// Where a heap is too large to be searched, finds the quotient of ever larger ones until it proves a period.
+pub fn look_for_a_period(engine: &Engine, position: &Position) -> Result<()> {
+    let is_large =
+        |part: &&Part| matches!(&part.state.fields[..], [heap] if heap.as_big().is_ok_and(|it| it > LARGE_HEAP.into()));
+    let Some(part) = position.parts.iter().find(is_large) else { return Ok(()) };
+    let heap = |size: usize| part.with(State { fields: vec![size.into()], turn: 0 });
+    let search = |known: &mut KnownQuotient, parts: &mut NumberedParts| {
+        let rules =
+            if known.period.is_none() && !known.is_stuck { symbolic::heap_rules(engine, part, 0)? } else { None };
+        let Some(rules) = rules else { return Ok(()) };
+        let mut numbers = Vec::new();
+        while known.period.is_none() && !known.is_stuck && numbers.len() <= LARGE_HEAP {
+            let number = parts.number(&heap(numbers.len()));
+            known.add(engine, parts, number)?;
+            numbers.push(number);
+            let element = |&number| u16::try_from(known.of_parts.element_of(&[number])?).ok();
+            let Some(elements) = numbers.iter().map(element).collect::<Option<Vec<_>>>() else { break };
+            let proved =
+                |(start, length)| HeapPeriod { part: heap(0), field: 0, start: start as i64, length: length as i64 };
+            known.period = rules.period(&elements)?.map(proved);
+        }
+        Ok(())
+    };
+    match engine.unless_spent(WORK_FOR_A_PERIOD, || quotients::with_quotient(engine, &position.parts, search)) {
+        Err(error) if error.severity != Severity::Mistake => Err(error),
+        _ => Ok(()),
+    }
+}
+
 /// Gives up where the quotient is too large, or there is none.
 pub fn value_by_quotient(engine: &Engine, position: &Position) -> Result<Option<(i64, Method)>> {
     quotients::with_quotient(engine, &position.parts, |known, parts| {
         let numbers: Vec<_> = position.parts.iter().map(|part| parts.number(&known.equivalent(part))).collect();
-        let KnownQuotient { of_parts, is_stuck, .. } = known;
-        for &number in &numbers {
-            if !*is_stuck {
-                *is_stuck =
-                    of_parts.add(parts, number, MOST_UNASKED_ELEMENTS, &|work| engine.budget.spend(work))?.is_some();
-            }
-        }
+        numbers.iter().try_for_each(|&number| known.add(engine, parts, number))?;
+        let of_parts = &known.of_parts;
         let value = |element| if of_parts.quotient.is_lost(element) { -1 } else { 1 };
         Ok(of_parts.element_of(&numbers).map(|element| (value(element), Method::Quotient)))
     })

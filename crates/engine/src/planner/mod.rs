@@ -61,7 +61,10 @@ const FOR_A_POSITION: [Row; 7] = [
     },
     Row {
         suits: |shape| shape == Shape::MisereSum,
-        solve: |engine, sum| with_search(engine, sum, misere::value_by_quotient),
+        solve: |engine, sum| {
+            misere::look_for_a_period(engine, sum)?;
+            with_search(engine, sum, misere::value_by_quotient)
+        },
     },
     Row { suits: |_| true, solve: value_as_one_game },
 ];

@@ -219,18 +219,25 @@ impl Value {
         if !self.any_within(&|value| value.form_length() > limits::FORM_CHARACTERS) {
             return self.to_text();
         }
-        Ok(format!("{}\n(a form here is too long to print; `save` writes it whole)", self.brief()))
+        // A form that prints by a name, as an uptimal does, is shorter than its options say.
+        Ok(self
+            .if_short()
+            .unwrap_or_else(|cut| format!("{cut}\n(a form here is too long to print; `save` writes it whole)")))
     }
 
     /// The printed form with quotes, cut to a length that suits a message.
     pub fn brief(&self) -> String {
+        self.if_short().unwrap_or_else(|cut| cut)
+    }
+
+    /// The error is its beginning.
+    fn if_short(&self) -> Result<String, String> {
         const LONGEST: usize = 200;
         let mut collector = Collector { text: String::new(), is_full: |text: &str| text.len() > LONGEST };
-        if write!(collector, "{self:#?}").is_err() {
-            collector.text.truncate(collector.text.floor_char_boundary(LONGEST));
-            collector.text.push_str("...");
+        match write!(collector, "{self:#?}") {
+            Ok(()) => Ok(collector.text),
+            Err(_) => Err(format!("{}...", &collector.text[..collector.text.floor_char_boundary(LONGEST)])),
         }
-        collector.text
     }
 
     /// `the integer 3`, for messages.
