@@ -105,9 +105,14 @@ impl Array {
 impl Line<'_> {
     /// What [`Array::get`] gives for each.
     pub fn values(&self) -> impl Iterator<Item = Option<i64>> + Clone {
+        self.values_at(0..self.count)
+    }
+
+    /// The same for the points that are so many steps from the first.
+    pub fn values_at(&self, steps: impl Iterator<Item = usize> + Clone) -> impl Iterator<Item = Option<i64>> + Clone {
         let offsets =
             if let Entries::Codes(region, _) = &self.array.entries { Some(region.offsets(self.axis)) } else { None };
-        (0..self.count).map(move |steps| {
+        steps.map(move |steps| {
             let offset = offsets.map(|offsets| (offsets(self.skipped + steps) - offsets(self.skipped)) as i64);
             self.array.entry(self.first + offset.unwrap_or(self.stride * steps as i64))
         })

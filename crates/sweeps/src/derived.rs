@@ -46,6 +46,16 @@ fn attempt(request: &Request, region: Region) -> Attempt<Array> {
     Err("play leaves every box".into())
 }
 
+/// For a shape that does not pay.
+fn why_plain(shape: &Shape) -> &'static str {
+    match shape {
+        Shape::Parts(..) => "it leaves a sum, and not by breaking a heap in two",
+        Shape::Segment(segment) if !segment.is_point() => "another move leaves a sum",
+        Shape::Segment(_) if !shape.is_shift() => "its children lie apart, at no fixed distance",
+        _ => "fixed steps spare work only where every move has them",
+    }
+}
+
 fn run(request: &Request, plan: &Plan) -> Attempt<(Entries, String)> {
     let frame = plan.frame.clone();
     if let Some(runs) = intervals::fill(plan)? {
@@ -53,15 +63,16 @@ fn run(request: &Request, plan: &Plan) -> Attempt<(Entries, String)> {
     }
     let is_grundy = request.measure == Measure::Grundy;
     let has_splits = plan.shapes().any(|shape| matches!(shape, Shape::Parts(..) | Shape::Break(..)));
+    let has_only_steps =
+        plan.plain.is_empty() && plan.shapes().all(|it| it.is_shift() || matches!(it, Shape::Family(_)));
     let pays = |shape: &Shape| match shape {
         Shape::Segment(segment) => !segment.is_point() && !has_splits,
-        Shape::Family(_) => !is_grundy,
+        Shape::Family(_) => !is_grundy || has_only_steps,
         Shape::Break(..) => true,
         Shape::Parts(..) => false,
     };
-    let are_all_shifts = plan.plain.is_empty() && plan.shapes().all(Shape::is_shift);
-    let shifts_pay = are_all_shifts && (!is_grundy || plan.shapes().count() <= grundy::MOST_IN_A_WORD);
-    if !plan.shapes().any(pays) && !shifts_pay {
+    if !plan.shapes().any(pays) && !has_only_steps {
+        plan.note_shapes(&|shape| format!("is tried move by move, since {}", why_plain(shape)));
         return Err("none has a shape that spares work".into());
     }
     let [gain, bits] = if is_grundy { [VALUES_PER_ENTRY, 32] } else { [OUTCOMES_PER_ENTRY, 1] };

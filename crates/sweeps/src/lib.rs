@@ -48,6 +48,12 @@ pub enum Filling {
     Unsuited,
 }
 
+/// Only if some kernel need not try every move.
+pub fn fill_by_shapes(request: &Request) -> Result<Filling> {
+    let Some(region) = regions::orient(request).filter(|_| request.derives) else { return Ok(Filling::Unsuited) };
+    Ok(derived::fill(request, region)?.unwrap_or(Filling::Unsuited))
+}
+
 pub fn fill(request: &Request) -> Result<Filling> {
     let Some(region) = regions::orient(request) else { return Ok(Filling::Unsuited) };
     // The code that a family shares fills a small array sooner than the rules would be read.

@@ -35,6 +35,10 @@ const SPARSE_FROM: usize = 2_000;
 /// About what compiling a search for one member of a family would cost.
 const ENTRIES_FOR_A_MEMBER: usize = 1 << 14;
 
+/// With all fields below this, a position is not asked whether its moves are too many for a search.
+const WIDE_FROM: u64 = 2_000;
+const ENTRIES_FOR_MANY_MOVES: usize = 1 << 23;
+
 /// With fewer points, a search is done before an array's code would be compiled.
 const LEAST_FOR_ARRAY: usize = 200;
 /// How much larger than the sweep its array may be.
@@ -79,8 +83,39 @@ pub fn point_of(engine: &Engine, part: &Part) -> Option<Point> {
     is_suited.then(|| hissho_sweeps::point_of(&part.state))?
 }
 
+/// Sweeps that each reach a little further, as from a comprehension, cost a few times what the last does.
+pub fn fill_for_sweep(
+    engine: &Engine,
+    part: &Part,
+    measure: Measure,
+    corners: [&[i64]; 2],
+    budget: usize,
+) -> Result<()> {
+    let mut effort = engine.cache.arrays.effort(part, measure);
+    corners.iter().rev().try_for_each(|corner| grow_array(engine, part, measure, corner, &mut effort))?;
+    engine.cache.arrays.keep_effort(part, measure, effort);
+    fill_array(engine, part, measure, corners, budget).map(drop)
+}
+
+pub(super) fn fill_array(
+    engine: &Engine,
+    part: &Part,
+    measure: Measure,
+    corners: [&[i64]; 2],
+    budget: usize,
+) -> Result<bool> {
+    fill_with(hissho_sweeps::fill, engine, part, measure, corners, budget)
+}
+
 /// Fills an array around two corners, unless one holds both. Says whether a larger budget might fill more.
-pub fn fill_array(engine: &Engine, part: &Part, measure: Measure, corners: [&[i64]; 2], budget: usize) -> Result<bool> {
+fn fill_with(
+    fill: fn(&Request) -> Result<Filling>,
+    engine: &Engine,
+    part: &Part,
+    measure: Measure,
+    corners: [&[i64]; 2],
+    budget: usize,
+) -> Result<bool> {
     let holds_both = |array: &Array| corners.iter().all(|corner| array.get(corner, part.state.turn).is_some());
     if cache::array(engine, part, measure).is_some_and(|array| holds_both(&array)) {
         return Ok(false);
@@ -109,7 +144,7 @@ pub fn fill_array(engine: &Engine, part: &Part, measure: Measure, corners: [&[i6
         large: tuning.large_array,
     };
     let serves = |array: &Array| corners.iter().any(|corner| array.get(corner, part.state.turn).is_some());
-    let (array, is_cramped) = match hissho_sweeps::fill(&request)? {
+    let (array, is_cramped) = match fill(&request)? {
         Filling::Whole(array) => (Some(array), false),
         Filling::Cramped(array) => (array.filter(serves), true),
         Filling::Unsuited => (None, false),
@@ -190,6 +225,11 @@ fn fill_at_once(engine: &Engine, part: &Part, measure: Measure, point: &[i64], e
         family.suits_points.store(is_held(), Relaxed);
     } else if measure == Measure::Grundy && !is_held() {
         fill_by_sparse_space(engine, part, point[0].saturating_add(point[0] / 4), usize::MAX)?;
+    }
+    // A search holds all the moves of each position on its path.
+    let is_far_out = point.iter().any(|at| at.unsigned_abs() >= WIDE_FROM);
+    if is_far_out && effort.searched == 0 && effort.failures == 0 && !is_held() && theorems::is_wide(engine, part) {
+        fill_with(hissho_sweeps::fill_by_shapes, engine, part, measure, [point, point], ENTRIES_FOR_MANY_MOVES)?;
     }
     Ok(())
 }

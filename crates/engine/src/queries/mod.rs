@@ -1,6 +1,7 @@
 //! Reads each query's arguments, asks the planner or the cache, and makes a value of the answer.
 
 pub mod advice;
+mod axes;
 pub mod certificates;
 mod conjectures;
 mod counts;

@@ -3,32 +3,35 @@
 use std::sync::Arc;
 
 use hissho_base::{Result, memory};
+use hissho_language::builtins::operators;
+use hissho_language::check::tree::Binary;
 use hissho_language::value::{List, Part, Position, Runs, Set, Symbol, Value};
 use hissho_rules::lattice::{Measure, Point};
 use hissho_sweeps::Array;
 
+use super::axes;
 use super::sweep::{Quantity, Sweep};
 use crate::planner::arrays;
 use crate::{Engine, cache};
 
 /// The points that differ only in the last few axes, where those are fields that no other field follows.
 pub struct Block {
-    /// One of them, whose last axis is at its start.
+    /// One of them, whose last axis is at its least.
     part: Part,
     measure: Measure,
     /// The field of each of those axes but the last.
     outer: Vec<usize>,
     field: usize,
-    count: usize,
+    /// The last axis, unless it is a range; and its ends.
+    picked: Option<Value>,
+    ends: [i64; 2],
 }
 
-/// The points along the last axis, as a line of an array.
-pub struct Line {
+/// The points from one end of the last axis to the other, as a line of an array.
+pub struct Line<'b> {
+    block: &'b Block,
     array: Arc<Array>,
     start: Point,
-    turn: usize,
-    field: usize,
-    count: usize,
 }
 
 impl Sweep<'_> {
@@ -45,9 +48,7 @@ impl Sweep<'_> {
         let count = self.size_below(point.len());
         let corner = |is_least: bool| {
             let ends = rest.iter().map(|(_, axis)| match axis {
-                Value::List(list) if let List::Range { len, .. } = **list => {
-                    list.get(if is_least { 0 } else { len - 1 })
-                }
+                _ if let Some([least, most]) = axes::ends(axis) => Some(if is_least { least } else { most }.into()),
                 _ if is_least => axis.items().ok()?.min(),
                 _ => axis.items().ok()?.max(),
             });
@@ -60,7 +61,7 @@ impl Sweep<'_> {
             && let Some(budget) = arrays::budget_for_sweep(self.engine, &position.parts[0], count)
             && let Some(measure) = self.measure(&position, quantity)
         {
-            arrays::fill_array(self.engine, &position.parts[0], measure, [&low, &high], budget)?;
+            arrays::fill_for_sweep(self.engine, &position.parts[0], measure, [&low, &high], budget)?;
         }
         Ok(())
     }
@@ -74,13 +75,13 @@ impl Sweep<'_> {
         self.plan.axes.iter().rposition(|axis| self.field_named(axis.0).is_none()).map_or(0, |last| last + 1)
     }
 
-    /// Only where the last axis is a range.
+    /// Only where the last axis has integers.
     pub fn block(&self, point: &[Value], quantity: Quantity) -> Option<Block> {
         let rest = &self.plan.axes[point.len()..];
-        let ((name, Value::List(axis)), outer) = rest.split_last()? else { return None };
-        let List::Range { len: count @ 1.., .. } = **axis else { return None };
-        let firsts = rest.iter().map(|(_, axis)| axis.items().ok()?.next()).collect::<Option<Vec<_>>>()?;
-        let position = self.position(&[point, &firsts].concat()).ok()?;
+        let ((name, axis), outer) = rest.split_last()?;
+        let ends = axes::ends(axis)?;
+        let firsts = outer.iter().map(|(_, axis)| axis.items().ok()?.next()).collect::<Option<Vec<_>>>()?;
+        let position = self.position(&[point, &firsts, &[ends[0].into()]].concat()).ok()?;
         let part = position.as_single()?;
         let game = self.engine.world.game(&part.variant);
         if game.fields.iter().any(|it| it.reads_state) || game.features.unknown.is_some() {
@@ -91,14 +92,15 @@ impl Sweep<'_> {
             measure: self.measure(&position, quantity)?,
             outer: outer.iter().map(|axis| self.field_named(axis.0)).collect::<Option<_>>()?,
             field: self.field_named(name)?,
-            count,
+            picked: Some(axis.clone()).filter(|axis| !matches!(axis, Value::List(list) if list.is_range())),
+            ends,
         })
     }
 }
 
 impl Block {
     /// `point` has a value for each axis but the last.
-    pub fn line(&self, engine: &Engine, point: &[Value]) -> Option<Line> {
+    pub fn line(&self, engine: &Engine, point: &[Value]) -> Option<Line<'_>> {
         let mut part = self.part.clone();
         for (&field, value) in self.outer.iter().rev().zip(point.iter().rev()) {
             if value.kind() != part.state.fields[field].kind() {
@@ -107,18 +109,18 @@ impl Block {
             part.state.fields[field] = value.clone();
         }
         Some(Line {
+            block: self,
             array: cache::array(engine, &part, self.measure)?,
             start: arrays::point_of(engine, &part)?,
-            turn: part.state.turn,
-            field: self.field,
-            count: self.count,
         })
     }
 }
 
-impl Line {
+impl Line<'_> {
     fn read(&self) -> Option<hissho_sweeps::Line<'_>> {
-        self.array.line(&self.start, self.turn, self.field, self.count)
+        let Block { part, field, ends: [least, most], .. } = self.block;
+        let count = usize::try_from(most.abs_diff(*least)).ok()?.checked_add(1)?;
+        self.array.line(&self.start, part.state.turn, *field, count)
     }
 
     fn meaning(&self, entry: i64, quantity: Quantity) -> Value {
@@ -132,13 +134,24 @@ impl Line {
 
     /// The coordinates of the points that are won or lost, if they all have a value.
     pub fn points_with(&self, outcome: Symbol) -> Result<Option<Set>> {
+        let found = self.all_points_with(outcome)?;
+        let (Some(all), Some(axis)) = (&found, &self.block.picked) else { return Ok(found) };
+        let members = axes::members(axis, self.block.ends)?;
+        if members.len() as u64 > self.block.ends[1].abs_diff(self.block.ends[0]) {
+            return Ok(found);
+        }
+        let [fewer, more] = if all.len() < members.len() { [all.clone(), members] } else { [members, all.clone()] };
+        Set::of(&operators::binary(&fewer.into(), Binary::And, &more.into())?).map(Some)
+    }
+
+    fn all_points_with(&self, outcome: Symbol) -> Result<Option<Set>> {
         let Some(line) = self.read() else { return Ok(None) };
-        let mut first = self.start[self.field];
+        let mut first = self.block.ends[0];
         if let Some((bits, members)) = line.shared_losses().filter(|_| outcome == Symbol::LOSS) {
             return Ok(Some(Set::from_some_bits(first, bits, members)));
         }
         let Some(runs) = line.runs() else {
-            memory::ensure(self.count / 8, 1)?;
+            memory::ensure(line.count / 8, 1)?;
             return Ok(line.bits(outcome == Symbol::LOSS).map(|bits| Set::from_bits(first, bits)));
         };
         let mut wanted = Runs::default();
@@ -156,21 +169,34 @@ impl Line {
     pub fn values(&self, quantity: Quantity) -> Result<Option<Value>> {
         let Some(line) = self.read() else { return Ok(None) };
         let meaning = |entry| self.meaning(entry, quantity);
-        if let Some(runs) = line.runs() {
+        if let Some(axis) = &self.block.picked {
+            let steps = axes::steps(axis, self.block.ends[0])?;
+            return self.listed(line.values_at(steps.iter().copied()), steps.len(), quantity);
+        } else if let Some(runs) = line.runs() {
             return Ok(Some(List::of_runs(runs.into_iter().map(|(entry, count)| (meaning(entry), count))).into()));
         } else if let Some((all, indices)) = line.shared()
             && matches!(quantity, Quantity::Grundy | Quantity::GrundyIfAny)
         {
             return Ok(Some(List::Naturals { all, indices }.into()));
         }
+        self.listed(line.values(), line.count, quantity)
+    }
+
+    fn listed(
+        &self,
+        entries: impl Iterator<Item = Option<i64>> + Clone,
+        count: usize,
+        quantity: Quantity,
+    ) -> Result<Option<Value>> {
+        let meaning = |entry| self.meaning(entry, quantity);
         let mut codes = Vec::new();
-        memory::reserve(&mut codes, self.count)?;
-        codes.extend(line.values().map_while(|entry| u8::try_from(entry? + 1).ok()));
-        if codes.len() == self.count {
+        memory::reserve(&mut codes, count)?;
+        codes.extend(entries.clone().map_while(|entry| u8::try_from(entry? + 1).ok()));
+        if codes.len() == count {
             let largest = codes.iter().max().map_or(0, |&code| i64::from(code));
             return Ok(Some(List::Coded { palette: (-1..largest).map(meaning).collect(), codes }.into()));
         }
-        memory::ensure(self.count, size_of::<Value>())?;
-        Ok(line.values().map(|entry| entry.map(meaning)).collect::<Option<Vec<_>>>().map(Value::from))
+        memory::ensure(count, size_of::<Value>())?;
+        Ok(entries.map(|entry| entry.map(meaning)).collect::<Option<Vec<_>>>().map(Value::from))
     }
 }

@@ -9,8 +9,8 @@ use hissho_language::value::{Kind, List, Position, Set, Symbol, Value};
 use hissho_presentation::render::Table;
 
 use crate::planner::{grundy, puzzles, unknown};
-use crate::queries::family;
 use crate::queries::rows::{Block, Line};
+use crate::queries::{axes, family};
 use crate::{Engine, cache, planner};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,7 +65,11 @@ fn is_swept(engine: &Engine, base: &Value, name: &str, given: &Value) -> Result<
         cache::sample(engine, part);
     }
     let kind = field.and_then(|kind| kind.get()).map_or(current.kind(), |field| field.kind).family();
-    let is_range = matches!(given, Value::List(list) if matches!(**list, List::Range { len: 1.., .. }));
+    let is_range = match given {
+        Value::List(list) => matches!(**list, List::Range { len: 1.., .. }),
+        Value::Set(set) => matches!(**set, Set::Runs(_)) && set.len() > 0,
+        _ => false,
+    };
     Ok(match kind {
         Kind::None => given.kind() != Kind::Tuple,
         _ if is_range => kind == Kind::Integer,
@@ -86,8 +90,10 @@ impl<'a> Sweep<'a> {
         let mut fixed = Vec::new();
         let mut axes = Vec::new();
         for (name, given) in named {
-            let group = if is_swept(engine, &start, name, given)? { &mut axes } else { &mut fixed };
-            group.push((name.as_str(), given.clone()));
+            match is_swept(engine, &start, name, given)? {
+                true => axes.push((name.as_str(), axes::plainest(given))),
+                false => fixed.push((name.as_str(), given.clone())),
+            }
         }
         Ok(Sweep::of(engine, Plan { base, fixed, axes, only, function: None }))
     }

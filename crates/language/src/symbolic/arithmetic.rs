@@ -158,6 +158,15 @@ impl Evaluator<'_> {
             return Ok(Symbolic::Known(operators::binary(left, operator, right)?));
         }
         let read = on_counts(left, operator, right).or_else(|| on_ratios(left, operator, right));
+        // A factor or a divisor with few values leaves the other side in sight.
+        if read.is_none() && [left, right].iter().all(|it| matches!(it, Symbolic::Integer(_))) && self.opaques.is_some()
+        {
+            if let Some(right) = self.known_if_few(right)? {
+                return self.binary(left, operator, &right);
+            } else if let Some(left) = self.known_if_few(left)? {
+                return self.binary(&left, operator, right);
+            }
+        }
         if matches!(read, None | Some(Symbolic::Square(..)))
             && [left, right].iter().all(|it| it.kind().family() == Kind::Integer)
             && let Some(result) = self.opaque(Operation::Binary(operator), &[left, right])?

@@ -12,12 +12,16 @@ use super::evaluator::Evaluator;
 use super::opaque::{Operation, is_long};
 use super::values::{Flow, Range, Stop, Symbolic, unreadable};
 use crate::builtins::{access, operators};
-use crate::check::tree::{self, Binary, Clause, Collect, Comparison, Comprehension, Expr, ExprKind};
+use crate::check::tree::{
+    self, Binary, Callee, Clause, Collect, Comparison, Comprehension, Expr, ExprKind, StatementKind,
+};
+use crate::check::walk::SyntaxNode;
 use crate::value::{Kind, List, Value};
 
 const MOST_ITEMS: usize = 10_000;
 /// An argument from a known range that is longer stays unknown.
 const LONGEST_UNROLLED: usize = 16;
+pub const FEW_VALUES: usize = 64;
 
 /// Of a known range, or of a set or a list of integers, as pairs of ends.
 fn runs(collection: &Value) -> Option<Vec<[BigInt; 2]>> {
@@ -76,6 +80,12 @@ impl Evaluator<'_> {
         })
     }
 
+    /// The same, where that is better than what could be made of it as an unknown.
+    pub fn known_if_few(&mut self, value: &Symbolic) -> Flow<Option<Symbolic>> {
+        let Symbolic::Integer(number) = value else { return Ok(None) };
+        Ok(self.path.value_among(number, FEW_VALUES)?.map(|number| Symbolic::Known(number.into())))
+    }
+
     pub fn known(&mut self, value: &Symbolic) -> Flow<Value> {
         self.known_if_bounded(value)?.ok_or_else(|| unreadable("this use of a number without a small bound"))
     }
@@ -121,7 +131,7 @@ impl Evaluator<'_> {
     pub fn any_item(&mut self, collection: &Expr) -> Flow {
         if let ExprKind::Comprehension(whole) = &collection.kind
             && whole.stop.is_none()
-            && !whole.may_act
+            && self.only_computes(whole)
             && whole.collect != Collect::Map
         {
             return self.any_made_by(whole);
@@ -145,6 +155,23 @@ impl Evaluator<'_> {
         self.index(&Symbolic::Known(items.into()), &index.into())
     }
 
+    /// Whether no item changes what a later one sees, so that they can be made in any order.
+    fn only_computes(&self, whole: &Comprehension) -> bool {
+        let functions = &self.host.world().program.functions;
+        let may_act = |node| match node {
+            SyntaxNode::Statement(it) => !matches!(it.kind, StatementKind::Expr(_)),
+            SyntaxNode::Expr(Expr { kind: ExprKind::Call(call), .. }) => match call.callee {
+                _ if call.method.is_some() => true,
+                Callee::Function(id) => functions[id].acts || functions[id].signature.has_inout(),
+                Callee::Value(_) => true,
+                Callee::Builtin(_) | Callee::Game(_) => false,
+            },
+            SyntaxNode::Expr(_) => false,
+        };
+        let clauses = whole.clauses.iter().map(|(Clause::For(_, it) | Clause::If(it))| it);
+        !whole.may_act || !clauses.chain([&whole.item]).any(|expr| SyntaxNode::Expr(expr).any(may_act))
+    }
+
     fn any_made_by(&mut self, whole: &Comprehension) -> Flow {
         for clause in &whole.clauses {
             match clause {
@@ -156,7 +183,9 @@ impl Evaluator<'_> {
     }
 
     pub fn comprehension(&mut self, whole: &Comprehension) -> Flow {
-        if let (Some(tree::Stop::At(decisive)), false) = (whole.stop, whole.may_act) {
+        if let Some(tree::Stop::At(decisive)) = whole.stop
+            && self.only_computes(whole)
+        {
             let runs = self.runs(|this| this.any_made_by(whole).and_then(|item| this.truth(&item)))?;
             let faults: Vec<_> = runs.iter().filter(|run| run.result.is_err()).collect();
             // A fault beyond the item that decides is none, which only taking them in order shows.

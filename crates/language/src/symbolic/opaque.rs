@@ -11,6 +11,7 @@ use hissho_base::Result;
 use num_bigint::BigInt;
 use num_rational::BigRational;
 
+use super::collections::FEW_VALUES;
 use super::evaluator::Evaluator;
 use super::values::{Flow, Symbolic, unreadable};
 use crate::builtins::{access, operators};
@@ -22,8 +23,6 @@ use crate::value::{Kind, Part, Value};
 
 pub const FIRST_OPAQUE: Track = 100_000;
 const STEPS: u64 = 1_000_000;
-/// A known collection with more items is not taken item by item.
-const LONGEST_READ: usize = 16;
 
 /// Tracks hold natural numbers. One that stands for any 128-bit integer holds this much more.
 pub fn bias() -> BigInt {
@@ -108,8 +107,9 @@ impl Opaque {
     }
 }
 
+/// Whether it is a known collection that is not taken item by item.
 pub fn is_long(value: &Symbolic) -> bool {
-    value.as_known().and_then(Value::to_size).is_some_and(|size| size > LONGEST_READ)
+    value.as_known().and_then(Value::to_size).is_some_and(|size| size > FEW_VALUES)
 }
 
 /// Whether reading it would take a path for each round, and nothing is lost by only calling it.

@@ -172,9 +172,13 @@ impl Path {
 
     /// Its value, if it has few.
     pub fn value_of(&mut self, number: &Linear) -> Flow<Option<BigInt>> {
+        self.value_among(number, MOST_VALUES)
+    }
+
+    pub fn value_among(&mut self, number: &Linear, most: usize) -> Flow<Option<BigInt>> {
         let Bounds { low: Some(low), high: Some(high) } = self.bounds(number) else { return Ok(None) };
         let count = (high - &low + 1u8).max(BigInt::zero()).to_usize();
-        let Some(count) = count.filter(|&count| count <= MOST_VALUES) else { return Ok(None) };
+        let Some(count) = count.filter(|&count| count <= most) else { return Ok(None) };
         if count == 1 {
             return Ok(Some(low));
         }

@@ -14,11 +14,11 @@ use crate::rules::{At, Attempt, Plan, Ray, Segment, Shape, Shift, Spans, X};
 /// Points between two looks at the clock.
 const BATCH: i64 = 1 << 12;
 /// With no more children than this, a word has a bit for each value that could be their mex.
-pub const MOST_IN_A_WORD: usize = 63;
+const MOST_IN_A_WORD: usize = 63;
 
 pub fn name(shape: &Shape) -> &'static str {
     match shape {
-        _ if shape.is_shift() => "fixed steps",
+        _ if shape.is_shift() || matches!(shape, Shape::Family(_)) => "fixed steps",
         Shape::Segment(segment) if segment.ray.is_some() => "rays",
         Shape::Segment(segment) if !segment.is_point() => "sliding windows",
         _ => "plain moves",
@@ -169,7 +169,7 @@ impl<'p> Kernel<'p> {
             watch::check()?;
             let legal_windows: Vec<_> = (0..row.windows.len()).filter(|&it| row.windows[it].contains(&x)).collect();
             match cursors[..] {
-                [] if has_only_steps && !has_ended => self.fill_by_steps(&row, stretch),
+                [] if has_only_steps && !has_ended => self.fill_by_steps(&row, stretch)?,
                 [] if let ([only], true) = (&legal_windows[..], has_no_singles && !has_ended) => {
                     self.fill_by_window(&row, *only, stretch)?
                 }
@@ -183,18 +183,30 @@ impl<'p> Kernel<'p> {
     }
 
     fn has_only_steps(&self) -> bool {
-        let has_others = self.lister.is_some() || self.rays.len() + self.windows.len() + self.jumps.len() > 0;
-        !has_others && self.shifts.len() <= MOST_IN_A_WORD
+        self.lister.is_none() && self.rays.is_empty() && self.windows.is_empty() && self.jumps.is_empty()
     }
 
-    /// The same as [`Kernel::fill_point`], where a few shifts are all that there is.
-    fn fill_by_steps(&mut self, row: &Row, stretch: Range<i64>) {
+    /// The same as [`Kernel::fill_point`], where shifts are all that there is. No value then exceeds their number.
+    fn fill_by_steps(&mut self, row: &Row, stretch: Range<i64>) -> Attempt<()> {
         let legal = self.shifts.iter().zip(&row.shifts).filter(|(_, span)| span.contains(&stretch.start));
         let distances: SmallVec<[usize; 8]> = legal.map(|((_, distance), _)| *distance as usize).collect();
-        for index in (row.start + stretch.start) as usize..(row.start + stretch.end) as usize {
-            let seen = distances.iter().fold(0u64, |seen, distance| seen | 1 << self.values[index - distance]);
-            self.values[index] = seen.trailing_ones();
+        let indices = (row.start + stretch.start) as usize..(row.start + stretch.end) as usize;
+        let values = &mut self.values[..];
+        if self.shifts.len() <= MOST_IN_A_WORD {
+            for index in indices {
+                let seen = distances.iter().fold(0u64, |seen, distance| seen | 1 << values[index - distance]);
+                values[index] = seen.trailing_ones();
+            }
+            return Ok(());
         }
+        // For each value, the last index that had a child with it.
+        let mut seen = vec![u32::MAX; self.shifts.len() + 1];
+        for index in indices {
+            watch::check()?;
+            distances.iter().for_each(|distance| seen[values[index - distance] as usize] = index as u32);
+            values[index] = seen.iter().take_while(|&&last| last == index as u32).count() as u32;
+        }
+        Ok(())
     }
 
     /// The same, with the cursors in registers.

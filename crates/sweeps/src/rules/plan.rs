@@ -184,14 +184,15 @@ impl<'a> Plan<'a> {
         self.plain.iter().for_each(|(index, why)| self.note(*index, || format!("is tried move by move, since {why}")));
     }
 
+    pub fn note_shapes(&self, what: &dyn Fn(&Shape) -> String) {
+        self.shapes.iter().for_each(|(index, shape)| self.note(*index, || what(shape)));
+    }
+
     /// Tells a profile of each move, and gives the methods in a few words.
     pub fn describe(&self, name: &dyn Fn(&Shape) -> &'static str) -> String {
         self.note_plain_moves();
-        let mut names = Vec::new();
-        for (index, shape) in &self.shapes {
-            self.note(*index, || format!("goes by {}", name(shape)));
-            names.push(name(shape));
-        }
+        self.note_shapes(&|shape| format!("goes by {}", name(shape)));
+        let mut names: Vec<_> = self.shapes().map(name).collect();
         names.extend(self.plain.first().map(|_| "plain moves"));
         names.sort_unstable();
         names.dedup();
