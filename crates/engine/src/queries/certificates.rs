@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hissho_base::{Result, Severity, Sources, bail, mistake};
-use hissho_language::symbolic::{Recogniser, Statement};
+use hissho_language::symbolic::{Recogniser, Statement, captured, closed_text};
 use hissho_language::value::Value;
 use hissho_presentation::render::{Finding, Theorem};
 use hissho_stored::fingerprint;
@@ -33,11 +33,15 @@ fn checked(engine: &Engine, statement: &Statement, evidence: Evidence) -> Result
         bail!("an automaton cannot stand in a proof as a claim"; hint: "ask for the theorem without one");
     }
     let position = Value::from(statement.position.clone());
-    let claim = statement.claim.iter().map(|claim| format!("{claim}, ")).collect::<String>();
-    let only = statement.only.iter().map(|only| format!(", only = {only}")).collect::<String>();
+    let claim = statement.claim.iter().map(|claim| format!("{}, ", closed_text(engine, claim))).collect::<String>();
+    let only = statement.only.iter().map(|only| format!(", only = {}", closed_text(engine, only))).collect::<String>();
     let script = format!("theorem({}, {claim}{}{only})", statement.subject(), statement.sweep_text());
     let mut named = vec![position];
-    named.extend(statement.claim.iter().chain(&statement.only).cloned());
+    let mut waiting: Vec<_> = statement.claim.iter().chain(&statement.only).collect();
+    while let Some(value) = waiting.pop() {
+        waiting.extend(captured(engine, value).into_iter().map(|(_, value)| value));
+        named.push(value.clone());
+    }
     named.extend(statement.axes.iter().filter_map(|(_, axis)| axis.finite_values()).cloned());
     let rules = proof::excerpt(&engine.world.program, script, &named);
     let fingerprint = fingerprint(engine, &statement.position)?;

@@ -5,7 +5,7 @@ use hissho_base::{Diagnostic, Result, Severity, watch};
 use hissho_language::check::Power;
 use hissho_language::interp::Machine;
 use hissho_language::symbolic::Statement;
-use hissho_language::value::{Record, Value};
+use hissho_language::value::{Axis, Record, Value};
 use hissho_prover::theorems::Effort;
 use hissho_rules::Trust;
 use hissho_theory::guess;
@@ -31,9 +31,9 @@ struct Conjecture {
 }
 
 /// With its ranges left open.
-#[derive(PartialEq)]
 enum Standing {
-    Proved,
+    /// For this sweep.
+    Proved(String),
     /// It may fail at a point where play has ended, which the sweep kept clear of.
     Open(Option<String>),
     FailsAt(String),
@@ -77,13 +77,15 @@ pub fn proved_test(engine: &Engine, sweep: &Sweep, statement: &Statement) -> Res
     let mut found =
         Search::of_sweep(engine, sweep, Quantity::Outcome)?.conjectures(Some((sweep, Quantity::Outcome)))?;
     judge(engine, sweep, statement, &mut found)?;
-    Ok(found.into_iter().find(|it| it.standing == Standing::Proved).map(|it| it.test))
+    Ok(found.into_iter().find(|it| it.is_proved()).map(|it| it.test))
 }
 
+/// Nothing if it has no range to leave open.
 fn open_statement(sweep: &Sweep) -> Option<Statement> {
     let position = sweep.position(&[]).ok().filter(|position| position.as_single().is_some())?;
-    let axes = sweep.plan.axes.iter().map(|(name, axis)| ((*name).to_owned(), left_open(axis))).collect();
-    Some(Statement { position, axes, claim: None, only: sweep.plan.only.cloned() })
+    let axes: Vec<_> = sweep.plan.axes.iter().map(|(name, axis)| ((*name).to_owned(), left_open(axis))).collect();
+    let is_open = axes.iter().any(|(_, axis)| !matches!(axis, Axis::Values(_)));
+    is_open.then(|| Statement { position, axes, claim: None, only: sweep.plan.only.cloned() })
 }
 
 /// Stops at the first that is proved.
@@ -97,14 +99,14 @@ fn judge(engine: &Engine, sweep: &Sweep, statement: &Statement, found: &mut [Con
         with_judge(engine, statement, Effort::SLIGHT, |judge| {
             for conjecture in found.iter_mut().filter(|it| it.holds_wider != Some(false)) {
                 conjecture.standing = match judge.decide(&conjecture.test)? {
-                    Ruling::Holds(_) => Standing::Proved,
+                    Ruling::Holds(_) => Standing::Proved(statement.sweep_text()),
                     Ruling::FailsAt(point) if has_ended(&point) => {
                         Standing::Open(Some(point_text(&statement.names(), &point)))
                     }
                     Ruling::FailsAt(point) => Standing::FailsAt(point_text(&statement.names(), &point)),
                     Ruling::Undecided(_) => Standing::Open(None),
                 };
-                if conjecture.standing == Standing::Proved {
+                if conjecture.is_proved() {
                     break;
                 }
             }
@@ -115,10 +117,14 @@ fn judge(engine: &Engine, sweep: &Sweep, statement: &Statement, found: &mut [Con
 }
 
 impl Conjecture {
+    fn is_proved(&self) -> bool {
+        matches!(self.standing, Standing::Proved(_))
+    }
+
     /// The lower the better.
     fn grade(&self) -> u8 {
         match self.standing {
-            Standing::Proved => 0,
+            Standing::Proved(_) => 0,
             _ if self.holds_wider == Some(false) => 3,
             Standing::Open(_) => 1,
             Standing::FailsAt(_) => 2,
@@ -156,7 +162,8 @@ impl<'a> Search<'a> {
         }
         let mut found: Vec<Conjecture> = Vec::new();
         for formula in formulas {
-            let is_repeat = |earlier: &Conjecture| guess::are_alike(&earlier.formula, &formula, &self.facts.facts);
+            let is_repeat =
+                |earlier: &Conjecture| guess::are_alike(&earlier.formula, &formula, &self.facts.facts, self.is_truth);
             if found.len() < MOST_JUDGED
                 && !found.iter().any(is_repeat)
                 && let Some(test) = self.parsed(&formula)?
@@ -200,6 +207,7 @@ impl<'a> Search<'a> {
     }
 
     fn record(&self, conjecture: Conjecture, words: &str) -> Value {
+        let is_proved = conjecture.is_proved();
         let Conjecture { formula, test, holds_wider, standing } = conjecture;
         let text = self.facts.legend.text(formula.text(&self.names.numbers));
         let mathematics =
@@ -208,7 +216,7 @@ impl<'a> Search<'a> {
             self.wider.as_ref().filter(|_| holds_wider == Some(true)).unwrap_or(&self.facts);
         let verdict = match (&standing, &self.wider) {
             (_, Some(wider)) if holds_wider == Some(false) => format!(", but fails within {}.", wider.range),
-            (Standing::Proved, _) => ".\n  It is proved, with the ranges left open.".to_owned(),
+            (Standing::Proved(sweep), _) => format!(".\n  It is proved for {sweep}."),
             (Standing::FailsAt(point), _) => format!(", but fails at {point}."),
             (Standing::Open(Some(point)), _) => format!(", but not {point}, where play has ended."),
             (Standing::Open(None), _) => ".".to_owned(),
@@ -221,7 +229,7 @@ impl<'a> Search<'a> {
             ("points", facts.len().into()),
             ("range", range.as_str().into()),
             ("wider", holds_wider.into()),
-            ("proved", (standing == Standing::Proved).into()),
+            ("proved", is_proved.into()),
         ];
         Record { kind: "conjecture", fields, view: Some(Box::new(view)) }.into()
     }

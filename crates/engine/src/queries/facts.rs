@@ -1,5 +1,7 @@
 //! The points of a sweep or the items of a list as integers, for a formula to fit.
 
+use std::collections::BTreeSet;
+
 use hissho_base::{Result, Severity, bail, limits, memory, mistake};
 use hissho_language::interp::Machine;
 use hissho_language::value::{Axis, Items, List, Symbol, Value};
@@ -142,6 +144,10 @@ impl Facts {
         })?;
         let values = |axis: &Value| match axis {
             Value::List(list) if let List::Range { .. } = **list => Axis::Values(axis.clone()).to_string(),
+            _ if let Some(ranges) = ranges_of_product(axis) => {
+                let ranges: Vec<_> = ranges.iter().map(|[first, last]| format!("{first}..{last}")).collect();
+                format!("cartesian({})", ranges.join(", "))
+            }
             _ => axis.brief(),
         };
         let ranges: Vec<_> = sweep.plan.axes.iter().map(|(name, axis)| format!("{name} = {}", values(axis))).collect();
@@ -221,27 +227,27 @@ fn has_few_moves(engine: &Engine, sweep: &Sweep) -> bool {
     !Machine::at(engine, last).with_steps(steps).legal_moves(usize::MAX).is_err_and(|it| it.severity == Severity::Limit)
 }
 
-/// The axis without its upper end, where it has one.
-pub fn left_open(axis: &Value) -> Axis {
-    let open_product = || {
-        let lists = axis
-            .items()
-            .ok()?
-            .map(|list| matches!(list, Value::List(_)).then(|| list.to_vec().ok())?)
-            .collect::<Option<Vec<_>>>()?;
-        let column = |at: usize| {
-            lists.iter().map(|list| list.get(at)?.to_int()).collect::<Option<std::collections::BTreeSet<_>>>()
-        };
-        let columns = (0..lists.first()?.len()).map(column).collect::<Option<Vec<_>>>()?;
-        let is_whole = columns.iter().try_fold(1usize, |count, it| count.checked_mul(it.len())) == Some(lists.len());
-        let open = |column: &std::collections::BTreeSet<i64>| {
-            let [first, last] = [*column.first()?, *column.last()?];
-            (last.abs_diff(first) + 1 == column.len() as u64).then(|| Axis::From(first.into()))
-        };
-        columns.iter().map(open).collect::<Option<_>>().filter(|_| is_whole).map(Axis::Product)
+/// The ends of each range, if the axis is their `cartesian` product.
+fn ranges_of_product(axis: &Value) -> Option<Vec<[i64; 2]>> {
+    let items = |list: Value| matches!(list, Value::List(_)).then(|| list.to_vec().ok())?;
+    let lists = axis.items().ok()?.map(items).collect::<Option<Vec<_>>>()?;
+    let column = |at: usize| lists.iter().map(|list| list.get(at)?.to_int()).collect::<Option<BTreeSet<_>>>();
+    let columns = (0..lists.first()?.len()).map(column).collect::<Option<Vec<_>>>()?;
+    let is_whole = columns.iter().try_fold(1usize, |count, it| count.checked_mul(it.len())) == Some(lists.len());
+    let ends = |column: &BTreeSet<i64>| {
+        let [first, last] = [*column.first()?, *column.last()?];
+        (last.abs_diff(first) + 1 == column.len() as u64).then_some([first, last])
     };
+    columns.iter().map(ends).collect::<Option<_>>().filter(|_| is_whole)
+}
+
+/// The axis without its upper ends, where it has some.
+pub fn left_open(axis: &Value) -> Axis {
     match axis {
         Value::List(list) if let List::Range { start, .. } = **list => Axis::From(start.into()),
-        _ => open_product().unwrap_or_else(|| Axis::Values(axis.clone())),
+        _ if let Some(ranges) = ranges_of_product(axis) => {
+            Axis::Product(ranges.into_iter().map(|[first, _]| Axis::From(first.into())).collect())
+        }
+        _ => Axis::Values(axis.clone()),
     }
 }

@@ -20,8 +20,8 @@ impl Resolver<'_> {
                 method = self.checker.method_names.get(&name.text).map(|name| name.as_str().into());
                 match self.named_callee(&name.text, name.span) {
                     Err(error) if method.is_some() => Callee::Value(Expr { kind: ExprKind::Fail(error), span }),
-                    // The one field of a record that holds a function: that of a conjecture.
-                    Err(_) if name.text == "test" => {
+                    // The fields of records that can be called.
+                    Err(_) if ["test", "automaton"].contains(&name.text.as_str()) => {
                         let record = arguments.remove(0).value;
                         Callee::Value(Expr {
                             kind: ExprKind::Dot(record.into(), name.text.as_str().into()),

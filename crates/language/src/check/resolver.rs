@@ -53,6 +53,7 @@ pub struct Frame {
     pub slots: usize,
     /// The outer slot and the inner one.
     captures: Vec<(Slot, Slot)>,
+    captured_names: Vec<String>,
     /// The slots that were read, by lambdas too.
     pub reads: Vec<Slot>,
     pub loops: usize,
@@ -179,6 +180,7 @@ impl<'r> Resolver<'r> {
         self.frames[owner].reads.push(slot);
         for frame in &mut self.frames[owner + 1..] {
             frame.captures.push((slot, frame.slots));
+            frame.captured_names.push(name.to_owned());
             slot = frame.slots;
             frame.slots += 1;
             binding = Binding::Copy(slot);
@@ -321,6 +323,7 @@ impl<'r> Resolver<'r> {
             span: label.span,
             defaults,
             captures: frame.captures.iter().map(|capture| capture.1).collect(),
+            captured_names: std::mem::take(&mut frame.captured_names),
             code: Code { body, slots: frame.slots },
             is_memo,
             needs_game: frame.needs_game,

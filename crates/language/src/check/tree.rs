@@ -70,6 +70,7 @@ pub struct Function {
     pub defaults: Vec<Option<Expr>>,
     /// Where the copied variables go.
     pub captures: Vec<Slot>,
+    pub captured_names: Vec<String>,
     pub code: Code,
     pub is_memo: bool,
     /// Whether it is declared with a name, outside any game.

@@ -63,6 +63,12 @@ impl Evaluator<'_> {
             (Builtin::Isqrt, Symbolic::Square(factor, root)) => {
                 return Ok(self.multiple_of_root(factor, root.clone())?.map(Into::into));
             }
+            (Builtin::Popcount | Builtin::Valuation, _)
+                if arguments.get(1).is_none()
+                    && let Some(x) = self.known_if_few(x)? =>
+            {
+                self.builtin(builtin, vec![(None, x)])?
+            }
             (Builtin::Popcount, Symbolic::Integer(x)) => Symbolic::DigitSum(Numeration::BINARY, self.natural(x)?),
             (Builtin::Digits, Symbolic::Integer(x)) if let Some(base) = base(10) => match self.is_zero(x)? {
                 true => Symbolic::Known(Value::list([0i64])),

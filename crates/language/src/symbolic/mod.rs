@@ -30,4 +30,4 @@ pub use points::{Parts, PointRules, TurnRules, point_rules};
 pub use reader::{Image, Start};
 pub use reading::{Claim, Lemmas, Reading};
 pub use recogniser::Recogniser;
-pub use statement::Statement;
+pub use statement::{Statement, captured, closed_text, remark_on_variables};

@@ -1,6 +1,6 @@
 //! What a theorem says: a position, the values of some of its names, and a claim.
 
-use hissho_base::{Result, bail};
+use hissho_base::{Result, bail, memory};
 
 use crate::check::{Bound, Power};
 use crate::interp::{Host, Machine, member};
@@ -25,6 +25,30 @@ fn is_swept(current: &Value, given: &Value) -> bool {
             first_of(given).is_some_and(|it| is_alike(&it)) && !first_of(current).is_some_and(|it| is_alike(&it))
         }
     }
+}
+
+/// The variables that a function has copied, with their values.
+pub fn captured<'a>(host: &'a dyn Host, function: &'a Value) -> Vec<(&'a str, &'a Value)> {
+    let Value::Function(own) = function else { return Vec::new() };
+    let Callable::Defined(id) = own.callable else { return Vec::new() };
+    host.world().program.functions[id].captured_names.iter().map(String::as_str).zip(own.captures.iter()).collect()
+}
+
+/// An expression for a value, which for a function needs none of the variables around it.
+pub fn closed_text(host: &dyn Host, value: &Value) -> String {
+    let (names, values): (Vec<_>, Vec<_>) = captured(host, value).into_iter().unzip();
+    if names.is_empty() {
+        return format!("{value:?}");
+    }
+    let values: Vec<_> = values.iter().map(|it| memory::with_stack(|| closed_text(host, it))).collect();
+    format!("(fn({}) = {value})({})", names.join(", "), values.join(", "))
+}
+
+/// Such as ` (where m = 7)`, or nothing.
+pub fn remark_on_variables(host: &dyn Host, function: &Value) -> String {
+    let equation = |(name, value)| format!("{name} = {}", closed_text(host, value));
+    let equations: Vec<_> = captured(host, function).into_iter().map(equation).collect();
+    if equations.is_empty() { String::new() } else { format!(" (where {})", equations.join(", ")) }
 }
 
 impl Statement {
@@ -106,9 +130,12 @@ impl Statement {
             _ => format!("{name} in {axis}"),
         };
         let ranges = self.axes.iter().map(range).collect::<Vec<_>>().join(", ");
-        let only = self.only.as_ref().map(|only| format!(" with {}", self.expression(host, only, false)));
+        let condition =
+            |only| format!(" with {}{}", self.expression(host, only, false), remark_on_variables(host, only));
+        let only = self.only.as_ref().map(condition).unwrap_or_default();
+        let remark = self.claim.as_ref().map(|claim| remark_on_variables(host, claim)).unwrap_or_default();
         let says = if is_of_outcomes { "is lost just when" } else { "has the Grundy value" };
-        format!("for all {ranges}{}, {} {says} {claim}", only.unwrap_or_default(), self.subject())
+        format!("for all {ranges}{only}, {} {says} {claim}{remark}", self.subject())
     }
 
     /// Such as `a = 0..inf, b = 0..inf`.

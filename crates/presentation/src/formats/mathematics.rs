@@ -6,7 +6,7 @@ use hissho_language::check::tree::{
     StatementKind,
 };
 use hissho_language::interp::Host;
-use hissho_language::symbolic::Statement;
+use hissho_language::symbolic::{Statement, remark_on_variables};
 use hissho_language::value::{Axis, Callable, Value};
 
 use crate::figures::escape;
@@ -56,7 +56,12 @@ pub fn theorem(host: &dyn Host, statement: &Statement, is_of_outcomes: bool, aut
         }
     };
     let mut written = |function: &Value, may_reorder: bool| {
-        formula(function, may_reorder).unwrap_or_else(|| code(&statement.expression(host, function, may_reorder)))
+        let text = formula(function, may_reorder);
+        let text = text.unwrap_or_else(|| code(&statement.expression(host, function, may_reorder)));
+        match remark_on_variables(host, function) {
+            remark if remark.is_empty() => text,
+            remark => format!("{text} \\quad {}", code(remark.trim_start())),
+        }
     };
     let range = |(swept, axis): &(String, Axis)| match axis {
         Axis::From(first) => format!("${} \\ge {first}$", name(swept)),

@@ -42,13 +42,14 @@ pub fn holds(formula: &Term, facts: &[Fact]) -> bool {
 
 /// Whether they say the same, as far as points well beyond the facts show. Equations with fitted factors hold too seldom
 /// for that to tell them apart.
-pub fn are_alike(a: &Term, b: &Term, facts: &[Fact]) -> bool {
+pub fn are_alike(a: &Term, b: &Term, facts: &[Fact], is_truth: bool) -> bool {
     let further = |fact: &Fact, factor: i64| fact.point.iter().map(|it| it * factor + factor / 4).collect::<Vec<_>>();
     let mut points = facts.iter().rev().take(2_000).flat_map(|fact| [3, 5, 17, 64].map(|factor| further(fact, factor)));
     let names: Vec<_> = (0..facts[0].point.len()).map(|at| Name::number(format!("x{at}"))).collect();
-    let is_fitted = |formula: &Term| formula.as_mathematics(&names).is_some();
-    a.text(&names) == b.text(&names)
-        || !is_fitted(a) && !is_fitted(b) && points.all(|point| a.at(&point) == b.at(&point))
+    let is_fitted = |formula: &Term| is_truth && formula.as_mathematics(&names).is_some();
+    // Where one of them overflows, it says nothing.
+    let agree = |point: Vec<i64>| a.at(&point).zip(b.at(&point)).is_none_or(|(a, b)| a == b);
+    a.text(&names) == b.text(&names) || !is_fitted(a) && !is_fitted(b) && points.all(agree)
 }
 
 /// So many of the facts, from all over. If they are fewer, they repeat.
