@@ -5,9 +5,10 @@ use std::sync::Arc;
 use hissho_automata::games::{self, Solution, VALUE};
 use hissho_automata::{Budget, Compiler, Formula, Linear};
 use hissho_base::{Result, Severity};
-use hissho_language::interp::{Host, Machine};
-use hissho_language::symbolic::{Layout, Reading};
-use hissho_language::value::{Part, Value};
+use hissho_language::check::Power;
+use hissho_language::interp::{Host, Machine, Move};
+use hissho_language::symbolic::{self, Layout, Reading};
+use hissho_language::value::{Part, Position, Value};
 use hissho_prover::theorems::{Effort, TheoremProver};
 use hissho_rules::lattice::Measure;
 use num_bigint::BigInt;
@@ -100,6 +101,35 @@ pub fn look_up(engine: &Engine, part: &Part, measure: Measure) -> Result<Option<
         if value.is_some() {
             return Ok(value);
         }
+    }
+    Ok(None)
+}
+
+/// Those of a position that is won, if it has too many moves to try, and a theorem covers it.
+pub fn winning_moves(engine: &Engine, position: &Position) -> Result<Option<Vec<Move>>> {
+    let Some(part) = position.as_single() else { return Ok(None) };
+    for proved in engine.cache.theorems.of(part) {
+        let Proved::Solved(layout, solution) = &*proved else { continue };
+        let is_covered = |point: Vec<BigInt>| solution.domain.accepts(|track| point[track as usize].clone());
+        if layout.base.is_misere != position.is_misere
+            || !layout.point(part).is_some_and(is_covered)
+            || !is_wide(engine, part)
+        {
+            continue;
+        }
+        let arguments = match symbolic::winning_arguments(engine, layout, solution, part) {
+            Err(error) if is_no_theorem(&error) => None,
+            arguments => arguments?,
+        };
+        let Some(arguments) = arguments else { continue };
+        let mut winning = Vec::new();
+        for played in Machine::new(engine, Power::Pure).with_only_arguments(&arguments).moves_of(position)? {
+            let measure = Measure::Outcome { is_misere: position.is_misere };
+            let proved = played.to.as_single().map(|child| look_up(engine, child, measure)).transpose()?.flatten();
+            let Some(value) = engine.terminal_value(&played.to)?.or(proved) else { return Ok(None) };
+            winning.extend((played.worth(value) > 0).then_some(played));
+        }
+        return Ok(Some(winning));
     }
     Ok(None)
 }

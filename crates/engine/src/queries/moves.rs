@@ -10,7 +10,7 @@ use hissho_language::value::{Part, Position, Value};
 use hissho_rules::lattice::Measure;
 
 use crate::cache::questions::{Lines, Rank};
-use crate::planner::{arrays, grundy, puzzles, unknown};
+use crate::planner::{arrays, grundy, puzzles, theorems, unknown};
 use crate::positions::record_of;
 use crate::{Engine, cache, halts, planner, positions};
 
@@ -86,6 +86,13 @@ pub fn best(engine: &Engine, position: &Position, is_fastest: bool, most: usize)
         && let Ok(total) = grundy::grundy(engine, position)?
     {
         let mut best = best_by_grundy_values(engine, position, total)?;
+        best.truncate(most);
+        return Ok(best);
+    }
+    if remoteness.is_none()
+        && value == 1
+        && let Some(mut best) = theorems::winning_moves(engine, position)?
+    {
         best.truncate(most);
         return Ok(best);
     }

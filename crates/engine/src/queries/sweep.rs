@@ -5,7 +5,7 @@ use std::cell::Cell;
 use hissho_base::{Diagnostic, Result, bail, memory, watch};
 use hissho_language::check::Power;
 use hissho_language::interp::{Machine, member};
-use hissho_language::value::{Kind, List, Position, Set, Symbol, Value};
+use hissho_language::value::{Kind, Position, Set, Symbol, Value};
 use hissho_presentation::render::Table;
 
 use crate::planner::{grundy, puzzles, unknown};
@@ -65,11 +65,7 @@ fn is_swept(engine: &Engine, base: &Value, name: &str, given: &Value) -> Result<
         cache::sample(engine, part);
     }
     let kind = field.and_then(|kind| kind.get()).map_or(current.kind(), |field| field.kind).family();
-    let is_range = match given {
-        Value::List(list) => matches!(**list, List::Range { len: 1.., .. }),
-        Value::Set(set) => matches!(**set, Set::Runs(_)) && set.len() > 0,
-        _ => false,
-    };
+    let is_range = given.is_kept_as_ranges() && given.to_size() > Some(0);
     Ok(match kind {
         Kind::None => given.kind() != Kind::Tuple,
         _ if is_range => kind == Kind::Integer,

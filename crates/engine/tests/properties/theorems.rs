@@ -264,6 +264,32 @@ fn what_is_learned_and_proved_is_what_the_solvers_find_far_beyond_its_table() {
     });
 }
 
+/// The twin has no theorem, so its moves are all tried.
+#[test]
+fn the_best_moves_by_a_theorem_are_those_that_trying_them_all_finds() {
+    const WIDE_MOVES: [&str; 5] = [
+        "(k in 1..a // 2) if k % K != 0 { a -= k }",
+        "(to in {0..a - 1}) if 2 * to >= a { a = to }",
+        "(k in -a..-1) if -3 * k <= 2 * a { a += k }",
+        "(k in 1..a) if k <= K { a -= k; if k == 2 { again } }",
+        "(size in [2, 1], k in 1..a // 2) if k * size <= K { a -= k * size }",
+    ];
+    for_each_seed(15, |seed| {
+        let mut chance = Rng::with_seed(seed);
+        let rule = WIDE_MOVES[seed as usize % WIDE_MOVES.len()].replace('K', &chance.u8(2..5).to_string());
+        let play = ["", "misere"][chance.usize(..2)];
+        let ending = ["", "terminal a < 3 => turn wins"][chance.usize(..2)];
+        let first = chance.u32(11_000..12_000);
+        let text = format!(
+            "game made {{ state a = 0; move go{rule}; {ending} }}\n\
+            game twin extends made {{}}\n\
+            theorem({play}(made), a = 0..inf).holds\n\
+            all(str(best({play}(made(a = a)))) == str(best({play}(twin(a = a)))) for a in {first}..{first} + 2)"
+        );
+        assert_all_true(&text, on(Backend::Auto, 1));
+    });
+}
+
 fn proof_of(text: &str) -> Proof {
     let engine = engine_for(text, Backend::Auto);
     let values = values_of_script(&engine).unwrap_or_else(|error| panic!("{}", error.message));

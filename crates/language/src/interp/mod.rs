@@ -19,6 +19,8 @@ mod sums;
 mod watcher;
 mod world;
 
+use std::collections::BTreeSet;
+
 use hissho_base::{Diagnostic, Result, Span, limits, watch};
 
 use crate::check::tree::{Code, Expr, Game, Program, Statement, StatementKind};
@@ -110,6 +112,8 @@ pub struct Machine<'a> {
     call_span: Option<Span>,
     /// While the arguments of `theorem` are evaluated.
     allows_open_ranges: bool,
+    /// Of a range of arguments, moves take only these.
+    only_arguments: Option<&'a BTreeSet<Value>>,
 }
 
 impl<'a> Machine<'a> {
@@ -130,12 +134,17 @@ impl<'a> Machine<'a> {
             unwatched_rounds: 0,
             call_span: None,
             allows_open_ranges: false,
+            only_arguments: None,
         }
     }
 
     /// A machine for the rules of `part`.
     pub fn at(host: &'a dyn Host, part: Part) -> Machine<'a> {
         Machine { part: Some(part), ..Machine::new(host, Power::Pure) }
+    }
+
+    pub fn with_only_arguments(self, arguments: &'a BTreeSet<Value>) -> Machine<'a> {
+        Machine { only_arguments: Some(arguments), ..self }
     }
 
     pub fn with_steps(self, steps_left: u64) -> Machine<'a> {

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use hissho_base::{Diagnostic, Locate, Result, activity, bail, memory};
 
 use super::{Deeds, Exit, Flow, Machine, fields};
+use crate::builtins::operators;
 use crate::check::tree::{Code, Ending, Expr, Move, Pattern};
 use crate::value::{GameHeader, Position, State, Symbol, Value};
 
@@ -197,7 +198,11 @@ impl Machine<'_> {
 
     fn list(&mut self, rule: &Move, arguments: &[(Pattern, Expr)], listing: &mut Listing) -> Flow<()> {
         let Some(((pattern, collection), rest)) = arguments.split_first() else { return self.try_move(rule, listing) };
-        for item in self.eval(collection)?.items().at(collection.span)? {
+        let mut items = self.eval(collection)?;
+        if let Some(only) = self.only_arguments.filter(|_| items.is_kept_as_ranges()) {
+            items = Value::list(only.iter().filter(|it| operators::contains(&items, it) == Ok(true)).cloned());
+        }
+        for item in items.items().at(collection.span)? {
             if listing.moves.len() >= listing.most {
                 break;
             }

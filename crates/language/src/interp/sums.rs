@@ -233,7 +233,7 @@ hint: "the first of `players` is Left and the second Right; set one with `p(turn
         is_wanted: &mut dyn FnMut(&Part, &Successor) -> Result<bool>,
     ) -> Result<Vec<Move>> {
         let part = &position.parts[index];
-        let mut machine = Machine::at(self.host, part.clone());
+        let mut machine = Machine { only_arguments: self.only_arguments, ..Machine::at(self.host, part.clone()) };
         let mut moves = Vec::new();
         if machine.ending()?.is_some() {
             return Ok(moves);

@@ -26,6 +26,8 @@ pub struct Evaluator<'a> {
     pub fields: Vec<Symbolic>,
     pub frame: Vec<Symbolic>,
     pub calls: usize,
+    /// Of the move that is being made.
+    pub arguments: Vec<Symbolic>,
     pub again: bool,
     /// The fields of each part that a `split` has left.
     pub pieces: Option<Vec<Vec<Symbolic>>>,
@@ -53,6 +55,7 @@ impl<'a> Evaluator<'a> {
             fields: Vec::new(),
             frame: Vec::new(),
             calls: 0,
+            arguments: Vec::new(),
             again: false,
             pieces: None,
             path: Path::default(),

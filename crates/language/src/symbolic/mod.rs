@@ -21,6 +21,7 @@ mod recogniser;
 mod statement;
 mod statements;
 mod values;
+mod winning;
 
 pub use heaps::{heap_rules, periodic_claim};
 pub use layout::Layout;
@@ -31,3 +32,4 @@ pub use reader::{Image, Start};
 pub use reading::{Claim, Lemmas, Reading};
 pub use recogniser::Recogniser;
 pub use statement::{Statement, captured, closed_text, remark_on_variables};
+pub use winning::winning_arguments;

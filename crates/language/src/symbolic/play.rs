@@ -63,7 +63,9 @@ impl Evaluator<'_> {
     pub fn make_move(&mut self, rule: &Move) -> Flow<Vec<Vec<Symbolic>>> {
         let made = self.in_frame(Vec::new(), rule.slots, |this| {
             for (pattern, collection) in &rule.arguments {
-                this.any_item(collection).and_then(|item| this.bind(pattern, item))?;
+                let item = this.any_item(collection)?;
+                this.arguments.push(item.clone());
+                this.bind(pattern, item)?;
             }
             match rule.condition.as_ref().map_or(Ok(true), |condition| this.test(condition))? {
                 true => this.eval(&rule.body),

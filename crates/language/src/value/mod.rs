@@ -132,6 +132,15 @@ impl Value {
         Set::from_iter(items).into()
     }
 
+    /// Whether it is a range, or a set of them. Then it may have more integers than could ever be gone through.
+    pub fn is_kept_as_ranges(&self) -> bool {
+        match self {
+            Value::List(list) => list.is_range(),
+            Value::Set(set) => matches!(**set, Set::Runs(_)),
+            _ => false,
+        }
+    }
+
     #[inline(always)]
     pub fn owns_memory(&self) -> bool {
         !matches!(self, Value::None | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Symbol(_))
