@@ -1,7 +1,7 @@
 //! The operators on the values of games, and `form`.
 
-use hissho_base::{Diagnostic, Result, mistake};
-use hissho_theory::forms::{Options, with_forms};
+use hissho_base::{Diagnostic, Result};
+use hissho_theory::forms::{Options, with_forms, wrong_notation};
 use hissho_theory::nimbers;
 use hissho_theory::smith::Smith;
 use num_bigint::BigInt;
@@ -13,7 +13,7 @@ use crate::value::{Kind, Value};
 
 pub fn form(notation: &Value) -> Result<Value> {
     let form = match notation {
-        Value::Str(text) if let Some(exits) = text.trim().strip_prefix("inf") => return infinite(exits),
+        Value::Str(text) if let Some(rest) = text.trim_start().strip_prefix("inf") => return infinite(text, rest),
         Value::Str(text) => with_forms(|forms| forms.read(text)),
         _ if is_like_a_form(notation) => notation.as_form(),
         _ => Err(notation.mismatch("a string").hint("the form of a position is `canonical(p)`")),
@@ -21,13 +21,23 @@ pub fn form(notation: &Value) -> Result<Value> {
     form.map(Value::from)
 }
 
-/// From what follows `inf`.
-fn infinite(exits: &str) -> Result<Value> {
-    let listed = exits.trim().strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
-    let exits =
-        listed.and_then(|list| list.trim().split_terminator(',').map(|exit| exit.trim().parse().ok()).collect());
-    let wrong = || mistake!("expected natural numbers in braces after `inf`, as in `inf{{1, 2}}`");
-    Ok(Smith::infinite(exits.ok_or_else(wrong)?).into())
+/// `rest` is what follows `inf` in the text.
+fn infinite(text: &str, rest: &str) -> Result<Value> {
+    let wrong = |rest: &str, cause| {
+        let place = text.chars().count() - rest.trim_start().chars().count();
+        wrong_notation(text, place, cause).hint("an infinite Grundy value is written like `inf{1, 2}`")
+    };
+    let mut rest = rest.trim_start().strip_prefix('{').ok_or_else(|| wrong(rest, "expected `{`"))?;
+    let mut exits = Vec::new();
+    while let Some(end) = rest.find([',', '}']).filter(|_| !rest.trim_start().starts_with('}')) {
+        exits.push(rest[..end].trim().parse().map_err(|_| wrong(rest, "expected a natural number"))?);
+        rest = rest[end..].strip_prefix(',').unwrap_or(&rest[end..]);
+    }
+    match rest.trim_start().strip_prefix('}') {
+        None => Err(wrong("", "expected `}`")),
+        Some(rest) if !rest.trim().is_empty() => Err(wrong(rest, "expected the end")),
+        Some(_) => Ok(Smith::infinite(exits.into_iter().collect()).into()),
+    }
 }
 
 pub fn of_options(sides: [&Value; 2]) -> Result<Value> {

@@ -29,6 +29,7 @@ use smallvec::{SmallVec, smallvec};
 pub use dyadic::Dyadic;
 pub use heat::Thermograph;
 pub use loopy::Refusal;
+pub use reading::wrong_notation;
 
 /// The order of these numbers means nothing. [`Forms::order`] is one that is the same in every run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -75,6 +75,17 @@ impl Forms {
     }
 }
 
+/// `place` counts characters from 0.
+pub fn wrong_notation(typed: &str, place: usize, cause: &str) -> Diagnostic {
+    let stretch =
+        |from: usize, count| typed.chars().skip(from).take(count).collect::<String>().replace(char::is_control, " ");
+    let before = stretch(place.saturating_sub(CONTEXT), place.min(CONTEXT));
+    let caret = "-".repeat(unicode_width::UnicodeWidthStr::width(before.as_str()));
+    mistake!("{cause} at character {} of this form", place + 1)
+        .note(format!("{before}{}", stretch(place, CONTEXT)))
+        .note(caret + "^")
+}
+
 impl Reader<'_> {
     fn peek(&self) -> Option<char> {
         self.characters.get(self.at).map(|it| it.0)
@@ -92,14 +103,7 @@ impl Reader<'_> {
 
     fn wrong(&self, cause: &str) -> Diagnostic {
         let place = self.characters.get(self.at).map_or(self.typed.chars().count(), |it| it.1);
-        let stretch = |from: usize, count| {
-            self.typed.chars().skip(from).take(count).collect::<String>().replace(char::is_control, " ")
-        };
-        let before = stretch(place.saturating_sub(CONTEXT), place.min(CONTEXT));
-        let caret = "-".repeat(unicode_width::UnicodeWidthStr::width(before.as_str()));
-        mistake!("{cause} at character {} of this form", place + 1)
-            .note(format!("{before}{}", stretch(place, CONTEXT)))
-            .note(caret + "^")
+        wrong_notation(self.typed, place, cause)
             .hint("forms are written like `-1/2`, `*2`, `^*`, `+-1`, `Tiny(2)` and `{3||2|1,*}`")
     }
 
