@@ -1,4 +1,5 @@
-//! Candidates for a solution from ever larger tables: periods along one integer, and automata that are learned.
+//! Candidates for a solution: a claim that is made more general, and from ever larger tables, periods along one integer and
+//! automata that are learned.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
@@ -6,6 +7,7 @@ use std::sync::Arc;
 use hissho_automata::games::{Measure, Solution, VALUE};
 use hissho_automata::{Budget, Formula, Linear, Numeration, Order, System, Track, is_outgrown};
 use hissho_base::{Result, watch};
+use hissho_language::symbolic::Claim;
 use hissho_theory::period;
 
 use super::sieve::Sieve;
@@ -20,6 +22,45 @@ const MOST_TRIED: usize = 3;
 const LONGEST_PERIOD: usize = 400;
 
 impl TheoremProver<'_> {
+    /// A claim about a swept size may hold later in play of what is left of it: a field that started as that size, or the
+    /// way from a field up to it.
+    pub(super) fn solve_by_generalising(&mut self, claim: &Claim, systems: &[System]) -> Result<Option<Solution>> {
+        if claim.measure == Measure::Outcome && self.has_sums() {
+            return Ok(None);
+        }
+        let start = &self.reading.start;
+        let is_swept = |track: &Track| start.ranges.iter().any(|(tracks, _)| tracks.contains(track));
+        let (sizes, fields): (Vec<_>, Vec<_>) = self.reading.layout.integer_tracks().into_iter().partition(is_swept);
+        let most = self.turns.effort.transitions;
+        for (&size, &field) in sizes.iter().flat_map(|size| fields.iter().map(move |field| (size, field))) {
+            let rest = self.turns.take(systems, most, |compiler| {
+                let least = compiler.automaton(&start.formula())?.least(field).unwrap_or_default();
+                let [size, field] = [size, field].map(Linear::variable);
+                for rest in [field.clone(), size.clone() - field + Linear::number(least)] {
+                    if !compiler.is_satisfiable(&(start.formula() & !Formula::equal(rest.clone(), size.clone())))? {
+                        return Ok(Some(rest));
+                    }
+                }
+                Ok(None)
+            })?;
+            let Some(rest) = rest else { continue };
+            for &system in systems {
+                let claimed = match self.turns.take(&[system], most / 8, |compiler| compiler.automaton(&claim.formula))
+                {
+                    Err(error) if is_outgrown(&error) => continue,
+                    claimed => claimed?,
+                };
+                let number = |track| if track == size { rest.clone() } else { Linear::variable(track) };
+                if let Some(solution) =
+                    self.try_candidate(&Formula::accepts(&claimed, number), claim.measure, &[system])?
+                {
+                    return Ok(Some(solution));
+                }
+            }
+        }
+        Ok(None)
+    }
+
     /// `context` has what the solution must be compared with.
     pub(super) fn solve_from_tables(&mut self, measure: Measure, context: &Formula) -> Result<Option<Solution>> {
         let measure = if self.has_sums() { Measure::Grundy } else { measure };

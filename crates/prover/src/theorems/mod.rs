@@ -158,6 +158,7 @@ impl<'a> TheoremProver<'a> {
                     None => return Ok(Verdict::Refuted(point)),
                 }
             }
+            Repair::Hopeless if let Some(solution) = self.solve_by_generalising(claim, &systems)? => solution,
             Repair::Hopeless => self.solve_from_tables(claim.measure, &all)?.ok_or_else(|| {
                 mistake!(
                     "play reaches positions of which the claim says too little, and no automaton was found for those"
