@@ -54,6 +54,11 @@ fn theorems_and_periods_are_proved_and_verified() {
             "for all a ≥ 0, b ≥ 0, wythoff is lost just when min(",
         ),
         ("", "theorem(octal('0.3'), fn(n) = n % 2, n = 3..inf, only = fn(n) = n < 99)", "n ≥ 3 with n < 99, octal("),
+        (
+            "fn modulo(size) = fn(n) = n % size; fn lost(rest) = fn(n) = rest(n) in {0, 2}",
+            "theorem(subtraction, lost(modulo(7)), n = 0..inf)",
+            "rest(n) in {0, 2} (where rest = (fn(size) = fn(n) = n % size)(7))",
+        ),
         ("", "period(kayles, n = 0..200)", "kayles has the Grundy value if n < 71"),
         ("", "period(misere(subtraction({1, 2})), n = 0..50)", "misere(subtraction(takes = {1, 2})) is lost just when"),
     ];
@@ -67,7 +72,8 @@ fn theorems_and_periods_are_proved_and_verified() {
     refused("prove(theorem(subtraction, fn(n) = true, n = 0..inf), 'a.proof')", "is false");
     refused("prove(period([1, 1, 1, 1]), 'a.proof')", "a proved period");
     refused(
-        "for k in [7] { prove(theorem(subtraction, fn(n) = n % k in {0, 2}, n = 0..inf), 'a.proof') }",
+        "let k = max(losing(subtraction, n = 0..8))\n\
+        prove(theorem(subtraction, fn(n) = n % k in {0, 2}, n = 0..inf), 'a.proof')",
         "on its own",
     );
 }

@@ -15,6 +15,7 @@ use hissho_theory::heaps::HeapRules;
 
 use crate::cache::arrays::Effort;
 use crate::cache::questions::Grundy;
+use crate::planner::theorems::{MANY_MOVES, TOO_MANY_MOVES};
 use crate::planner::{Worth, grundy, theorems};
 use crate::{Backend, Engine, Options, cache};
 
@@ -35,8 +36,7 @@ const SPARSE_FROM: usize = 2_000;
 /// About what compiling a search for one member of a family would cost.
 const ENTRIES_FOR_A_MEMBER: usize = 1 << 14;
 
-/// With all fields below this, a position is not asked whether its moves are too many for a search.
-const WIDE_FROM: u64 = 2_000;
+/// For an array that comes before any search.
 const ENTRIES_FOR_MANY_MOVES: usize = 1 << 23;
 
 /// With fewer points, a search is done before an array's code would be compiled.
@@ -227,8 +227,9 @@ fn fill_at_once(engine: &Engine, part: &Part, measure: Measure, point: &[i64], e
         fill_by_sparse_space(engine, part, point[0].saturating_add(point[0] / 4), usize::MAX)?;
     }
     // A search holds all the moves of each position on its path.
-    let is_far_out = point.iter().any(|at| at.unsigned_abs() >= WIDE_FROM);
-    if is_far_out && effort.searched == 0 && effort.failures == 0 && !is_held() && theorems::is_wide(engine, part) {
+    let is_far_out = point.iter().any(|at| at.unsigned_abs() >= MANY_MOVES);
+    let is_first = effort.searched == 0 && effort.failures == 0;
+    if is_far_out && is_first && !is_held() && theorems::is_wider(engine, part, MANY_MOVES) {
         fill_with(hissho_sweeps::fill_by_shapes, engine, part, measure, [point, point], ENTRIES_FOR_MANY_MOVES)?;
     }
     Ok(())
@@ -247,7 +248,7 @@ fn by_theorem(engine: &Engine, part: &Part, measure: Measure) -> Step<Option<(i6
     if engine.cache.theorems.was_attempted(part, measure) || proved()?.is_some() {
         return proved();
     }
-    if !theorems::is_wide(engine, part) {
+    if !theorems::is_wider(engine, part, TOO_MANY_MOVES) {
         let searched = search(engine, part, measure, BUDGET_BEFORE_A_THEOREM);
         if !matches!(searched.as_ref().map_err(|halt| &**halt), Err(Halt::Spent)) {
             return searched.map(Some);

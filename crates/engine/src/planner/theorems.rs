@@ -25,7 +25,9 @@ const LARGE: [f64; 2] = [500.0, 2e9];
 const LARGE_WITH_LEMMAS: [f64; 2] = [500.0, 2e5];
 /// The most Grundy values that are computed to prove a period.
 const MOST_HEAPS: usize = 1 << 19;
-const STEPS_FOR_MOVES: u64 = 20_000;
+/// Steps for the moves of one position: beyond the first they are costly to try, and beyond the second no search is begun.
+pub const MANY_MOVES: u64 = 500;
+pub const TOO_MANY_MOVES: u64 = 20_000;
 
 pub fn is_large(engine: &Engine, part: &Part) -> bool {
     let game = engine.world.game(&part.variant);
@@ -52,9 +54,9 @@ pub fn is_large(engine: &Engine, part: &Part) -> bool {
         && !game.features.is_puzzle
 }
 
-/// Whether even its moves are too many to list.
-pub fn is_wide(engine: &Engine, part: &Part) -> bool {
-    let moves = Machine::at(engine, part.clone()).with_steps(STEPS_FOR_MOVES).legal_moves(usize::MAX);
+/// Whether listing its moves takes more than so many steps.
+pub fn is_wider(engine: &Engine, part: &Part, steps: u64) -> bool {
+    let moves = Machine::at(engine, part.clone()).with_steps(steps).legal_moves(usize::MAX);
     moves.is_err_and(|error| error.severity == Severity::Limit)
 }
 
@@ -105,7 +107,7 @@ pub fn look_up(engine: &Engine, part: &Part, measure: Measure) -> Result<Option<
     Ok(None)
 }
 
-/// Those of a position that is won, if it has too many moves to try, and a theorem covers it.
+/// Those of a position that is won, if it has many moves and a theorem covers it.
 pub fn winning_moves(engine: &Engine, position: &Position) -> Result<Option<Vec<Move>>> {
     let Some(part) = position.as_single() else { return Ok(None) };
     for proved in engine.cache.theorems.of(part) {
@@ -113,7 +115,7 @@ pub fn winning_moves(engine: &Engine, position: &Position) -> Result<Option<Vec<
         let is_covered = |point: Vec<BigInt>| solution.domain.accepts(|track| point[track as usize].clone());
         if layout.base.is_misere != position.is_misere
             || !layout.point(part).is_some_and(is_covered)
-            || !is_wide(engine, part)
+            || !is_wider(engine, part, MANY_MOVES)
         {
             continue;
         }

@@ -48,8 +48,7 @@ fn checked(engine: &Engine, statement: &Statement, evidence: Evidence) -> Result
     let proof = Proof::new(Header { value: 0, by_parts: false, fingerprint, rules, theorem: Some(evidence) }, [])?;
     match proof::verify(&proof, Path::new("the proof"), &Sources::default()) {
         Err(error) if error.severity <= Severity::Mistake => {
-            let hint =
-                "the verifier runs no query and knows no variable: write the values out in the rules and the claim";
+            let hint = "the verifier runs no query and no statement: write the values out in the rules and the claim";
             Err(mistake!("this theorem cannot go into a proof, since it does not stand on its own")
                 .note(&error.message)
                 .hint(hint))

@@ -10,7 +10,10 @@ use hissho_testing::{for_each_seed, shrinking, start, values_of_script};
 use crate::{engine_with, on, run};
 
 /// `K` and `C` stand for small numbers, and `L` for a larger one. `GUARD` may spoil a shape.
-const ON_ONE_HEAP: [&str; 27] = [
+const ON_ONE_HEAP: [&str; 30] = [
+    "(k in range(a // 2, 1, -K)) if GUARD { a -= k }",
+    "(to in reverse(a // 3..a - 1)) if a > 0 { a = to }",
+    "(k in 2..min(a, L)) { a //= k }",
     "(k in 1..a) if GUARD { a -= k }",
     "(to in C..a - K) if GUARD { a = to }",
     "(k in 1..a) if k != L and GUARD { a -= k }",

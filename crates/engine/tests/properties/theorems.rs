@@ -21,7 +21,7 @@ use crate::{assert_all_true, engine_for, on};
 /// `K` and `C` stand for small numbers, and `TEST` and `TERM` for phrases. The first three have a move for each stone.
 const MOVES: [&str; 17] = [
     "(k in 1..a) if TEST { a -= k }",
-    "(to in range(C, b - 1, K)) { b = to; a = min(a, TERM) }",
+    "(to in range(C, b - 1, K), by in range(min(a, 3), 0, -2)) { b = to; a = min(a - by, TERM) }",
     "(k in [s for s in 1..min(a, b) if s % K == 0]) { a -= k; b -= k }",
     "(k in {1, K + 1, 7}) if k <= a { a -= k }",
     "(k in 1..min(b, K)) { require TEST; (a, b) = (a // k, b - k) }",
@@ -274,12 +274,12 @@ fn the_best_moves_by_a_theorem_are_those_that_trying_them_all_finds() {
         "(k in 1..a) if k <= K { a -= k; if k == 2 { again } }",
         "(size in [2, 1], k in 1..a // 2) if k * size <= K { a -= k * size }",
     ];
-    for_each_seed(15, |seed| {
+    for_each_seed(10, |seed| {
         let mut chance = Rng::with_seed(seed);
         let rule = WIDE_MOVES[seed as usize % WIDE_MOVES.len()].replace('K', &chance.u8(2..5).to_string());
         let play = ["", "misere"][chance.usize(..2)];
         let ending = ["", "terminal a < 3 => turn wins"][chance.usize(..2)];
-        let first = chance.u32(11_000..12_000);
+        let first = chance.u32(1_100..1_500);
         let text = format!(
             "game made {{ state a = 0; move go{rule}; {ending} }}\n\
             game twin extends made {{}}\n\

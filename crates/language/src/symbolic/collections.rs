@@ -12,8 +12,9 @@ use super::evaluator::Evaluator;
 use super::opaque::{Operation, is_long};
 use super::values::{Flow, Range, Stop, Symbolic, unreadable};
 use crate::builtins::{access, operators};
+use crate::check::Builtin;
 use crate::check::tree::{
-    self, Binary, Callee, Clause, Collect, Comparison, Comprehension, Expr, ExprKind, StatementKind,
+    self, Binary, Call, Callee, Clause, Collect, Comparison, Comprehension, Expr, ExprKind, StatementKind,
 };
 use crate::check::walk::SyntaxNode;
 use crate::value::{Kind, List, Value};
@@ -44,6 +45,15 @@ fn long_range(collection: &Value) -> Option<Range> {
     let List::Range { start, len } = **list else { return None };
     let [first, last] = [start, start + (len.checked_sub(1)? as i64)].map(Linear::number);
     (len > LONGEST_UNROLLED).then(|| Range { kind: Kind::List, first, last, step: BigInt::one() })
+}
+
+fn negative_literal(expr: &Expr) -> Option<BigInt> {
+    let number = match &expr.kind {
+        ExprKind::Literal(value) => value.to_int()?,
+        ExprKind::Negate(operand) if let ExprKind::Literal(value) = &operand.kind => value.to_int()?.checked_neg()?,
+        _ => return None,
+    };
+    (number < 0).then(|| number.into())
 }
 
 /// That the number is an item of a collection of integers.
@@ -136,6 +146,11 @@ impl Evaluator<'_> {
         {
             return self.any_made_by(whole);
         }
+        if let ExprKind::Call(call) = &collection.kind
+            && let Some(item) = self.any_backward(call)?
+        {
+            return Ok(item);
+        }
         let item = match self.eval(collection)? {
             Symbolic::Range(range) => self.path.item_of(&range).map(Symbolic::from),
             Symbolic::Known(value) if let Some(range) = long_range(&value) => {
@@ -145,6 +160,27 @@ impl Evaluator<'_> {
             other => self.items(&other).and_then(|mut items| Ok(items.swap_remove(self.path.choose(items.len())?))),
         };
         item.map_err(|stop| stop.at(collection))
+    }
+
+    /// Of a range that runs downward. Its order makes no difference here.
+    fn any_backward(&mut self, call: &Call) -> Flow<Option<Symbolic>> {
+        if call.method.is_some() || call.arguments.iter().any(|argument| argument.name.is_some()) {
+            return Ok(None);
+        }
+        match (&call.callee, &call.arguments[..]) {
+            (Callee::Builtin(Builtin::Reverse), [only]) if matches!(only.value.kind, ExprKind::Range(_)) => {
+                self.any_item(&only.value).map(Some)
+            }
+            (Callee::Builtin(Builtin::Range), [first, last, step])
+                if let Some(step) = negative_literal(&step.value) =>
+            {
+                let first = self.eval(&first.value).and_then(|it| self.integer(&it))?;
+                let last = self.eval(&last.value).and_then(|it| self.integer(&it))?;
+                let mirrored = Range { kind: Kind::List, first: -first, last: -last, step: -step };
+                self.path.item_of(&mirrored).map(|item| Some((-item).into()))
+            }
+            _ => Ok(None),
+        }
     }
 
     /// By an index that stays unknown.
