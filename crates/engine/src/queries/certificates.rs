@@ -50,7 +50,13 @@ fn checked(engine: &Engine, statement: &Statement, evidence: Evidence) -> Result
         Err(error) if error.severity <= Severity::Mistake => {
             let hint = "the verifier runs no query and no statement: write the values out in the rules and the claim";
             Err(mistake!("this theorem cannot go into a proof, since it does not stand on its own")
-                .note(&error.message)
+                .note(
+                    error
+                        .notes
+                        .last()
+                        .filter(|_| error.severity == Severity::FailedAssertion)
+                        .unwrap_or(&error.message),
+                )
                 .hint(hint))
         }
         verdict => verdict.map(|_| proof),
