@@ -134,10 +134,19 @@ impl Line<'_> {
 
     /// The coordinates of the points that are won or lost, if they all have a value.
     pub fn points_with(&self, outcome: Symbol) -> Result<Option<Set>> {
+        let [least, most] = self.block.ends;
+        let is_sparse = |axis: &&Value| {
+            !axis.is_kept_as_ranges() && axis.to_size().is_some_and(|size| (size as u64) < most.abs_diff(least) / 64)
+        };
+        if let Some(axis) = self.block.picked.as_ref().filter(is_sparse) {
+            let Some(outcomes) = self.values(Quantity::Outcome)? else { return Ok(None) };
+            let wanted = axis.items()?.zip(outcomes.items()?).filter(|(_, own)| *own == outcome.into());
+            return Ok(Some(wanted.map(|(point, _)| point).collect()));
+        }
         let found = self.all_points_with(outcome)?;
         let (Some(all), Some(axis)) = (&found, &self.block.picked) else { return Ok(found) };
         let members = axes::members(axis, self.block.ends)?;
-        if members.len() as u64 > self.block.ends[1].abs_diff(self.block.ends[0]) {
+        if members.len() as u64 > most.abs_diff(least) {
             return Ok(found);
         }
         let [fewer, more] = if all.len() < members.len() { [all.clone(), members] } else { [members, all.clone()] };
