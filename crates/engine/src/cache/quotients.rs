@@ -13,10 +13,9 @@ use crate::Engine;
 /// A quotient that nobody has asked for is given up beyond so many elements.
 const MOST_UNASKED_ELEMENTS: usize = 1_000;
 
-/// From `start` on, heaps that differ by `length` are proved to be alike.
+/// From `start` on, heaps that differ by `length` are proved to be alike, in sums of heaps from the least on.
 pub struct HeapPeriod {
-    /// Any heap.
-    pub part: Part,
+    pub least: Part,
     pub field: usize,
     pub start: i64,
     pub length: i64,
@@ -28,6 +27,7 @@ pub struct KnownQuotient {
     pub period: Option<HeapPeriod>,
     /// Whether it has refused a part.
     pub is_stuck: bool,
+    pub has_sought_a_period: bool,
 }
 
 impl KnownQuotient {
@@ -38,19 +38,28 @@ impl KnownQuotient {
         Ok(())
     }
 
-    /// A heap that is like the part and lies in the first period, or else the part.
-    pub fn equivalent(&self, part: &Part) -> Part {
-        let with = |field: usize, heap| {
+    /// Parts whose sum has the same outcome, with each heap in the first period if that is proved of this sum.
+    pub fn equivalents(&self, parts: &[Part]) -> Vec<Part> {
+        self.period.as_ref().and_then(|period| period.reduced(parts)).unwrap_or_else(|| parts.to_vec())
+    }
+}
+
+impl HeapPeriod {
+    /// Nothing if some part is not one of its heaps: beside that, heaps that were alike may differ.
+    pub fn reduced(&self, parts: &[Part]) -> Option<Vec<Part>> {
+        let with = |part: &Part, heap| {
             let mut state = State::clone(&part.state);
-            state.fields[field] = heap;
+            state.fields[self.field] = heap;
             part.with(state)
         };
-        let within = |&HeapPeriod { part: ref any, field, start, length }: &HeapPeriod| {
-            let heap = part.state.fields.get(field)?.as_big().ok()? - start;
-            let is_periodic = heap >= 0.into() && with(field, any.state.fields[field].clone()).is_identical(any);
-            is_periodic.then(|| with(field, (heap % length + start).into()))
+        let least = &self.least.state.fields[self.field];
+        let reduced = |part: &Part| {
+            let heap = part.state.fields.get(self.field).filter(|heap| *heap >= least)?.as_big().ok()?;
+            let beyond = &heap - self.start;
+            let heap = if beyond < 0.into() { heap } else { beyond % self.length + self.start };
+            with(part, least.clone()).is_identical(&self.least).then(|| with(part, heap.into()))
         };
-        self.period.as_ref().and_then(within).unwrap_or_else(|| part.clone())
+        parts.iter().map(reduced).collect()
     }
 }
 

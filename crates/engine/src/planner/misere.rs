@@ -38,26 +38,16 @@ pub fn genus(engine: &Engine, position: &Position, wanted: &str) -> Result<Genus
     })
 }
 
-/// Where a heap is too large to be searched, finds the quotient of ever larger ones until it proves a period.
+/// For a sum of one game's heaps, of which some is too large to be searched.
 pub fn look_for_a_period(engine: &Engine, position: &Position) -> Result<()> {
     let is_large =
         |part: &&Part| matches!(&part.state.fields[..], [heap] if heap.as_big().is_ok_and(|it| it > LARGE_HEAP.into()));
-    let Some(part) = position.parts.iter().find(is_large) else { return Ok(()) };
-    let heap = |size: usize| part.with(State { fields: vec![size.into()], turn: 0 });
+    let is_of_one_game = |large: &&Part| position.parts.iter().all(|part| part.variant.id == large.variant.id);
+    let Some(part) = position.parts.iter().find(is_large).filter(is_of_one_game) else { return Ok(()) };
     let search = |known: &mut KnownQuotient, parts: &mut NumberedParts| {
-        let rules =
-            if known.period.is_none() && !known.is_stuck { symbolic::heap_rules(engine, part, 0)? } else { None };
-        let Some(rules) = rules else { return Ok(()) };
-        let mut numbers = Vec::new();
-        while known.period.is_none() && !known.is_stuck && numbers.len() <= LARGE_HEAP {
-            let number = parts.number(&heap(numbers.len()));
-            known.add(engine, parts, number)?;
-            numbers.push(number);
-            let element = |&number| u16::try_from(known.of_parts.element_of(&[number])?).ok();
-            let Some(elements) = numbers.iter().map(element).collect::<Option<Vec<_>>>() else { break };
-            let proved =
-                |(start, length)| HeapPeriod { part: heap(0), field: 0, start: start as i64, length: length as i64 };
-            known.period = rules.period(&elements)?.map(proved);
+        let is_covered = known.period.as_ref().is_some_and(|period| period.reduced(&position.parts).is_some());
+        if !is_covered && !std::mem::replace(&mut known.has_sought_a_period, true) {
+            known.period = period_of_heaps(engine, part, known, parts)?.or(known.period.take());
         }
         Ok(())
     };
@@ -67,10 +57,32 @@ pub fn look_for_a_period(engine: &Engine, position: &Position) -> Result<()> {
     }
 }
 
+/// Adds ever larger heaps to the quotient, until they prove one.
+fn period_of_heaps(
+    engine: &Engine,
+    part: &Part,
+    known: &mut KnownQuotient,
+    parts: &mut NumberedParts,
+) -> Result<Option<HeapPeriod>> {
+    let Some(rules) = symbolic::heap_rules(engine, part, 0)? else { return Ok(None) };
+    let heap = |size: usize| part.with(State { fields: vec![size.into()], turn: 0 });
+    let mut numbers = Vec::new();
+    for size in 0..=LARGE_HEAP {
+        numbers.push(parts.number(&heap(size)));
+        known.add(engine, parts, numbers[size])?;
+        let element = |&number| u16::try_from(known.of_parts.element_of(&[number])?).ok();
+        let Some(elements) = numbers.iter().map(element).collect::<Option<Vec<_>>>() else { break };
+        if let Some((start, length)) = rules.period(&elements)? {
+            return Ok(Some(HeapPeriod { least: heap(0), field: 0, start: start as i64, length: length as i64 }));
+        }
+    }
+    Ok(None)
+}
+
 /// Gives up where the quotient is too large, or there is none.
 pub fn value_by_quotient(engine: &Engine, position: &Position) -> Result<Option<(i64, Method)>> {
     quotients::with_quotient(engine, &position.parts, |known, parts| {
-        let numbers: Vec<_> = position.parts.iter().map(|part| parts.number(&known.equivalent(part))).collect();
+        let numbers: Vec<_> = known.equivalents(&position.parts).iter().map(|part| parts.number(part)).collect();
         numbers.iter().try_for_each(|&number| known.add(engine, parts, number))?;
         let of_parts = &known.of_parts;
         let value = |element| if of_parts.quotient.is_lost(element) { -1 } else { 1 };

@@ -44,7 +44,7 @@ pub fn quotient(engine: &Engine, sweep: &Sweep) -> Result<Value> {
         let period = period(engine, sweep, &heaps, &elements)?;
         let record = record(&of_parts.quotient, points, &elements, period.as_ref())?;
         if period.is_some() || known.period.is_none() {
-            *known = KnownQuotient { of_parts, period, is_stuck: false };
+            *known = KnownQuotient { of_parts, period, ..KnownQuotient::default() };
         }
         Ok(record)
     })
@@ -110,6 +110,6 @@ fn period(engine: &Engine, sweep: &Sweep, heaps: &[Position], elements: &[Elemen
     let field = part.variant.game().fields.iter().position(|field| field == name);
     Ok(period.zip(field).and_then(|(period, field)| {
         let start = heaps[period.start].parts[0].state.fields[field].to_int()?;
-        Some(HeapPeriod { part: part.clone(), field, start, length: period.length as i64 })
+        Some(HeapPeriod { least: part.clone(), field, start, length: period.length as i64 })
     }))
 }
