@@ -12,6 +12,7 @@ import time
 from search import ROOT, timed
 
 HISSHO = [str(ROOT / "target/release/hissho"), "run", "-", "--stats", "--threads", "1"]
+ROUNDS = 3
 LIBRARY = "use amazons; use domineering\n"
 
 
@@ -34,15 +35,18 @@ def ours(game: str, position: str, board: str | None) -> str:
 
 
 def row(name: str, game: str, positions: list[str], board: str | None = None) -> str:
-    (start, _), (theirs, forms) = peer(game, []), peer(game, positions)
-    pairs = zip(positions, forms, strict=True)
-    claims = [
-        f"assert canonical({ours(game, it, board)}) == form('{form}')"
-        for it, form in pairs
-    ]
-    seconds, count = timed(HISSHO, LIBRARY + "\n".join(claims))
-    cells = [name, f"{seconds:.2f} s", count, f"{theirs - start:.2f} s"]
-    return f"| {' | '.join(cells)} | {(theirs - start) / seconds:.1f} |"
+    start, _ = peer(game, [])
+    own = other = float("inf")
+    for _ in range(ROUNDS):
+        theirs, forms = peer(game, positions)
+        claims = [
+            f"assert canonical({ours(game, it, board)}) == form('{form}')"
+            for it, form in zip(positions, forms, strict=True)
+        ]
+        seconds, count = timed(HISSHO, LIBRARY + "\n".join(claims))
+        own = min(own, seconds)
+        other = min(other, theirs - start)
+    return f"| {name} | {own:.2f} s | {count} | {other:.2f} s | {other / own:.1f} |"
 
 
 def shapes(count: int) -> list[str]:
