@@ -10,6 +10,7 @@ mod calls;
 mod collections;
 mod evaluator;
 mod heaps;
+mod iteration;
 mod layout;
 mod opaque;
 mod paths;
